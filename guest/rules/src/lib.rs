@@ -1,0 +1,1 @@
+//! What a tool call does, and whether that breaks a rule.

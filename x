@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# The project's tasks. Each installs what it needs.
+set -euo pipefail
+cd "$(dirname "$0")"
+# shellcheck source=scripts/toolchain.sh
+. scripts/toolchain.sh
+
+usage() {
+    cat <<'END'
+usage: ./x TASK [ARGUMENTS]
+
+  build          build target/bin/intent-review
+  demo           build, then play a short session through it
+  test           run the Rust tests
+  test-harness   run the tests that drive real agent harnesses; arguments go to pytest
+  lint           run the formatters' checks, the linters and the type checkers
+  cargo ...      run cargo with the project's toolchain
+END
+}
+
+TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+export INTENT_REVIEW_BIN=$TARGET_DIR/bin/intent-review
+
+task_build() {
+    need_rust
+    cargo build --release --package intent-review
+    mkdir -p "$TARGET_DIR/bin"
+    cp "$TARGET_DIR/release/intent-review" "$INTENT_REVIEW_BIN.$$"
+    mv "$INTENT_REVIEW_BIN.$$" "$INTENT_REVIEW_BIN"
+}
+
+task_demo() {
+    task_build
+    "$INTENT_REVIEW_BIN" demo
+}
+
+task_test() {
+    need_rust
+    cargo test --workspace --exclude intent-review "$@"
+    cargo test --release --package intent-review "$@"
+}
+
+task_test-harness() {
+    task_build
+    need_python
+    need_npm tests/harness
+    "$VENV/bin/pytest" tests/harness "$@"
+}
+
+task_lint() {
+    need_rust
+    need_python
+    cargo fmt --all --check
+    cargo clippy --workspace --all-targets -- -D warnings
+    cargo clippy --package intent-review-guest --target $WASM_TARGET -- -D warnings
+    "$VENV/bin/ruff" check .
+    "$VENV/bin/ruff" format --check .
+    "$VENV/bin/mypy"
+    "$VENV/bin/shellcheck" -x x .ci/run scripts/*.sh
+}
+
+task_cargo() {
+    need_rust
+    cargo "$@"
+}
+
+if ! declare -F "task_${1:-}" >/dev/null; then
+    usage >&2
+    exit 2
+fi
+"task_$1" "${@:2}"
