@@ -1,0 +1,3 @@
+pub fn added(_: &crate::effects::Touch, _: &dyn crate::Disk) -> Vec<String> {
+    Vec::new()
+}
