@@ -1,0 +1,181 @@
+//! Everything the installer takes from its surroundings, in one value that tests can make up.
+
+use crate::problem::{Problem, Result};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io::{Read, Seek};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
+
+/// How long another program may take. Compiling the component on a busy machine is the slowest.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// The user's data directory: `$INTENT_REVIEW_HOME`, else `$XDG_DATA_HOME/intent-review`, else
+/// `~/.local/share/intent-review`. It may not exist yet.
+pub fn data_dir() -> anyhow::Result<PathBuf> {
+    let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let (name, folder) =
+        [("INTENT_REVIEW_HOME", None), ("XDG_DATA_HOME", Some("")), ("HOME", Some(".local/share"))]
+            .into_iter()
+            .find_map(|(name, below)| {
+                let base = var(name)?;
+                Some((
+                    name,
+                    below.map_or(base.clone(), |below| base.join(below).join("intent-review")),
+                ))
+            })
+            .ok_or_else(|| {
+                anyhow::anyhow!(
+                    "HOME is not set; set it, or set INTENT_REVIEW_HOME to a folder of your own"
+                )
+            })?;
+    // Hooks start in the project, and native code is loaded from this folder.
+    anyhow::ensure!(folder.is_absolute(), "{name} is a relative path; set it to an absolute one");
+    Ok(folder)
+}
+
+pub(crate) struct Machine {
+    pub vars: BTreeMap<OsString, OsString>,
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    pub data: PathBuf,
+    /// The running binary.
+    pub program: PathBuf,
+}
+
+impl Machine {
+    pub fn current() -> Result<Self> {
+        let unknown = |what: &str, cause: String| {
+            Problem::new(
+                format!("cannot find {what}"),
+                cause,
+                "put that right, then run the same command again",
+            )
+        };
+        let data = data_dir().map_err(|error| unknown("the data directory", error.to_string()))?;
+        if data.to_str().is_none() {
+            let hint = "set INTENT_REVIEW_HOME to another folder";
+            return Err(Problem::new(
+                format!("cannot use {}", data.display()),
+                "its name is not UTF-8",
+                hint,
+            ));
+        }
+        Ok(Self {
+            vars: env::vars_os().collect(),
+            home: env::home_dir()
+                .ok_or_else(|| unknown("your home folder", "HOME is not set".into()))?,
+            cwd: env::current_dir()
+                .map_err(|error| unknown("the current folder", error.to_string()))?,
+            program: env::current_exe()
+                .map_err(|error| unknown("this program's file", error.to_string()))?,
+            data,
+        })
+    }
+
+    pub fn var(&self, name: &str) -> Option<&OsStr> {
+        self.vars.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
+    }
+
+    /// Every executable file on PATH with this name, in the shell's order.
+    pub fn on_path(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        let folders = env::split_paths(self.var("PATH").unwrap_or_default())
+            .filter(|folder| folder.is_absolute());
+        folders.map(move |folder| folder.join(name)).filter(|file| is_executable(file))
+    }
+
+    /// `name` is a program on PATH, or an absolute path.
+    pub fn command(&self, name: &str, args: &[&str]) -> Result<Command> {
+        let absolute = Path::new(name).is_absolute().then(|| PathBuf::from(name));
+        let file = absolute.or_else(|| self.on_path(name).next()).ok_or_else(|| {
+            let hint = format!(
+                "install it or add it to PATH, check with `{name} --version`, then run this again"
+            );
+            Problem::new(format!("cannot run {name}"), "it is not on PATH", hint)
+        })?;
+        let mut command = Command::new(file);
+        command.args(args).env_clear().envs(&self.vars).current_dir(&self.cwd);
+        Ok(command)
+    }
+
+    /// Runs a command that lists things as JSON.
+    pub fn query(&self, name: &str, args: &[&str]) -> Result<serde_json::Value> {
+        let mut command = self.command(name, args)?;
+        serde_json::from_str(&finish(&mut command)?).map_err(|error| {
+            let hint = format!("update {name}, then run this again");
+            Problem::new(
+                format!("cannot understand the output of `{}`", spelled(&command)),
+                error,
+                hint,
+            )
+        })
+    }
+}
+
+pub(crate) fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// One word for a shell.
+pub(crate) fn quoted(word: impl AsRef<OsStr>) -> String {
+    // The only refusal is of a NUL byte, which no path or argument holds.
+    shlex::try_quote(&word.as_ref().to_string_lossy()).unwrap_or_default().into_owned()
+}
+
+/// The command as a user would type it.
+pub(crate) fn spelled(command: &Command) -> String {
+    let name = Path::new(command.get_program()).file_name().unwrap_or_default();
+    [name].into_iter().chain(command.get_args()).map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// Runs a command with no input, and returns what it printed.
+pub(crate) fn finish(command: &mut Command) -> Result<String> {
+    let what = format!("`{}` failed", spelled(command));
+    let failed = |cause: String| {
+        Problem::new(&what, cause, "put that right, then run the same command again")
+    };
+    let (status, stdout, stderr) = capture(command).map_err(|error| failed(error.to_string()))?;
+    if !status.success() {
+        let said = if stderr.trim().is_empty() { stdout } else { stderr };
+        return Err(failed(format!("{} ({status})", said.trim())));
+    }
+    Ok(stdout)
+}
+
+/// Output goes to files: a pipe would be held open by any daemon that the harness starts.
+fn capture(command: &mut Command) -> io::Result<(ExitStatus, String, String)> {
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?)
+        .spawn()?;
+    let status = wait(&mut child, PATIENCE)?;
+    let read = |mut file: std::fs::File| -> io::Result<String> {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    Ok((status, read(stdout)?, read(stderr)?))
+}
+
+/// Waits for a child, and ends it when `patience` runs out.
+pub(crate) fn wait(child: &mut Child, patience: Duration) -> io::Result<ExitStatus> {
+    let start = Instant::now();
+    while start.elapsed() < patience {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    child.kill()?;
+    child.wait()?;
+    Err(io::Error::new(
+        io::ErrorKind::TimedOut,
+        format!("no answer in {} seconds", patience.as_secs()),
+    ))
+}

@@ -1,0 +1,71 @@
+//! What all plugins share. Each harness's module lists its own files; `plugin/` is a copy of them.
+
+use crate::machine::Machine;
+use crate::problem::{Problem, Result};
+use crate::settings::render;
+use crate::setup::{self, Setup};
+use crate::{NAME, VERSION};
+use jsonc_parser::cst::CstInputValue;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(crate) const SKILL: &str = include_str!("../../../skills/intent-review/SKILL.md");
+pub(crate) const SKILL_PATH: &str = "skills/intent-review/SKILL.md";
+pub(crate) const HOOKS_PATH: &str = "hooks/hooks.json";
+pub(crate) const DESCRIPTION: &str =
+    "Keeps a user's constraints in force through long coding-agent sessions";
+/// The plugin's name at its marketplace's name.
+pub(crate) const ID: &str = "intent-review@intent-review";
+
+/// Paths inside a plugin, with their text.
+pub(crate) type Files = Vec<(&'static str, String)>;
+
+/// A manifest with the keys that every harness wants, then `more`.
+pub(crate) fn manifest(more: &[(&str, CstInputValue)]) -> String {
+    let common =
+        [("name", NAME.into()), ("version", VERSION.into()), ("description", DESCRIPTION.into())];
+    render(CstInputValue::Object(
+        common.iter().chain(more).map(|(key, value)| ((*key).into(), value.clone())).collect(),
+    ))
+}
+
+/// The folder that the harness is told about. It never moves, as a harness loses a plugin that does.
+pub(crate) fn folder(machine: &Machine, host: &str) -> PathBuf {
+    machine.data.join("plugins").join(host)
+}
+
+/// Whether `folder` has this file with this text.
+pub(crate) fn holds(folder: &Path, (path, text): &(&str, String)) -> bool {
+    fs::read(folder.join(path)).is_ok_and(|found| found == text.as_bytes())
+}
+
+/// Brings `folder` up to date file by file, so that it is whole at every moment.
+pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
+    if files.iter().all(|file| holds(folder, file)) {
+        return Ok(());
+    }
+    setup.step(&format!("write the plugin to {}", folder.display()), || {
+        files
+            .iter()
+            .try_for_each(|(path, text)| setup::write(&folder.join(path), text.as_bytes(), 0o666))
+    })
+}
+
+pub(crate) fn delete(setup: &Setup, folder: &Path) -> Result<()> {
+    if !folder.exists() {
+        return Ok(());
+    }
+    setup.step(&format!("delete {}", folder.display()), || {
+        fs::remove_dir_all(folder).map_err(Problem::file("remove", folder))
+    })
+}
+
+/// The entries of a list that a harness printed.
+pub(crate) fn entries(list: &serde_json::Value) -> impl Iterator<Item = &serde_json::Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Whether a plugin id names the earlier Python plugin, from any marketplace.
+pub(crate) fn is_intent_loop(id: &str) -> bool {
+    id.starts_with("intent-loop@")
+}

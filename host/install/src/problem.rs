@@ -1,0 +1,46 @@
+//! The installer's one error: what failed, why, and what to do next.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub what: String,
+    pub cause: String,
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn new(what: impl Display, cause: impl Display, hint: impl Display) -> Self {
+        Self { what: what.to_string(), cause: cause.to_string(), hint: hint.to_string() }
+    }
+
+    /// For `map_err`, on a failure to `verb` the file at `path`.
+    pub fn file<E: Display>(verb: &str, path: &Path) -> impl Fn(E) -> Self + use<E> {
+        let what = format!("cannot {verb} {}", path.display());
+        move |cause| Self::new(&what, cause, "put that right, then run the same command again")
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "error: {}\ncause: {}\nhint: {}", self.what, self.cause, self.hint)
+    }
+}
+
+/// Paths, duty names and other programs' output must not drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .map(
+            |c| {
+                if c.is_control() && c != '\n' {
+                    c.escape_default().collect()
+                } else {
+                    c.to_string()
+                }
+            },
+        )
+        .collect()
+}
