@@ -1,1 +1,5 @@
-fn main(){}
+//! The `intent-review` program.
+
+fn main() -> std::process::ExitCode {
+    intent_review::main()
+}

@@ -1,0 +1,68 @@
+//! `check`: the verdict on a call that is not going to run.
+
+use super::args::Check;
+use super::context::{Context, WRONG_REPORT, current_folder};
+use super::output::{Failure, print, print_json};
+use super::{json, text};
+use crate::adapter::{self, Host};
+use crate::wit::commands::{Command, Report, Trial};
+use crate::wit::hooks::EventKind;
+use crate::wit::types::{Action, Call, Level, ShellCommand};
+use crate::{data_dir, hook};
+use anyhow::{Context as _, Result, bail};
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+pub(super) fn run(check: Check) -> Result<ExitCode> {
+    let trial = match &check.payload {
+        Some(file) => from_payload(file, check.host, check.rules).with_context(|| {
+            let hint = format!(
+                "give the JSON that {} sends before a tool call, or another --host",
+                check.host.name()
+            );
+            Failure::new(format!("cannot check {}", file.display()), hint)
+        })?,
+        None => from_command(check.command.unwrap_or_default(), check.rules)?,
+    };
+    let report = Context::session(check.view.session.name)?.run(&Command::Check(trial))?;
+    let Report::Judgement(judgement) = report else { bail!(WRONG_REPORT) };
+    if check.view.json {
+        print_json(&json::judgement(&judgement))?;
+    } else {
+        print(&text::judgement(&judgement))?;
+    }
+    Ok(if matches!(judgement.ruling.level, Level::Pass | Level::Warn) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+fn from_command(command: String, rules: Vec<String>) -> Result<Trial> {
+    let cwd = current_folder()?.to_string_lossy().into_owned();
+    let action = Action::Shell(ShellCommand { command, background: false });
+    Ok(Trial {
+        call: Call { id: None, tool: "Bash".into(), cwd, action },
+        rules,
+        scratch_folders: adapter::scratch_folders(),
+        home: data_dir::home().map(|home| home.to_string_lossy().into_owned()),
+    })
+}
+
+fn from_payload(file: &Path, host: Host, rules: Vec<String>) -> Result<Trial> {
+    let mut payload = Vec::new();
+    if file == "-" {
+        hook::read_event(&mut io::stdin(), &mut payload)?;
+    } else {
+        hook::read_event(&mut File::open(file)?, &mut payload)?;
+    }
+    let incoming =
+        adapter::parse(host, payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload))?;
+    let EventKind::BeforeCall(call) = incoming.event.kind else {
+        bail!("it is a {} event", incoming.name)
+    };
+    let harness = incoming.event.harness;
+    Ok(Trial { call, rules, scratch_folders: harness.scratch_folders, home: harness.home })
+}

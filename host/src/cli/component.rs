@@ -1,0 +1,50 @@
+//! `component`: compiles the built-in component, or writes it out for an embedder.
+
+use super::args::ComponentCommand;
+use super::output::{Failure, print};
+use crate::runtime::COMPONENT;
+use crate::{DataDir, Runtime};
+use anyhow::{Context, Result};
+use std::path::Path;
+use std::{fs, io};
+
+macro_rules! wit {
+    ($($name:literal),*) => { [$((concat!("wit/", $name), include_bytes!(concat!("../../../wit/", $name)))),*] };
+}
+
+const WIT: [(&str, &[u8]); 6] = wit![
+    "world.wit",
+    "types.wit",
+    "hooks.wit",
+    "commands.wit",
+    "deps/filesystem.wit",
+    "policy/policy.wit"
+];
+
+pub(super) fn run(command: ComponentCommand) -> Result<()> {
+    match command {
+        ComponentCommand::Compile => {
+            let hint = "make the data directory writable, or name another in INTENT_REVIEW_HOME";
+            let compiled = Runtime::precompile(&DataDir::from_env()?);
+            let path = compiled.context(Failure::new("cannot compile the component", hint))?;
+            print(&format!("The component is compiled in {}", path.display()))
+        }
+        ComponentCommand::Export { folder } => {
+            let failure = Failure::new(
+                format!("cannot export to {}", folder.display()),
+                "name a folder that you can write to",
+            );
+            export(&folder).context(failure)?;
+            print(&format!("Wrote intent-review.wasm and wit/ in {}", folder.display()))
+        }
+    }
+}
+
+fn export(folder: &Path) -> io::Result<()> {
+    for (name, bytes) in WIT.into_iter().chain([("intent-review.wasm", COMPONENT)]) {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, bytes)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! The project and the session that a command is about.
+
+use super::output::{Failure, print};
+use crate::index::Index;
+use crate::wit::commands::{Command, ProjectStatus, Report};
+use crate::{DataDir, Project, Runtime, roots};
+use anyhow::{Context as _, Result, bail};
+use std::env;
+use std::path::PathBuf;
+
+pub(crate) struct Context {
+    runtime: Runtime,
+    pub root: PathBuf,
+    /// With none, the component chooses.
+    pub session: Option<String>,
+}
+
+impl Context {
+    /// The project around the current folder, with no session named.
+    pub fn project() -> Result<Self> {
+        Self::at(roots::for_command(&current_folder()?))
+    }
+
+    pub fn at(root: PathBuf) -> Result<Self> {
+        Ok(Self { runtime: Runtime::load(DataDir::from_env()?)?, root, session: None })
+    }
+
+    /// As `project`, with the named session; else the one in whose shell this runs, if it is this project's.
+    pub fn session(name: Option<String>) -> Result<Self> {
+        let context = Self::project()?;
+        let session = name.or_else(|| surrounding_session(&context.index(), &context.root));
+        Ok(Self { session, ..context })
+    }
+
+    pub fn index(&self) -> Index {
+        Index::of(&self.runtime.data)
+    }
+
+    pub fn run(&self, command: &Command) -> Result<Report> {
+        let outcome =
+            Project::new(&self.runtime, self.root.clone()).run(self.session.as_deref(), command);
+        let failure = || {
+            Failure::new(
+                "cannot use this project's state",
+                "`intent-review doctor` looks for the cause",
+            )
+        };
+        Ok(outcome.with_context(failure)?.map_err(Failure::from)?)
+    }
+
+    /// Runs a command that reports in words, and prints them.
+    pub fn tell(&self, command: &Command) -> Result<()> {
+        match self.run(command)? {
+            Report::Text(text) => print(&text),
+            _ => bail!(WRONG_REPORT),
+        }
+    }
+
+    pub fn status(&self) -> Result<ProjectStatus> {
+        let Report::Status(mut status) = self.run(&Command::Status)? else { bail!(WRONG_REPORT) };
+        let index = self.index();
+        for session in &mut status.sessions {
+            session.paused |= index.pause_marker(&session.id, &self.root).is_set();
+        }
+        Ok(status)
+    }
+}
+
+pub(super) const WRONG_REPORT: &str = "the component sent the wrong kind of report";
+
+pub(super) fn current_folder() -> Result<PathBuf> {
+    env::current_dir()
+        .context(Failure::new("cannot find the current folder", "change to the project's folder"))
+}
+
+pub(super) fn surrounding_session(index: &Index, root: &std::path::Path) -> Option<String> {
+    let named = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"]
+        .into_iter()
+        .filter_map(|name| env::var(name).ok());
+    named.into_iter().find(|session| index.stay(session, root).is_some())
+}

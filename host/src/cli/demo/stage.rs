@@ -1,0 +1,198 @@
+//! Stands in for Claude Code: sends its events to this program's `hook`, and shows the replies.
+
+use crate::cli::output::print;
+use crate::terminal::lines;
+use crate::{DataDir, Runtime};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+use tempfile::TempDir;
+
+const SUBMIT: &str = "intent-review submit ";
+
+pub(super) struct Stage {
+    folder: TempDir,
+    project: PathBuf,
+    /// All that the agent has been told.
+    context: String,
+    steps: u32,
+}
+
+pub(super) fn show(who: &str, text: &str) -> Result<()> {
+    print(&format!("{who:>10} | {}", lines(text, "           | ")))
+}
+
+impl Stage {
+    pub fn new(files: &[(&str, &str)]) -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("intent-review-demo-").tempdir()?;
+        let project = folder.path().canonicalize()?.join("orders");
+        // Its own marker, lest a repository above the temporary folder be taken for the project.
+        fs::create_dir_all(project.join(".git"))?;
+        fs::create_dir(project.join("data"))?;
+        for (name, text) in files {
+            fs::write(project.join(name), text)?;
+        }
+        // Of the user's data directory, only the compiled component is used.
+        fs::create_dir(folder.path().join("home"))?;
+        let compiled = DataDir::from_env().and_then(|data| Runtime::precompile(&data));
+        if let Some(cache) = compiled.ok().as_ref().and_then(|file| file.parent()) {
+            std::os::unix::fs::symlink(cache, folder.path().join("home/compiled"))?;
+        }
+        Ok(Self { folder, project, context: String::new(), steps: 0 })
+    }
+
+    pub fn read(&self, name: &str) -> Result<String> {
+        Ok(fs::read_to_string(self.project.join(name))?)
+    }
+
+    /// Begins a context, and returns what the agent is told.
+    pub fn start(&mut self, source: &str) -> Result<String> {
+        self.context.clear();
+        self.send("SessionStart", json!({"source": source}))?;
+        Ok(self.context.clone())
+    }
+
+    pub fn say(&mut self, text: &str) -> Result<()> {
+        show("user", text)?;
+        self.steps += 1;
+        self.send("UserPromptSubmit", json!({"prompt": text, "prompt_id": self.steps.to_string()}))
+            .map(drop)
+    }
+
+    /// Submits the review that the agent was last asked for.
+    pub fn submit(&mut self, changes: &Value) -> Result<()> {
+        let (_, rest) = self.context.rsplit_once(SUBMIT).context("no review was asked for")?;
+        let review: String =
+            rest.chars().take_while(|each| each.is_ascii_alphanumeric() || *each == '-').collect();
+        let summary = changes
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|change| format!("{} {}", text(&change["op"]), text(&change["id"])));
+        show(
+            "agent",
+            &format!("$ {SUBMIT}{review} ...  ({})", summary.collect::<Vec<_>>().join(", ")),
+        )?;
+        let reply = self.before(&format!("{SUBMIT}{review} <<'EOF'\n{changes}\nEOF"))?;
+        let replacement = text(&reply["hookSpecificOutput"]["updatedInput"]["command"]);
+        ensure!(
+            replacement.starts_with("echo ") && reply["systemMessage"].is_string(),
+            "the review was not recorded: {reply}"
+        );
+        self.after(replacement).map(drop)
+    }
+
+    pub fn is_denied(&mut self, command: &str, because: &str) -> Result<()> {
+        show("agent", &format!("$ {command}"))?;
+        let reply = self.before(command)?;
+        let reason = text(&reply["hookSpecificOutput"]["permissionDecisionReason"]);
+        ensure!(
+            decision(&reply) == "deny" && reason.contains(because),
+            "expected a denial, and got {reply}"
+        );
+        show("DENIED", reason)?;
+        self.end_batch()
+    }
+
+    pub fn is_let_through(&mut self, command: &str) -> Result<()> {
+        self.passes(command)?;
+        show("passes", "(the demo does not run it)")?;
+        self.end_batch()
+    }
+
+    /// Really runs `command`, and returns what the user is told afterwards.
+    pub fn runs(&mut self, command: &str) -> Result<String> {
+        self.passes(command)?;
+        ensure!(
+            Command::new("sh").args(["-c", command]).current_dir(&self.project).status()?.success(),
+            "it failed"
+        );
+        show("passes", "(it runs)")?;
+        self.after(command)
+    }
+
+    /// Runs one of the user's commands.
+    pub fn command(&self, arguments: &[&str]) -> Result<()> {
+        show("user", &format!("$ intent-review {}", arguments.join(" ")))?;
+        let output = self.program()?.args(arguments).stderr(Stdio::inherit()).output()?;
+        ensure!(output.status.success(), "it failed");
+        show("", &String::from_utf8_lossy(&output.stdout))
+    }
+
+    fn passes(&mut self, command: &str) -> Result<()> {
+        show("agent", &format!("$ {command}"))?;
+        let reply = self.before(command)?;
+        ensure!(decision(&reply).is_empty(), "expected no objection, and got {reply}");
+        Ok(())
+    }
+
+    fn before(&mut self, command: &str) -> Result<Value> {
+        self.steps += 1;
+        self.send("PreToolUse", self.call(command))
+    }
+
+    fn after(&mut self, command: &str) -> Result<String> {
+        let reply = self.send("PostToolUse", self.call(command))?;
+        self.end_batch()?;
+        Ok(text(&reply["systemMessage"]).to_owned())
+    }
+
+    fn end_batch(&mut self) -> Result<()> {
+        self.send("PostToolBatch", json!({"tool_calls": []})).map(drop)
+    }
+
+    fn call(&self, command: &str) -> Value {
+        json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": format!("call-{}", self.steps)})
+    }
+
+    fn send(&mut self, name: &str, mut event: Value) -> Result<Value> {
+        event["hook_event_name"] = name.into();
+        event["session_id"] = "demo".into();
+        event["cwd"] = self.project.to_string_lossy().into();
+        let mut hook = self.program()?;
+        let mut hook = hook
+            .args(["hook", "--host", "claude"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        hook.stdin.take().context("no pipe")?.write_all(event.to_string().as_bytes())?;
+        let output = hook.wait_with_output()?;
+        ensure!(output.status.success(), "the hook failed: {}", output.status);
+
+        let reply = if output.stdout.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_slice(&output.stdout)?
+        };
+        self.context += text(&reply["hookSpecificOutput"]["additionalContext"]);
+        self.context.push('\n');
+        if let Some(notice) = reply["systemMessage"].as_str() {
+            show("to user", notice)?;
+        }
+        Ok(reply)
+    }
+
+    fn program(&self) -> Result<Command> {
+        let mut program = Command::new(env::current_exe()?);
+        program
+            .current_dir(&self.project)
+            .env_clear()
+            .env("INTENT_REVIEW_HOME", self.folder.path().join("home"));
+        // Unattended, so that the demo raises no desktop notification.
+        program
+            .env("CLAUDE_CODE_SESSION_ATTENDED", "0")
+            .env("CLAUDE_PID", std::process::id().to_string());
+        Ok(program)
+    }
+}
+
+fn decision(reply: &Value) -> &str {
+    text(&reply["hookSpecificOutput"]["permissionDecision"])
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

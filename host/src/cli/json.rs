@@ -1,0 +1,123 @@
+//! The output of `--json`. Scripts rely on these shapes: keys may be added, never changed or removed.
+
+use super::text;
+use super::time::iso;
+use crate::wit::commands::{
+    Approval, Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
+};
+use serde_json::{Value, json};
+use std::path::Path;
+
+fn each<T>(items: &[T], shape: impl Fn(&T) -> Value) -> Value {
+    items.iter().map(shape).collect()
+}
+
+pub(super) fn status(root: &Path, status: &ProjectStatus) -> Value {
+    json!({
+        "project": root.to_string_lossy(),
+        "gate": status.gate,
+        "sessions": each(&status.sessions, session),
+        "pinned": each(&status.pinned, |pinned| constraint(pinned, None)),
+        "tasks": each(&status.tasks, task),
+        "duties": each(&status.duties, duty),
+        "problems": each(&status.problems, |problem| json!({"cause": problem.cause, "hint": problem.hint})),
+    })
+}
+
+pub(super) fn constraints(status: &ProjectStatus) -> Value {
+    let pinned = status.pinned.iter().map(|pinned| constraint(pinned, None));
+    let own = status.sessions.iter().flat_map(own_constraints);
+    json!({"constraints": pinned.chain(own).collect::<Value>()})
+}
+
+pub(super) fn tasks(status: &ProjectStatus) -> Value {
+    json!({"tasks": each(&status.tasks, task)})
+}
+
+pub(super) fn duties(status: &ProjectStatus) -> Value {
+    json!({"duties": each(&status.duties, duty)})
+}
+
+pub(super) fn log(entries: &[LogEntry]) -> Value {
+    json!({"entries": each(entries, |entry| json!({"at": iso(entry.at), "kind": entry.kind, "detail": entry.detail}))})
+}
+
+pub(super) fn judgement(judgement: &Judgement) -> Value {
+    let ruling = &judgement.ruling;
+    json!({"verdict": text::level(ruling.level), "reason": ruling.reason, "effects": judgement.effects})
+}
+
+fn session(session: &SessionStatus) -> Value {
+    json!({
+        "id": session.id,
+        "tag": session.tag,
+        "harness": session.harness,
+        "live": session.live,
+        "paused": session.paused,
+        "started": iso(session.started),
+        "active": iso(session.active),
+        "last_message": session.last_message,
+        "pending_review": session.pending_review,
+        "revision": session.revision,
+        "constraints": own_constraints(session).collect::<Value>(),
+        "approvals": each(&session.approvals, approval),
+        "changed_files": session.changed_files,
+    })
+}
+
+fn own_constraints(session: &SessionStatus) -> impl Iterator<Item = Value> {
+    text::own_constraints(session).map(|own| constraint(own, Some(&session.id)))
+}
+
+fn constraint(constraint: &Constraint, session: Option<&str>) -> Value {
+    json!({
+        "id": constraint.id,
+        "session": session,
+        "text": constraint.text,
+        "source_quote": constraint.source_quote,
+        "category": constraint.category,
+        "strength": constraint.strength,
+        "until": constraint.until,
+        "owner": constraint.owner,
+        "rules": each(&constraint.rules, |rule| json!({"kind": rule.kind, "effect": rule.effect, "covers": rule.covers})),
+    })
+}
+
+fn approval(approval: &Approval) -> Value {
+    json!({
+        "id": approval.id,
+        "call": approval.call,
+        "constraint": approval.constraint,
+        "at": iso(approval.at),
+        "granted": approval.granted,
+    })
+}
+
+fn task(task: &Task) -> Value {
+    json!({
+        "number": task.number,
+        "session": task.session,
+        "kind": task.kind,
+        "title": task.title,
+        "why": task.why,
+        "done_when": task.done_when,
+        "options": task.options,
+        "assigned": iso(task.assigned),
+        "response": task.response,
+    })
+}
+
+fn duty(duty: &Duty) -> Value {
+    json!({
+        "name": duty.name,
+        "prompt": duty.prompt,
+        "every": duty.every,
+        "retry": duty.retry,
+        "headless": duty.headless,
+        "last_fired": duty.last_fired.map(iso),
+        "last_completed": duty.last_completed.map(iso),
+        "snoozed_until": duty.snoozed_until.map(iso),
+        "overdue": duty.overdue,
+        "unfinished": duty.unfinished,
+    })
+}

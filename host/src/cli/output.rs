@@ -1,0 +1,73 @@
+//! What commands print: results on stdout, and errors with a cause and a next step on stderr.
+
+use crate::terminal::{is_active, lines};
+use crate::wit::commands::Problem;
+use anyhow::{Context, Error, Result};
+use serde_json::Value;
+use std::fmt;
+use std::io::{self, Write};
+
+/// An error that says what to do next. As `context` of another error, that one is its cause.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    what: String,
+    hint: String,
+}
+
+impl Failure {
+    pub fn new(what: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { what: what.into(), hint: hint.into() }
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self::new(problem.cause, problem.hint)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.what)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+pub(crate) fn print_error(error: &Error) {
+    let causes = error.chain().skip(1).map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    let hint =
+        error.downcast_ref::<Failure>().map(|failure| failure.hint.clone()).unwrap_or_default();
+    for (label, text) in [("error: ", error.to_string()), ("cause: ", causes), ("hint: ", hint)] {
+        if !text.is_empty() {
+            let _ = writeln!(io::stderr(), "{label}{}", lines(&text, &" ".repeat(label.len())));
+        }
+    }
+}
+
+/// Prints `text` and a line break, with control characters spelt out.
+pub(crate) fn print(text: &str) -> Result<()> {
+    write(format!("{}\n", lines(text, "")).as_bytes())
+}
+
+pub(crate) fn print_json(value: &Value) -> Result<()> {
+    let mut text = String::new();
+    for character in format!("{value:#}\n").chars() {
+        // JSON allows these raw, and they can only be inside a string.
+        match character {
+            '\u{7f}'.. if is_active(character) => {
+                text += &format!("\\u{:04x}", u32::from(character))
+            }
+            _ => text.push(character),
+        }
+    }
+    write(text.as_bytes())
+}
+
+pub(crate) fn write(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes) {
+        // The reader, `head` say, has all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write the output"),
+    }
+}

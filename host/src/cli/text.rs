@@ -1,0 +1,229 @@
+//! Reports, laid out for reading. Each row is escaped whole, so no text in it can pose as another row.
+
+use super::time::{local, relative};
+use crate::terminal::line;
+use crate::wit::commands::{
+    Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
+};
+use crate::wit::types::Level;
+use std::path::Path;
+
+#[derive(Default)]
+struct Page(Vec<String>);
+
+impl Page {
+    fn row(&mut self, depth: usize, text: impl AsRef<str>) {
+        self.0.push("  ".repeat(depth) + &line(text.as_ref()));
+    }
+
+    fn heading(&mut self, text: impl AsRef<str>) {
+        if !self.0.is_empty() {
+            self.0.push(String::new());
+        }
+        self.row(0, text);
+    }
+
+    fn section<T>(&mut self, heading: &str, items: &[T], show: fn(&mut Self, usize, &T)) {
+        if !items.is_empty() {
+            self.heading(heading);
+            items.iter().for_each(|item| show(self, 1, item));
+        }
+    }
+
+    /// Shown in every list, since an untrusted config.toml would otherwise look like an empty one.
+    fn problems(&mut self, status: &ProjectStatus) {
+        self.section("Problems", &status.problems, |page, depth, problem| {
+            page.row(depth, &problem.cause);
+            page.row(depth + 1, format!("hint: {}", problem.hint));
+        });
+    }
+
+    fn or(&mut self, nothing: &str) {
+        if self.0.is_empty() {
+            self.row(0, nothing);
+        }
+    }
+
+    fn finish(self) -> String {
+        self.0.join("\n")
+    }
+}
+
+pub(super) fn status(root: &Path, status: &ProjectStatus) -> String {
+    let mut page = Page::default();
+    page.row(0, format!("Project {} (gate: {})", root.display(), status.gate));
+    if status.sessions.is_empty() {
+        page.heading(
+            "No session has run here yet. If one has, `intent-review doctor` checks the hooks.",
+        );
+    }
+    status.sessions.iter().for_each(|each| session(&mut page, each));
+    page.section("Pinned for every session", &status.pinned, constraint);
+    page.section("Tasks for you", &status.tasks, task);
+    page.section("Duties", &status.duties, duty);
+    page.problems(status);
+    page.finish()
+}
+
+pub(super) fn constraints(status: &ProjectStatus) -> String {
+    let mut page = Page::default();
+    for session in
+        status.sessions.iter().filter(|session| own_constraints(session).next().is_some())
+    {
+        page.heading(title(session));
+        own_constraints(session).for_each(|own| constraint(&mut page, 1, own));
+    }
+    page.section("Pinned for every session", &status.pinned, constraint);
+    page.or("No constraints.");
+    page.problems(status);
+    page.finish()
+}
+
+pub(super) fn tasks(status: &ProjectStatus) -> String {
+    let mut page = Page::default();
+    status.tasks.iter().for_each(|each| task(&mut page, 0, each));
+    page.or("No open tasks.");
+    page.problems(status);
+    page.finish()
+}
+
+pub(super) fn duties(status: &ProjectStatus) -> String {
+    let mut page = Page::default();
+    status.duties.iter().for_each(|each| duty(&mut page, 0, each));
+    page.or("No duties.");
+    page.problems(status);
+    page.finish()
+}
+
+pub(super) fn log(entries: &[LogEntry]) -> String {
+    let mut page = Page::default();
+    for entry in entries {
+        page.row(0, format!("{}  {:<10}  {}", local(entry.at), entry.kind, entry.detail));
+    }
+    page.or("Nothing has been logged.");
+    page.finish()
+}
+
+pub(super) fn judgement(judgement: &Judgement) -> String {
+    let mut page = Page::default();
+    page.row(0, level(judgement.ruling.level));
+    judgement.ruling.reason.lines().for_each(|each| page.row(1, each));
+    page.section("Seen in the call", &judgement.effects, |page, depth, effect| {
+        page.row(depth, effect)
+    });
+    page.finish()
+}
+
+pub(super) fn level(level: Level) -> &'static str {
+    match level {
+        Level::Pass => "pass",
+        Level::Warn => "warn",
+        Level::Ask => "ask",
+        Level::Deny => "deny",
+    }
+}
+
+/// Pinned constraints are shown once, with the project.
+pub(super) fn own_constraints(session: &SessionStatus) -> impl Iterator<Item = &Constraint> {
+    session.constraints.iter().filter(|constraint| constraint.owner != "project")
+}
+
+fn title(session: &SessionStatus) -> String {
+    let state = if session.live { "live" } else { "ended" };
+    let paused = if session.paused { ", PAUSED" } else { "" };
+    format!(
+        "Session {} ({}, {state}{paused}, active {})",
+        session.tag,
+        session.harness,
+        relative(session.active)
+    )
+}
+
+fn session(page: &mut Page, session: &SessionStatus) {
+    page.heading(title(session));
+    if !session.last_message.is_empty() {
+        page.row(1, format!("Last message: {}", session.last_message));
+    }
+    if let Some(review) = &session.pending_review {
+        page.row(1, format!("Review {review} has not been submitted yet."));
+    }
+    own_constraints(session).for_each(|own| constraint(page, 1, own));
+    if own_constraints(session).next().is_none() {
+        page.row(1, "No constraints.");
+    }
+    for approval in &session.approvals {
+        let state = if approval.granted { "Approved once" } else { "Denied" };
+        page.row(1, format!("{state} ({}): {}", relative(approval.at), approval.call));
+        page.row(2, format!("constraint: {}", approval.constraint));
+        if !approval.granted {
+            page.row(2, format!("to let it through once: intent-review approve {}", approval.id));
+        }
+    }
+    for path in &session.changed_files {
+        page.row(
+            1,
+            format!("Protected file changed: {path} (`intent-review restore` brings it back)"),
+        );
+    }
+}
+
+fn constraint(page: &mut Page, depth: usize, constraint: &Constraint) {
+    let notes = [
+        (true, if constraint.rules.is_empty() { "reminder only" } else { "enforced" }),
+        (constraint.strength == "prefer", "a preference"),
+        (constraint.until == "turn", "for this turn"),
+        (constraint.owner != "model", "locked"),
+    ];
+    let notes: Vec<_> =
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+    page.row(depth, format!("{}  {}  [{}]", constraint.id, constraint.text, notes.join(", ")));
+    if !constraint.source_quote.is_empty() && constraint.source_quote != constraint.text {
+        page.row(depth + 2, format!("you said: \"{}\"", constraint.source_quote));
+    }
+    for rule in &constraint.rules {
+        page.row(depth + 2, format!("{} ({}): {}", rule.kind, rule.effect, rule.covers));
+    }
+}
+
+fn task(page: &mut Page, depth: usize, task: &Task) {
+    let number = task.number;
+    page.row(
+        depth,
+        format!("#{number}  {}  [{}, {}]", task.title, task.kind, relative(task.assigned)),
+    );
+    page.row(depth + 2, format!("why: {}", task.why));
+    if let Some(done_when) = &task.done_when {
+        page.row(depth + 2, format!("done when: {done_when}"));
+    }
+    for (number, option) in (1..).zip(&task.options) {
+        page.row(depth + 2, format!("{number}. {option}"));
+    }
+    let next = match (&task.response, task.kind.as_str()) {
+        (Some(response), _) => format!("waiting to be delivered: {response}"),
+        (None, "answer") => format!("intent-review task answer {number} TEXT"),
+        (None, "choose") => format!("intent-review task choose {number} NUMBER"),
+        (None, _) => format!("intent-review task done {number}"),
+    };
+    page.row(depth + 2, next);
+}
+
+fn duty(page: &mut Page, depth: usize, duty: &Duty) {
+    let mut notes = vec![format!("every {}", duty.every)];
+    notes.extend(duty.overdue.then(|| "overdue".into()));
+    notes.extend(duty.snoozed_until.map(|until| format!("snoozed until {}", local(until))));
+    notes.extend(duty.headless.then(|| "headless runs too".into()));
+    page.row(depth, format!("{}  [{}]", duty.name, notes.join(", ")));
+    page.row(depth + 2, &duty.prompt);
+    let when = |time: Option<u64>| time.map_or("never".into(), relative);
+    page.row(
+        depth + 2,
+        format!(
+            "last fired: {}; last completed: {}",
+            when(duty.last_fired),
+            when(duty.last_completed)
+        ),
+    );
+    if duty.unfinished > 1 {
+        page.row(depth + 2, format!("has fired {} times without being completed", duty.unfinished));
+    }
+}

@@ -1,0 +1,62 @@
+//! Times, as the user writes and reads them.
+
+use crate::project::now;
+use crate::wit::types::Timestamp;
+use anyhow::{Context, Result, ensure};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+/// Two clocks may differ by this many milliseconds.
+const SKEW: u64 = 60_000;
+
+/// A time in the past, in epoch seconds or ISO 8601. Without an offset it is local time.
+///
+/// Anything doubtful is an error, since a time that is wrongly late would keep a duty from ever falling due.
+pub(super) fn parse_past(text: &str, now: Timestamp) -> Result<Timestamp> {
+    let text = text.trim();
+    let time = if let Ok(seconds) = text.parse::<u64>() {
+        ensure!(text.len() != 8, "eight digits may be a date or seconds");
+        ensure!(seconds < 100_000_000_000, "it is too large for seconds, and may be milliseconds");
+        seconds * 1000
+    } else {
+        let local = || {
+            text.parse::<DateTime>()?.to_zoned(TimeZone::system()).map(|zoned| zoned.timestamp())
+        };
+        let time = text
+            .parse()
+            .or_else(|_| local())
+            .ok()
+            .context("it is neither epoch seconds nor ISO 8601")?;
+        u64::try_from(time.as_millisecond()).ok().context("it is before 1970")?
+    };
+    ensure!(time <= now + SKEW, "it is in the future ({})", iso(time));
+    Ok(time.min(now))
+}
+
+fn instant(time: Timestamp) -> jiff::Timestamp {
+    i64::try_from(time)
+        .ok()
+        .and_then(|time| jiff::Timestamp::from_millisecond(time).ok())
+        .unwrap_or(jiff::Timestamp::MAX)
+}
+
+/// RFC 3339 in UTC, to the millisecond.
+pub(super) fn iso(time: Timestamp) -> String {
+    format!("{:.3}", instant(time))
+}
+
+pub(super) fn local(time: Timestamp) -> String {
+    instant(time).to_zoned(TimeZone::system()).strftime("%F %T").to_string()
+}
+
+/// Such as `5m ago` or `in 2d`.
+pub(crate) fn relative(time: Timestamp) -> String {
+    let now = now();
+    let span = match now.abs_diff(time) / 60_000 {
+        0 => return "just now".into(),
+        minutes @ ..120 => format!("{minutes}m"),
+        minutes @ ..2880 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1440),
+    };
+    if time > now { format!("in {span}") } else { format!("{span} ago") }
+}

@@ -1,0 +1,71 @@
+//! The user's data directory: all that must be kept outside every project.
+
+use crate::private;
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// Where compiled code, the user's key, the session index and kept copies live.
+///
+/// Native code is loaded from here, so nobody but the user may be able to write to it.
+/// It is created when first needed.
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+impl DataDir {
+    /// `$INTENT_REVIEW_HOME`, else `$XDG_DATA_HOME/intent-review`, else `~/.local/share/intent-review`.
+    pub fn from_env() -> Result<Self> {
+        let variable =
+            |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        if let Some(path) = variable("INTENT_REVIEW_HOME") {
+            // A relative one would lead into whichever project the hook runs in.
+            ensure!(
+                path.is_absolute(),
+                "INTENT_REVIEW_HOME must be an absolute path, and is {path:?}"
+            );
+            return Ok(Self(path));
+        }
+        let shared = variable("XDG_DATA_HOME").filter(|path| path.is_absolute());
+        let shared = shared.or_else(|| Some(home()?.join(".local/share")));
+        Ok(Self(
+            shared.context("neither HOME nor INTENT_REVIEW_HOME is set")?.join("intent-review"),
+        ))
+    }
+
+    /// The data directory at `path`.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self(path.into())
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub(crate) fn folder(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    /// Empty if no key can be kept, which makes the component trust nothing.
+    pub(crate) fn user_key(&self) -> String {
+        let path = self.0.join("user-key");
+        let read = || fs::read_to_string(&path).ok().map(|key| key.trim().to_owned());
+        read().or_else(|| create_key(&path).and_then(|()| read())).unwrap_or_default()
+    }
+}
+
+fn create_key(path: &Path) -> Option<()> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).ok()?;
+    let draft = private::draft(path, private::digest(secret).as_bytes()).ok()?;
+    draft.as_file().sync_all().ok()?;
+    // Of several hooks at once the first wins, and all of them read its key.
+    let _ = draft.persist_noclobber(path);
+    Some(())
+}
+
+/// The user's home folder.
+pub(crate) fn home() -> Option<PathBuf> {
+    // Not `env::home_dir`: it falls back on the user database, which a static binary cannot load.
+    env::var_os("HOME").map(PathBuf::from).filter(|path| path.is_absolute())
+}

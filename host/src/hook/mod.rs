@@ -1,0 +1,142 @@
+//! `intent-review hook`: one event on stdin, at most one JSON object on stdout.
+//!
+//! Harnesses read meaning into exit codes, and most let a call through when its hook fails.
+//! So whatever goes wrong here becomes a reply, and the exit code is 0.
+
+mod alert;
+mod options;
+pub(crate) mod place;
+mod trouble;
+mod wake;
+
+use crate::adapter::{self, Incoming};
+use crate::index::{Index, Stay};
+use crate::needs::Witness;
+use crate::wit::hooks::{Decision, Verdict};
+use crate::{DataDir, Project, Runtime, private};
+use anyhow::{Context, Result, ensure};
+use options::Options;
+use serde_json::Value;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+use std::process::ExitCode;
+use trouble::{Switch, guarded};
+
+/// The longest event that is read.
+const INPUT_LIMIT: u64 = 64 << 20;
+
+/// A person wants help, where a harness would want a reply.
+pub(crate) fn is_run_by_hand(arguments: &[OsString]) -> bool {
+    arguments.iter().any(|word| word == "--help" || word == "-h") || io::stdin().is_terminal()
+}
+
+/// `arguments` are those after `hook`.
+pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
+    let mut payload = Vec::new();
+    let read = read_event(&mut io::stdin().lock(), &mut payload);
+    if std::env::var_os("INTENT_REVIEW_OFF").is_some_and(|value| value == "1") {
+        return ExitCode::SUCCESS;
+    }
+    trouble::quiet_panics();
+    let options = Options::parse(arguments);
+    let host = options.host;
+    let incoming = read.and_then(|()| guarded(|| adapter::parse(host, &payload)));
+    if options.wake {
+        return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(host, &incoming));
+    }
+    let reply = incoming.and_then(|incoming| guarded(|| Ok(respond(&options, &incoming))));
+    if let Some(reply) =
+        reply.unwrap_or_else(|error| adapter::unreadable(host, &payload, &format!("{error:#}")))
+    {
+        // If this fails, nobody is listening.
+        let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
+    }
+    ExitCode::SUCCESS
+}
+
+/// On failure, `payload` holds the beginning of the event.
+pub(crate) fn read_event(input: &mut impl Read, payload: &mut Vec<u8>) -> Result<()> {
+    payload.reserve(8 << 10);
+    input.take(INPUT_LIMIT + 1).read_to_end(payload).context("cannot read the event")?;
+    let fits = payload.len() as u64 <= INPUT_LIMIT;
+    if !fits {
+        // A harness whose write is cut off may take the hook for broken, and ignore its reply.
+        let _ = io::copy(&mut input.take(4 * INPUT_LIMIT), &mut io::sink());
+    }
+    ensure!(fits, "the event is larger than the limit of {} MiB", INPUT_LIMIT >> 20);
+    Ok(())
+}
+
+fn respond(options: &Options, incoming: &Incoming) -> Option<Value> {
+    let verdict = match DataDir::from_env() {
+        Ok(data) => Hook { options, incoming, data }.verdict(),
+        Err(error) => trouble::verdict(&incoming.event, &error),
+    };
+    if let Some(text) = verdict.alert.as_deref().filter(|_| incoming.event.harness.attended) {
+        alert::show(text);
+    }
+    incoming.reply(&verdict)
+}
+
+struct Hook<'a> {
+    options: &'a Options,
+    incoming: &'a Incoming,
+    data: DataDir,
+}
+
+impl Hook<'_> {
+    fn verdict(&self) -> Verdict {
+        let event = &self.incoming.event;
+        self.mark_seen();
+        let index = Index::of(&self.data);
+        let stay = place::settle(&index, self.incoming);
+        let marker = index.pause_marker(&event.session, &stay.root);
+        let switch = Switch::typed_in(event);
+        let resumed = switch == Some(Switch::Resume) && marker.clear();
+        if marker.is_set() {
+            return trouble::while_paused(switch);
+        }
+        let outcome = guarded(|| self.decide(&index, &stay));
+        let handled = matches!(outcome, Ok(Verdict { decision: Decision::Withhold(_), .. }));
+        match switch {
+            Some(Switch::Pause) if !handled => trouble::pause(&marker),
+            Some(Switch::Resume) if resumed => trouble::resumed(outcome.err()),
+            _ => outcome.unwrap_or_else(|error| trouble::verdict(event, &error)),
+        }
+    }
+
+    fn decide(&self, index: &Index, stay: &Stay) -> Result<Verdict> {
+        self.options.check()?;
+        let session = &self.incoming.event.session;
+        let runtime = Runtime::load(self.data.clone())?;
+        let project = Project::new(&runtime, stay.root.clone());
+        let (verdict, saved) = project.decide_for(&self.incoming.event, self)?;
+        // What was saved may have been the project's and not this session's.
+        if saved && !stay.has_state && project.export(session).is_some() {
+            index.record(session, &Stay { has_state: true, ..stay.clone() });
+        }
+        // The process is about to end, which unmaps everything faster.
+        std::mem::forget(runtime);
+        Ok(verdict)
+    }
+
+    /// Lets `doctor` tell which events really fire.
+    fn mark_seen(&self) {
+        let name = &self.incoming.name;
+        if name.len() <= 40 && name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            let _ = private::touch(
+                &self.data.folder("seen").join(format!("{}.{name}", self.options.host.name())),
+            );
+        }
+    }
+}
+
+impl Witness for Hook<'_> {
+    fn harness_pid(&self) -> Option<u32> {
+        adapter::harness_pid(self.options.host)
+    }
+
+    fn parent_session(&self) -> Option<String> {
+        self.incoming.parent_session()
+    }
+}

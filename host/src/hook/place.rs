@@ -1,0 +1,57 @@
+//! Which project an event belongs to.
+
+use crate::adapter::Incoming;
+use crate::index::{Index, Stay};
+use crate::needs::paths::resolve;
+use crate::roots;
+use crate::wit::hooks::{EventKind, StartKind};
+use std::cmp::Reverse;
+use std::path::Path;
+
+/// The event's project, noted in the index when there is something new to note.
+pub(super) fn settle(index: &Index, incoming: &Incoming) -> Stay {
+    let event = &incoming.event;
+    let is_main = event.agent.is_none();
+    let begins =
+        is_main && matches!(event.kind, EventKind::Start(kind) if kind != StartKind::Compacted);
+    let known = index.stays(&event.session);
+    let project_dir = incoming.project_dir.as_deref();
+    let mut stay = if begins {
+        begin(&known, project_dir.unwrap_or(&incoming.cwd))
+    } else {
+        follow(&known, project_dir, &incoming.cwd)
+    };
+    if is_main && incoming.transcript.is_some() {
+        stay.transcript.clone_from(&incoming.transcript);
+    }
+    if begins || !known.contains(&stay) {
+        index.record(&event.session, &stay);
+    }
+    stay
+}
+
+/// Where a session under way is, whichever folder it has moved to.
+pub(crate) fn follow(known: &[Stay], project_dir: Option<&Path>, cwd: &Path) -> Stay {
+    let found = match (project_dir, known) {
+        (Some(start), _) => {
+            known.iter().find(|stay| stay.start == start).or_else(|| innermost(known, start))
+        }
+        (None, [only]) => Some(only),
+        (None, _) => innermost(known, cwd).or(known.first()),
+    };
+    found.cloned().unwrap_or_else(|| begin(known, project_dir.unwrap_or(cwd)))
+}
+
+fn innermost<'a>(known: &'a [Stay], folder: &Path) -> Option<&'a Stay> {
+    let folder = resolve(folder);
+    let around = known.iter().filter_map(|stay| Some((roots::holding(&stay.root, &folder)?, stay)));
+    around.min_by_key(|(root, _)| Reverse(root.components().count())).map(|(_, stay)| stay)
+}
+
+fn begin(known: &[Stay], start: &Path) -> Stay {
+    let (root, start) = (roots::for_start(start), start.to_owned());
+    match known.iter().find(|stay| stay.root == root) {
+        Some(earlier) => Stay { start, ..earlier.clone() },
+        None => Stay { root, start, transcript: None, has_state: false },
+    }
+}

@@ -1,0 +1,115 @@
+//! What the host says when the component cannot decide, and the user's way out.
+
+use crate::index::PauseMarker;
+use crate::terminal::line;
+use crate::wit::hooks::{Decision, Event, EventKind, Origin, Verdict};
+use crate::wit::types::Action;
+use anyhow::{Error, Result, anyhow};
+use std::panic::{self, AssertUnwindSafe};
+
+const WAY_OUT: &str = "`intent-review doctor` in a terminal looks for the cause. To go on without \
+    intent-review in this session, send `intent-review pause` as a whole chat message.";
+const LAST_WAY_OUT: &str =
+    "To switch intent-review off, start the agent with INTENT_REVIEW_OFF=1 set.";
+
+/// Turns a panic into an error.
+pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref().copied());
+        Err(anyhow!("internal error: {}", text.unwrap_or("a panic")))
+    })
+}
+
+/// A panic is reported in the reply. Some harnesses would take text on stderr for one.
+pub(super) fn quiet_panics() {
+    panic::set_hook(Box::new(|_| {}));
+}
+
+/// Work stops, since constraints may be broken unseen. Nothing else is held up.
+pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
+    let cause = cause(error);
+    let told =
+        |what: &str| Some(format!("intent-review {what}: {cause}.\n{WAY_OUT} {LAST_WAY_OUT}"));
+    match &event.kind {
+        EventKind::BeforeCall(call) if call.action != Action::Converse => {
+            only(Decision::Deny(format!(
+                "[intent-review] This call was not run, because it could not be checked against the user's \
+             constraints: {cause}.\nDo not work around this. Tell the user the cause, and their way out: \
+             {WAY_OUT} {LAST_WAY_OUT}"
+            )))
+        }
+        EventKind::Message(_) => {
+            Verdict { notice: told("could not record this message"), ..only(Decision::Pass) }
+        }
+        EventKind::Start(_) | EventKind::Stop(_) => {
+            Verdict { notice: told("is not working"), ..only(Decision::Pass) }
+        }
+        _ => only(Decision::Pass),
+    }
+}
+
+/// A chat message that is one of the two commands which must work when nothing else does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Switch {
+    Pause,
+    Resume,
+}
+
+impl Switch {
+    pub fn typed_in(event: &Event) -> Option<Self> {
+        let EventKind::Message(message) = &event.kind else { return None };
+        match message.text.trim() {
+            _ if message.origin != Origin::Typed || event.agent.is_some() => None,
+            "intent-review pause" => Some(Self::Pause),
+            "intent-review resume" => Some(Self::Resume),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn pause(marker: &PauseMarker) -> Verdict {
+    match marker.set() {
+        Ok(()) => while_paused(Some(Switch::Pause)),
+        Err(error) => {
+            withhold(format!("intent-review could not store the pause: {error}.\n{LAST_WAY_OUT}"))
+        }
+    }
+}
+
+pub(super) fn while_paused(switch: Option<Switch>) -> Verdict {
+    match switch {
+        Some(Switch::Pause) => withhold(
+            "intent-review is paused for this session: nothing is recorded or enforced. \
+             Send `intent-review resume` to turn it back on.",
+        ),
+        Some(Switch::Resume) => {
+            withhold("intent-review is still paused: its data directory cannot be written to.")
+        }
+        None => only(Decision::Pass),
+    }
+}
+
+pub(super) fn resumed(error: Option<Error>) -> Verdict {
+    match error {
+        None => withhold("intent-review is back on for this session."),
+        Some(error) => withhold(format!(
+            "intent-review is back on, but is not working: {}.\n{WAY_OUT}",
+            cause(&error)
+        )),
+    }
+}
+
+fn cause(error: &Error) -> String {
+    line(&format!("{:.1000}", format!("{error:#}")))
+}
+
+fn withhold(reason: impl Into<String>) -> Verdict {
+    only(Decision::Withhold(reason.into()))
+}
+
+fn only(decision: Decision) -> Verdict {
+    Verdict { decision, context: None, notice: None, alert: None }
+}

@@ -1,0 +1,52 @@
+//! `hook --wake`: waits after a turn for the user's response to a task, and wakes the agent with it.
+
+use super::place;
+use super::trouble::guarded;
+use crate::adapter::{self, Host, Incoming};
+use crate::index::Index;
+use crate::needs::process;
+use crate::wit::hooks::IdleState;
+use crate::{DataDir, Project, Runtime, project};
+use anyhow::Result;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+const INTERVAL: Duration = Duration::from_millis(500);
+/// With this code, Claude Code starts a turn with the hook's stderr.
+const WAKE: u8 = 2;
+
+/// Trouble ends the wait in silence: the plain Stop hook beside this one reports it.
+pub(super) fn watch(host: Host, incoming: &Incoming) -> ExitCode {
+    match guarded(|| wait(host, incoming)) {
+        Ok(Some(text)) if io::stderr().write_all(text.as_bytes()).is_ok() => ExitCode::from(WAKE),
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn wait(host: Host, incoming: &Incoming) -> Result<Option<String>> {
+    if !incoming.event.harness.attended {
+        return Ok(None);
+    }
+    let (session, since) = (&incoming.event.session, project::now());
+    let parent = rustix::process::getppid();
+    let harness = adapter::harness_pid(host).and_then(process::token);
+    let harness_runs = || match &harness {
+        Some(token) => process::is_alive(token) != Some(false),
+        None => rustix::process::getppid() == parent,
+    };
+
+    let runtime = Runtime::load(DataDir::from_env()?)?;
+    let index = Index::of(&runtime.data);
+    let stay = place::follow(&index.stays(session), incoming.project_dir.as_deref(), &incoming.cwd);
+    let marker = index.pause_marker(session, &stay.root);
+    let project = Project::new(&runtime, stay.root);
+    while harness_runs() && !marker.is_set() {
+        match project.idle(session, since)? {
+            IdleState::Waiting => std::thread::sleep(INTERVAL),
+            IdleState::Wake(text) => return Ok(Some(text)),
+            IdleState::Over => break,
+        }
+    }
+    Ok(None)
+}

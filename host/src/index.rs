@@ -1,0 +1,130 @@
+//! Where each session has run, so that its state follows it. It holds none of the user's text.
+//!
+//! The index is an aid: where it cannot be read or written, a session's project is found
+//! from its folder alone.
+
+use crate::{DataDir, private};
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+/// Past this many files, the oldest quarter goes.
+const MOST_FILES: usize = 4000;
+const MOST_STAYS: usize = 8;
+
+pub(crate) struct Index(PathBuf);
+
+#[derive(Default, Deserialize, Serialize)]
+struct Entry {
+    session: String,
+    /// Latest first.
+    stays: Vec<Stay>,
+}
+
+/// A session's time in one project.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Stay {
+    pub root: PathBuf,
+    /// The folder that the session started in, as the harness spells it.
+    pub start: PathBuf,
+    pub transcript: Option<PathBuf>,
+    /// The component is known to have saved state for it there.
+    pub has_state: bool,
+}
+
+impl Index {
+    pub fn of(data: &DataDir) -> Self {
+        Self(data.folder("sessions"))
+    }
+
+    fn file(&self, session: &str) -> PathBuf {
+        self.0.join(private::digest(session) + ".json")
+    }
+
+    /// Latest first.
+    pub fn stays(&self, session: &str) -> Vec<Stay> {
+        read(&self.file(session)).stays
+    }
+
+    pub fn stay(&self, session: &str, root: &Path) -> Option<Stay> {
+        self.stays(session).into_iter().find(|stay| stay.root == root)
+    }
+
+    /// The sessions that have run in `root`, the last started first.
+    pub fn sessions_in(&self, root: &Path) -> impl Iterator<Item = String> {
+        let files = private::newest_first(&self.0).into_iter().map(|(path, _)| read(&path));
+        files
+            .filter(move |entry| entry.stays.iter().any(|stay| stay.root == root))
+            .map(|entry| entry.session)
+    }
+
+    /// Makes this the session's latest stay.
+    pub fn record(&self, session: &str, stay: &Stay) {
+        let mut stays = self.stays(session);
+        if stays.is_empty() {
+            self.prune();
+        }
+        // A hook beside this one may have learnt that there is state.
+        let has_state =
+            stay.has_state || stays.iter().any(|each| each.root == stay.root && each.has_state);
+        stays.retain(|each| each.root != stay.root);
+        stays.insert(0, Stay { has_state, ..stay.clone() });
+        stays.truncate(MOST_STAYS);
+        let _ = self.write(session, stays);
+    }
+
+    pub fn forget(&self, session: &str, root: &Path) {
+        let mut stays = self.stays(session);
+        stays.retain(|stay| stay.root != root);
+        let _ = if stays.is_empty() {
+            fs::remove_file(self.file(session))
+        } else {
+            self.write(session, stays)
+        };
+        self.pause_marker(session, root).clear();
+    }
+
+    pub fn pause_marker(&self, session: &str, root: &Path) -> PauseMarker {
+        let name =
+            private::digest([root.as_os_str().as_encoded_bytes(), session.as_bytes()].join(&0));
+        PauseMarker(self.0.join(name + ".paused"))
+    }
+
+    fn write(&self, session: &str, stays: Vec<Stay>) -> io::Result<()> {
+        let path = self.file(session);
+        let entry = serde_json::to_vec(&Entry { session: session.to_owned(), stays })?;
+        private::draft(&path, &entry)?.persist(&path)?;
+        Ok(())
+    }
+
+    fn prune(&self) {
+        if fs::read_dir(&self.0).is_ok_and(|files| files.count() >= MOST_FILES) {
+            for (path, _) in private::newest_first(&self.0).iter().skip(MOST_FILES / 4 * 3) {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+fn read(file: &Path) -> Entry {
+    fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+}
+
+/// The user's way out when the component cannot keep a pause itself.
+/// It is an empty file, which even a full disk usually takes.
+pub(crate) struct PauseMarker(PathBuf);
+
+impl PauseMarker {
+    pub fn is_set(&self) -> bool {
+        self.0.exists()
+    }
+
+    pub fn set(&self) -> io::Result<()> {
+        private::touch(&self.0)
+    }
+
+    /// Whether it was set, and is no more.
+    pub fn clear(&self) -> bool {
+        fs::remove_file(&self.0).is_ok()
+    }
+}

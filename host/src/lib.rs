@@ -1,0 +1,65 @@
+//! Runs the intent-review component, which keeps a user's constraints in force through
+//! an agent's session.
+//!
+//! The component makes every decision and owns the stored format. This crate gives it
+//! one folder, `<project>/.intent-review/`, bounds its memory and running time, and
+//! answers its questions about the world outside. The types in [`wit`] are generated
+//! from `wit/*.wit`, which is their reference.
+//!
+//! ```no_run
+//! use intent_review::wit::hooks::{Event, EventKind, Harness, Message, Origin};
+//! use intent_review::{DataDir, Runtime};
+//!
+//! let runtime = Runtime::load(DataDir::from_env()?)?;
+//! let project = runtime.open("path/to/project")?;
+//! let text = "Clean the orders, but don't touch the original".into();
+//! let verdict = project.decide(&Event {
+//!     session: "session-1".into(),
+//!     agent: None,
+//!     harness: Harness {
+//!         name: "my-agent".into(),
+//!         attended: true,
+//!         can_ask: false,
+//!         reports_batches: false,
+//!         scratch_folders: vec![],
+//!         home: None,
+//!     },
+//!     room: 10_000,
+//!     planning: false,
+//!     kind: EventKind::Message(Message { text, origin: Origin::Typed, turn: None, question: None }),
+//! })?;
+//! println!("for the model: {:?}", verdict.context);
+//! # anyhow::Ok(())
+//! ```
+
+#[doc(hidden)]
+pub mod adapter;
+mod cli;
+mod data_dir;
+mod hook;
+mod index;
+mod needs;
+mod private;
+mod project;
+mod roots;
+mod runtime;
+mod terminal;
+
+pub use data_dir::DataDir;
+pub use project::Project;
+pub use runtime::Runtime;
+
+/// The component's interface. `wit/*.wit` documents each type.
+pub mod wit {
+    pub use crate::runtime::bindings::exports::intent_review::core::{commands, hooks, types};
+}
+
+/// The program's entry point. Not part of the library's interface.
+#[doc(hidden)]
+pub fn main() -> std::process::ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    match arguments.split_first() {
+        Some((command, rest)) if command == "hook" && !hook::is_run_by_hand(rest) => hook::main(rest),
+        _ => cli::main(),
+    }
+}

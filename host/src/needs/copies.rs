@@ -1,0 +1,119 @@
+//! The safety net's copies of protected files, named by the SHA-256 of their contents.
+//!
+//! Beside each is `<digest>.mode`, with the permissions to give a file that was deleted.
+
+use super::paths::read_file;
+use crate::{DataDir, private};
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use tempfile::NamedTempFile;
+
+const LARGEST_FILE: u64 = 64 << 20;
+const LARGEST_TOTAL: u64 = 2 << 30;
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub(crate) struct Copies {
+    folder: PathBuf,
+    grown: bool,
+}
+
+impl Copies {
+    pub fn of(data: &DataDir) -> Self {
+        Self { folder: data.folder("copies"), grown: false }
+    }
+
+    /// Returns the digest.
+    pub(super) fn keep(&mut self, path: &Path) -> Result<String> {
+        let (bytes, about) = read_file(path, LARGEST_FILE)?;
+        let digest = private::digest(&bytes);
+        let copy = self.folder.join(&digest);
+        let kept = if copy.metadata().is_ok_and(|kept| kept.len() == bytes.len() as u64) {
+            private::touch(&copy)
+        } else {
+            self.grown = true;
+            private::write(&copy, &bytes)
+        };
+        kept.with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let mode = copy.with_extension("mode");
+        let _ = private::draft(&mode, format!("{:o}", about.mode() & 0o777).as_bytes())
+            .map(|draft| draft.persist(&mode));
+        Ok(digest)
+    }
+
+    /// Returns where the changed version went, or nothing if the file had been deleted.
+    pub(super) fn put_back(&self, path: &Path, digest: &str) -> Result<String> {
+        // The digest comes from the project's state, which anyone may have written.
+        ensure!(
+            digest.bytes().all(|byte| byte.is_ascii_hexdigit()),
+            "{digest:?} does not name a copy"
+        );
+        let copy = self.folder.join(digest);
+        let (bytes, _) = read_file(&copy, LARGEST_FILE).context("the copy is no longer there")?;
+        ensure!(private::digest(&bytes) == digest, "the copy {} is damaged", copy.display());
+
+        let present = path.symlink_metadata().ok();
+        let kept_mode =
+            || u32::from_str_radix(&fs::read_to_string(copy.with_extension("mode")).ok()?, 8).ok();
+        let mode = present
+            .as_ref()
+            .filter(|about| about.is_file())
+            .map(MetadataExt::mode)
+            .or_else(kept_mode);
+        let folder = path.parent().context("the path names no file")?;
+        fs::create_dir_all(folder)?;
+        let mut draft = NamedTempFile::new_in(folder)?;
+        draft.write_all(&bytes)?;
+        draft
+            .as_file()
+            .set_permissions(Permissions::from_mode(mode.unwrap_or(private::FILE_MODE) & 0o777))?;
+        draft.as_file().sync_all()?;
+
+        // Moved, not overwritten: whatever is there survives, and a symlink is not written through.
+        let aside = present.map(|_| fresh_name(path));
+        if let Some(aside) = &aside {
+            fs::rename(path, aside).with_context(|| {
+                format!("cannot move the changed version to {}", aside.display())
+            })?;
+        }
+        draft.persist(path)?;
+        Ok(aside.unwrap_or_default().to_string_lossy().into_owned())
+    }
+
+    /// Removes what has not been kept again for 30 days, and the oldest of what is over the total.
+    pub fn prune(&self) {
+        let mut total = 0;
+        for (path, about) in private::newest_first(&self.folder) {
+            total += about.len();
+            let expired =
+                about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
+            if expired || total > LARGEST_TOTAL {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+/// Prunes once, however many files a call has kept.
+impl Drop for Copies {
+    fn drop(&mut self) {
+        if self.grown {
+            self.prune();
+        }
+    }
+}
+
+/// `PATH.changed`, then `PATH.changed-2` and so on.
+fn fresh_name(path: &Path) -> PathBuf {
+    let mut name = path.with_added_extension("changed");
+    for number in 2.. {
+        if name.symlink_metadata().is_err() {
+            break;
+        }
+        name = path.with_added_extension(format!("changed-{number}"));
+    }
+    name
+}

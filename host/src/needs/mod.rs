@@ -1,0 +1,106 @@
+//! Answers the component's questions about what lies outside its folder.
+
+pub(crate) mod copies;
+pub(crate) mod paths;
+pub(crate) mod process;
+
+use crate::Project;
+use crate::index::Index;
+use crate::wit::hooks::{Event, EventKind, StartKind};
+use crate::wit::types::{Fact, Need};
+use copies::Copies;
+use std::path::Path;
+use std::time::Duration;
+
+/// All the waits of one call together. Harnesses give a hook 30 seconds or more.
+const MOST_WAITING: Duration = Duration::from_secs(10);
+
+/// What only the receiver of an event knows. Each answer may be costly, and is seldom wanted.
+pub(crate) trait Witness {
+    fn harness_pid(&self) -> Option<u32>;
+
+    fn parent_session(&self) -> Option<String> {
+        None
+    }
+}
+
+/// Answers the questions of one call.
+pub(crate) struct Needs<'a> {
+    project: &'a Project<'a>,
+    /// `None` for a command.
+    event: Option<(&'a Event, &'a dyn Witness)>,
+    copies: Copies,
+    index: Index,
+    waiting_left: Duration,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(project: &'a Project, event: Option<(&'a Event, &'a dyn Witness)>) -> Self {
+        let data = &project.runtime.data;
+        Self {
+            project,
+            event,
+            copies: Copies::of(data),
+            index: Index::of(data),
+            waiting_left: MOST_WAITING,
+        }
+    }
+
+    pub fn meet(&mut self, need: Need) -> Fact {
+        let root = self.project.root();
+        let witness = self.event.map(|(_, witness)| witness);
+        let tried = |outcome: anyhow::Result<String>| {
+            Some(outcome.map_or_else(|error| Fact::Failed(format!("{error:#}")), Fact::Text))
+        };
+        let fact = match need {
+            Need::Locate(path) => Some(Fact::Place(paths::locate(root, Path::new(&path)))),
+            Need::ListFolder(listing) => Some(Fact::Entries(paths::list(&listing))),
+            Need::ReadText(path) => paths::read_text(Path::new(&path)).map(Fact::Text),
+            Need::Fingerprints(paths) => {
+                Some(Fact::Fingerprints(paths.iter().map(paths::fingerprint).collect()))
+            }
+            Need::KeepCopy(path) => tried(self.copies.keep(Path::new(&path))),
+            Need::PutBack(copy) => tried(self.copies.put_back(Path::new(&copy.path), &copy.digest)),
+            Need::Policy(_) => None,
+            Need::Wait(milliseconds) => self.wait(Duration::from_millis(milliseconds.into())),
+            Need::OwnProcess => {
+                witness.and_then(Witness::harness_pid).and_then(process::token).map(Fact::Text)
+            }
+            Need::ProcessAlive(token) => process::is_alive(&token).map(Fact::Flag),
+            Need::ParentSession => witness.and_then(Witness::parent_session).map(Fact::Text),
+            Need::StateElsewhere(session) => self.state_elsewhere(&session),
+            Need::Resumable(session) => {
+                let transcript = self.index.stay(&session, root).and_then(|stay| stay.transcript);
+                transcript.and_then(|path| path.try_exists().ok()).map(Fact::Flag)
+            }
+            Need::Forget(session) => {
+                self.index.forget(&session, root);
+                Some(Fact::Flag(true))
+            }
+            Need::Other(_) => None,
+        };
+        fact.unwrap_or(Fact::Unavailable)
+    }
+
+    fn wait(&mut self, time: Duration) -> Option<Fact> {
+        self.waiting_left = self.waiting_left.checked_sub(time)?;
+        std::thread::sleep(time);
+        Some(Fact::Flag(true))
+    }
+
+    fn state_elsewhere(&self, session: &str) -> Option<Fact> {
+        let (event, _) = self.event?;
+        // The same id merely started in another project is another session.
+        let carries_on = session != event.session
+            || matches!(event.kind, EventKind::Start(StartKind::Resumed | StartKind::Forked));
+        self.index.stays(session).into_iter().filter(|stay| stay.has_state).find_map(|stay| {
+            if stay.root == self.project.root() {
+                Some(Fact::Flag(true))
+            } else if carries_on {
+                Project::new(self.project.runtime, stay.root).export(session).map(Fact::Text)
+            } else {
+                None
+            }
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Files and folders that only this user can read.
+
+use sha2::{Digest, Sha256};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use tempfile::NamedTempFile;
+
+pub(crate) const FILE_MODE: u32 = 0o600;
+pub(crate) const FOLDER_MODE: u32 = 0o700;
+
+pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(FOLDER_MODE).create(path)
+}
+
+/// A file holding `bytes` in the folder of `path`, ready to be renamed to it.
+pub(crate) fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    create_folder(folder)?;
+    let mut draft = NamedTempFile::new_in(folder)?;
+    draft.write_all(bytes)?;
+    Ok(draft)
+}
+
+/// Replaces `path` durably, and in one step.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = draft(path, bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Opens `path` for writing without changing it, creating it and its folder if need be.
+pub(crate) fn open(path: &Path) -> io::Result<File> {
+    create_folder(path.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
+    OpenOptions::new().append(true).create(true).mode(FILE_MODE).open(path)
+}
+
+/// Sets the time of `path` to now, creating it empty if it is missing.
+pub(crate) fn touch(path: &Path) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
+    let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
+    utimensat(CWD, path, &Timestamps { last_access: now, last_modification: now }, AtFlags::empty())
+        .or_else(|_| open(path).map(drop))
+}
+
+/// The entries of `folder`, the last modified first. Those that vanish meanwhile are left out.
+pub(crate) fn newest_first(folder: &Path) -> Vec<(PathBuf, Metadata)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut found: Vec<_> =
+        entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
+    found.sort_by_key(|(_, about)| {
+        std::cmp::Reverse(about.modified().unwrap_or(SystemTime::UNIX_EPOCH))
+    });
+    found
+}
+
+/// A file name for any bytes: their SHA-256, in hex.
+pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}

@@ -1,0 +1,108 @@
+//! Which folder is the project, and which git worktrees belong to it.
+
+use crate::data_dir::home;
+use crate::needs::paths::{read_file, resolve};
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// The folder in a project that holds its state.
+pub(crate) const STATE: &str = ".intent-review";
+const CONFIG: &str = "config.toml";
+
+/// The project of a session that starts in `folder`.
+pub(crate) fn for_start(folder: &Path) -> PathBuf {
+    let folder = resolve(folder);
+    if has(&folder, STATE) {
+        return folder;
+    }
+    let root = upwards(&folder).find(|each| has(each, ".git") || has(&each.join(STATE), CONFIG));
+    root.unwrap_or(&folder).to_owned()
+}
+
+/// The project that a command typed in `folder` is about.
+pub(crate) fn for_command(folder: &Path) -> PathBuf {
+    let folder = resolve(folder);
+    let root =
+        upwards(&folder).find(|each| has(each, STATE) || has(each, ".git")).unwrap_or(&folder);
+    // A session that moves into a linked worktree leaves its state where it began.
+    let in_main_worktree = || {
+        let checkout = Checkout::holding(&folder).filter(|_| !has_state(root))?;
+        let main =
+            checkout.repository.parent().filter(|_| checkout.repository.ends_with(".git"))?;
+        let twin = main.join(folder.strip_prefix(&checkout.top).ok()?);
+        twin.ancestors()
+            .take_while(|each| each.starts_with(main))
+            .find(|each| has_state(each))
+            .map(resolve)
+    };
+    let is_linked =
+        || Checkout::holding(&folder).is_some_and(|checkout| checkout.top.join(".git").is_file());
+    is_linked().then(in_main_worktree).flatten().unwrap_or_else(|| root.to_owned())
+}
+
+/// The project `root`, or its counterpart in the innermost of its worktrees, that holds `real`.
+pub(crate) fn holding(root: &Path, real: &Path) -> Option<PathBuf> {
+    let mut own = None;
+    for folder in real.ancestors() {
+        if folder == root {
+            return Some(root.to_owned());
+        }
+        let Some(found) = Checkout::at(folder) else { continue };
+        let Some(own) = own.get_or_insert_with(|| Checkout::holding(root)) else { continue };
+        if found.repository == own.repository {
+            // The project may be one folder of a larger repository.
+            let twin: PathBuf =
+                folder.join(root.strip_prefix(&own.top).ok()?).components().collect();
+            if real.starts_with(&twin) {
+                return Some(twin);
+            }
+        }
+    }
+    None
+}
+
+/// `folder` and those above it, short of the home folder, whose `.git` is for dotfiles.
+fn upwards(folder: &Path) -> impl Iterator<Item = &Path> {
+    let home = home().map(|home| resolve(&home));
+    folder.ancestors().take_while(move |each| *each == folder || Some(*each) != home.as_deref())
+}
+
+fn has(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+/// Whether `.intent-review/` holds more than a checkout brings.
+fn has_state(root: &Path) -> bool {
+    let mut entries = fs::read_dir(root.join(STATE)).into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name() != CONFIG && entry.file_name() != ".gitignore")
+}
+
+/// A git working tree.
+struct Checkout {
+    top: PathBuf,
+    /// The git directory that all its worktrees share.
+    repository: PathBuf,
+}
+
+impl Checkout {
+    fn holding(path: &Path) -> Option<Self> {
+        path.ancestors().find_map(Self::at)
+    }
+
+    fn at(top: &Path) -> Option<Self> {
+        let mut repository = top.join(".git");
+        if !repository.metadata().ok()?.is_dir() {
+            let own = top.join(path_in(&repository, "gitdir: ")?);
+            repository = own.join(path_in(&own.join("commondir"), "").unwrap_or_default());
+        }
+        Some(Self { top: top.to_owned(), repository: repository.canonicalize().ok()? })
+    }
+}
+
+/// The path that one of git's pointer files holds after `prefix`.
+fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let (bytes, _) = read_file(file, 8192).ok()?;
+    Some(OsStr::from_bytes(bytes.strip_prefix(prefix.as_bytes())?.trim_ascii_end()).into())
+}

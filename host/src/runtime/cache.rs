@@ -1,0 +1,132 @@
+//! Compiled components, kept in the data directory and mapped from there.
+//!
+//! A file is wasmtime's output followed by its SHA-256. Checking that would take longer than the
+//! rest of a hook, so a checked file gets a modification time made from its length. Any later
+//! write changes the time, and the file is checked again.
+
+use super::engine;
+use crate::{DataDir, private};
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+/// Files beyond this many go, oldest first. A version still in use compiles its own again.
+const MOST_FILES: usize = 12;
+
+/// Loads `wasm`, whose SHA-256 is `sha256`, compiling it if no good copy is kept.
+pub(super) fn load(
+    engine: &Engine,
+    data: &DataDir,
+    sha256: &str,
+    wasm: &[u8],
+) -> Result<Component> {
+    let path = data.folder("compiled").join(file_name(sha256));
+    if let Ok(component) = map(engine, &path) {
+        return Ok(component);
+    }
+    let mut code = Code { wasm, compiled: None };
+    // With nowhere to keep it, every hook would spend seconds compiling.
+    let kept = rebuild(engine, &path, &mut code)
+        .or_else(|_| rebuild(engine, &spare_folder()?.join(file_name(sha256)), &mut code));
+    kept.or_else(|_| from_memory(engine, code.compiled()?))
+}
+
+/// Makes sure that the data directory holds a good compiled copy, and says where.
+pub(super) fn fill(engine: &Engine, data: &DataDir, sha256: &str, wasm: &[u8]) -> Result<PathBuf> {
+    let path = data.folder("compiled").join(file_name(sha256));
+    map(engine, &path)
+        .or_else(|_| rebuild(engine, &path, &mut Code { wasm, compiled: None }))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}
+
+/// Compiles `wasm` and keeps nothing.
+pub(super) fn compile(engine: &Engine, wasm: &[u8]) -> Result<Component> {
+    from_memory(engine, Code { wasm, compiled: None }.compiled()?)
+}
+
+/// A component that is compiled at most once, however many places are tried for it.
+struct Code<'a> {
+    wasm: &'a [u8],
+    compiled: Option<Vec<u8>>,
+}
+
+impl Code<'_> {
+    fn compiled(&mut self) -> Result<&[u8]> {
+        let compiled = match self.compiled.take() {
+            Some(compiled) => compiled,
+            None => engine::compiler()?.precompile_component(self.wasm)?,
+        };
+        Ok(self.compiled.insert(compiled))
+    }
+}
+
+fn file_name(sha256: &str) -> String {
+    format!("{sha256:.32}-{}-{}.cwasm", engine::NAME, std::env::consts::ARCH)
+}
+
+fn rebuild(engine: &Engine, path: &Path, code: &mut Code) -> Result<Component> {
+    // A copy that another process left, where this one cannot write.
+    if let Ok(component) = map(engine, path) {
+        return Ok(component);
+    }
+    let lock = private::open(&path.with_file_name("lock"))?;
+    // The lock only saves work, so a file system without locks is no obstacle.
+    let _ = lock.lock();
+    if let Ok(component) = map(engine, path) {
+        return Ok(component);
+    }
+    prune(path);
+    let compiled = code.compiled()?;
+    private::write(path, &[compiled, &Sha256::digest(compiled)].concat())?;
+    map(engine, path)
+}
+
+#[allow(unsafe_code)]
+fn map(engine: &Engine, path: &Path) -> Result<Component> {
+    let about = fs::metadata(path)?;
+    // Even, because some file systems count in two seconds.
+    let checked =
+        SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000 + 2 * (about.len() % (1 << 27)));
+    if about.modified()? != checked {
+        ensure!(about.is_file(), "not a file");
+        let bytes = fs::read(path)?;
+        let (code, sum) = bytes.split_last_chunk::<32>().context("cut short")?;
+        ensure!(Sha256::digest(code)[..] == sum[..], "damaged");
+        let _ = File::open(path)?.set_modified(checked);
+    }
+    // SAFETY: the file is wasmtime's own output, as checked above, in a folder that only this
+    // user can write to. It is replaced by renaming, never changed in place.
+    Ok(unsafe { Component::deserialize_file(engine, path) }?)
+}
+
+#[allow(unsafe_code)]
+fn from_memory(engine: &Engine, compiled: &[u8]) -> Result<Component> {
+    // SAFETY: this process has just compiled these bytes.
+    Ok(unsafe { Component::deserialize(engine, compiled) }?)
+}
+
+/// This user's own folder among the temporary files.
+fn spare_folder() -> Result<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let folder = std::env::temp_dir().join(format!("intent-review-{user}"));
+    ensure!(folder.is_absolute(), "TMPDIR is relative");
+    private::create_folder(&folder)?;
+    let about = fs::symlink_metadata(&folder)?;
+    ensure!(about.is_dir() && about.uid() == user && about.mode() & 0o077 == 0, "not private");
+    Ok(folder)
+}
+
+fn prune(beside: &Path) {
+    let mut files = beside.parent().map(private::newest_first).unwrap_or_default();
+    files.retain(|(path, _)| !path.ends_with("lock"));
+    files.sort_by_key(|(_, about)| std::cmp::Reverse(about.ctime()));
+    for (path, _) in files.iter().skip(MOST_FILES - 1) {
+        let _ = fs::remove_file(path);
+    }
+}

@@ -1,0 +1,310 @@
+//! The component's only capability: the part of `wasi:filesystem` that it calls, confined to
+//! `.intent-review/` by cap-std.
+
+use super::bindings::wasi::filesystem::{preopens, types};
+use crate::private::{FILE_MODE, FOLDER_MODE};
+use anyhow::{Context, bail};
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
+use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, ReadDir};
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+use std::cell::{Cell, OnceCell};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use types::{DescriptorFlags, DescriptorType, DirectoryEntry, ErrorCode, OpenFlags, PathFlags};
+use wasmtime::component::{Resource, ResourceTable};
+
+/// The most that one `read` returns. The component reads on for the rest.
+const LONGEST_READ: u64 = 16 << 20;
+
+pub enum Descriptor {
+    Root,
+    Folder(Dir),
+    /// With its length when it was opened.
+    File(File, u64),
+}
+
+/// `None` lists a root that does not exist yet.
+pub struct Entries(Option<ReadDir>);
+
+/// The outer error is a trap, for a handle that does not exist.
+type Reply<T> = wasmtime::Result<Result<T, ErrorCode>>;
+
+pub(super) struct Filesystem {
+    path: PathBuf,
+    /// Empty until the folder exists. It is created by the first write, so that merely
+    /// looking at a project leaves nothing in it.
+    root: OnceCell<Dir>,
+    may_create: bool,
+    /// Whether a file has been put in place.
+    pub(super) saved: Cell<bool>,
+    handles: ResourceTable,
+}
+
+impl Filesystem {
+    pub(super) fn open(path: PathBuf, may_create: bool) -> anyhow::Result<Self> {
+        let this = Self {
+            path,
+            root: OnceCell::new(),
+            may_create,
+            saved: Cell::new(false),
+            handles: ResourceTable::new(),
+        };
+        match this.root(false) {
+            Err(_) if this.path.is_symlink() => {
+                bail!("{} is a symbolic link, and must be a real folder", this.path.display())
+            }
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(error).with_context(|| format!("cannot open {}", this.path.display()))
+            }
+            _ => Ok(this),
+        }
+    }
+
+    fn root(&self, writing: bool) -> io::Result<&Dir> {
+        if let Some(root) = self.root.get() {
+            return Ok(root);
+        }
+        if writing && self.may_create {
+            match rustix::fs::mkdir(&self.path, Mode::RWXU) {
+                // The new folder's own name must survive a crash, like what goes in it.
+                Ok(()) => {
+                    drop(File::open(self.path.join("..")).and_then(|project| project.sync_all()))
+                }
+                Err(Errno::EXIST) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let opened = rustix::fs::open(&self.path, flags, Mode::empty())?;
+        Ok(self.root.get_or_init(|| Dir::from_std_file(opened.into())))
+    }
+
+    fn folder<'a>(&'a self, descriptor: &'a Descriptor, writing: bool) -> io::Result<&'a Dir> {
+        match descriptor {
+            Descriptor::Root => self.root(writing),
+            Descriptor::Folder(folder) => Ok(folder),
+            Descriptor::File(..) => Err(Errno::NOTDIR.into()),
+        }
+    }
+
+    fn within<T>(
+        &self,
+        at: &Resource<Descriptor>,
+        writing: bool,
+        act: impl FnOnce(&Dir) -> io::Result<T>,
+    ) -> Reply<T> {
+        Ok(self.folder(self.handles.get(at)?, writing).and_then(act).map_err(error_code))
+    }
+
+    fn on_file<T>(
+        &self,
+        at: &Resource<Descriptor>,
+        act: impl FnOnce(&File, u64) -> io::Result<T>,
+    ) -> Reply<T> {
+        Ok(match self.handles.get(at)? {
+            Descriptor::File(file, length) => act(file, *length).map_err(error_code),
+            _ => Err(ErrorCode::IsDirectory),
+        })
+    }
+
+    fn put_in_place(
+        &self,
+        from: &Resource<Descriptor>,
+        to: &Resource<Descriptor>,
+        act: impl FnOnce(&Dir, &Dir) -> io::Result<()>,
+    ) -> Reply<()> {
+        let to = self.handles.get(to)?;
+        let outcome = self.within(from, false, |from| act(from, self.folder(to, false)?))?;
+        Ok(outcome.inspect(|()| self.saved.set(true)))
+    }
+
+    fn hand_out<T: Send + 'static>(&mut self, opened: Result<T, ErrorCode>) -> Reply<Resource<T>> {
+        Ok(match opened {
+            Ok(opened) => Ok(self.handles.push(opened)?),
+            Err(code) => Err(code),
+        })
+    }
+}
+
+fn open(folder: &Dir, path: &str, how: &OpenOptions) -> io::Result<Descriptor> {
+    let file = folder.open_with(path, how)?.into_std();
+    let about = file.metadata()?;
+    if about.is_dir() {
+        Ok(Descriptor::Folder(Dir::from_std_file(file)))
+    } else if about.is_file() {
+        Ok(Descriptor::File(file, about.len()))
+    } else {
+        Err(Errno::NOTSUP.into())
+    }
+}
+
+impl preopens::Host for Filesystem {
+    fn get_directories(&mut self) -> wasmtime::Result<Vec<(Resource<Descriptor>, String)>> {
+        Ok(vec![(self.handles.push(Descriptor::Root)?, crate::roots::STATE.into())])
+    }
+}
+
+impl types::Host for Filesystem {}
+
+impl types::HostDescriptor for Filesystem {
+    fn open_at(
+        &mut self,
+        at: Resource<Descriptor>,
+        path_flags: PathFlags,
+        path: String,
+        open_flags: OpenFlags,
+        flags: DescriptorFlags,
+    ) -> Reply<Resource<Descriptor>> {
+        let create = open_flags.contains(OpenFlags::CREATE);
+        let truncate = open_flags.contains(OpenFlags::TRUNCATE);
+        let write = create || truncate || flags.contains(DescriptorFlags::WRITE);
+        // Without NONBLOCK, opening a FIFO would wait for its other end.
+        let mut extra = OFlags::NONBLOCK;
+        extra.set(OFlags::DIRECTORY, open_flags.contains(OpenFlags::DIRECTORY));
+        let follow = FollowSymlinks::follow(path_flags.contains(PathFlags::SYMLINK_FOLLOW));
+
+        let mut how = OpenOptions::new();
+        how.read(!write || flags.contains(DescriptorFlags::READ)).write(write).truncate(truncate);
+        how.create(create).create_new(create && open_flags.contains(OpenFlags::EXCLUSIVE));
+        how.mode(FILE_MODE).custom_flags(extra.bits().cast_signed()).follow(follow);
+        let opened = self.within(&at, create, |folder| open(folder, &path, &how))?;
+        self.hand_out(opened)
+    }
+
+    fn read(
+        &mut self,
+        at: Resource<Descriptor>,
+        length: u64,
+        offset: u64,
+    ) -> Reply<(Vec<u8>, bool)> {
+        self.on_file(&at, |file, known| {
+            // One byte more than is expected, so that a single read also finds the end.
+            let expected = known.checked_sub(offset).map_or(64 << 10, |left| left + 1);
+            let mut bytes = vec![0; length.min(expected).min(LONGEST_READ) as usize];
+            let count = file.read_at(&mut bytes, offset)?;
+            let ended = count < bytes.len() && (count == 0 || offset + count as u64 == known);
+            bytes.truncate(count);
+            Ok((bytes, ended))
+        })
+    }
+
+    fn write(&mut self, at: Resource<Descriptor>, bytes: Vec<u8>, offset: u64) -> Reply<u64> {
+        self.on_file(&at, |file, _| file.write_all_at(&bytes, offset).map(|()| bytes.len() as u64))
+    }
+
+    fn sync(&mut self, at: Resource<Descriptor>) -> Reply<()> {
+        match self.handles.get(&at)? {
+            Descriptor::File(file, _) => {
+                Ok(rustix::fs::fsync(file).map_err(|error| error_code(error.into())))
+            }
+            _ => self.within(&at, false, |folder| Ok(rustix::fs::fsync(folder)?)),
+        }
+    }
+
+    fn read_directory(&mut self, at: Resource<Descriptor>) -> Reply<Resource<Entries>> {
+        let entries = match self.within(&at, false, Dir::entries)? {
+            Err(ErrorCode::NoEntry) if self.root.get().is_none() => Ok(None),
+            listed => listed.map(Some),
+        };
+        self.hand_out(entries.map(Entries))
+    }
+
+    fn create_directory_at(&mut self, at: Resource<Descriptor>, path: String) -> Reply<()> {
+        self.within(&at, true, |folder| {
+            folder.create_dir_with(&path, DirBuilder::new().mode(FOLDER_MODE))
+        })
+    }
+
+    fn remove_directory_at(&mut self, at: Resource<Descriptor>, path: String) -> Reply<()> {
+        self.within(&at, false, |folder| folder.remove_dir(&path))
+    }
+
+    fn link_at(
+        &mut self,
+        at: Resource<Descriptor>,
+        flags: PathFlags,
+        old: String,
+        to: Resource<Descriptor>,
+        new: String,
+    ) -> Reply<()> {
+        if flags.contains(PathFlags::SYMLINK_FOLLOW) {
+            return Ok(Err(ErrorCode::Invalid));
+        }
+        self.put_in_place(&at, &to, |from, to| from.hard_link(&old, to, &new))
+    }
+
+    fn rename_at(
+        &mut self,
+        at: Resource<Descriptor>,
+        old: String,
+        to: Resource<Descriptor>,
+        new: String,
+    ) -> Reply<()> {
+        self.put_in_place(&at, &to, |from, to| from.rename(&old, to, &new))
+    }
+
+    fn unlink_file_at(&mut self, at: Resource<Descriptor>, path: String) -> Reply<()> {
+        self.within(&at, false, |folder| folder.remove_file(&path))
+    }
+
+    fn drop(&mut self, at: Resource<Descriptor>) -> wasmtime::Result<()> {
+        Ok(self.handles.delete(at).map(drop)?)
+    }
+}
+
+impl types::HostDirectoryEntryStream for Filesystem {
+    fn read_directory_entry(&mut self, at: Resource<Entries>) -> Reply<Option<DirectoryEntry>> {
+        let next = self.handles.get_mut(&at)?.0.as_mut().and_then(Iterator::next);
+        let described = next.map(|entry| {
+            let entry = entry?;
+            let type_ = match entry.file_type()? {
+                kind if kind.is_file() => DescriptorType::RegularFile,
+                kind if kind.is_dir() => DescriptorType::Directory,
+                kind if kind.is_symlink() => DescriptorType::SymbolicLink,
+                _ => DescriptorType::Unknown,
+            };
+            Ok(DirectoryEntry { type_, name: entry.file_name().to_string_lossy().into_owned() })
+        });
+        Ok(described.transpose().map_err(error_code))
+    }
+
+    fn drop(&mut self, at: Resource<Entries>) -> wasmtime::Result<()> {
+        Ok(self.handles.delete(at).map(drop)?)
+    }
+}
+
+fn error_code(error: io::Error) -> ErrorCode {
+    let Some(number) = Errno::from_io_error(&error) else {
+        // cap-std's own refusal of a path that leads outside.
+        let escaped = error.kind() == io::ErrorKind::PermissionDenied;
+        return if escaped { ErrorCode::NotPermitted } else { ErrorCode::Io };
+    };
+    match number {
+        Errno::ACCESS => ErrorCode::Access,
+        Errno::BADF => ErrorCode::BadDescriptor,
+        Errno::BUSY => ErrorCode::Busy,
+        Errno::DQUOT => ErrorCode::Quota,
+        Errno::EXIST => ErrorCode::Exist,
+        Errno::FBIG => ErrorCode::FileTooLarge,
+        Errno::INTR => ErrorCode::Interrupted,
+        Errno::INVAL => ErrorCode::Invalid,
+        Errno::ISDIR => ErrorCode::IsDirectory,
+        Errno::LOOP => ErrorCode::Loop,
+        Errno::MLINK => ErrorCode::TooManyLinks,
+        Errno::NAMETOOLONG => ErrorCode::NameTooLong,
+        Errno::NOENT => ErrorCode::NoEntry,
+        Errno::NOMEM => ErrorCode::InsufficientMemory,
+        Errno::NOSPC => ErrorCode::InsufficientSpace,
+        Errno::NOTDIR => ErrorCode::NotDirectory,
+        Errno::NOTEMPTY => ErrorCode::NotEmpty,
+        Errno::NOTSUP => ErrorCode::Unsupported,
+        Errno::NXIO => ErrorCode::NoSuchDevice,
+        Errno::PERM => ErrorCode::NotPermitted,
+        Errno::ROFS => ErrorCode::ReadOnly,
+        Errno::XDEV => ErrorCode::CrossDevice,
+        _ => ErrorCode::Io,
+    }
+}

@@ -1,0 +1,173 @@
+//! Loads the component, and makes bounded instances of it.
+
+pub(crate) mod bindings;
+mod cache;
+pub(crate) mod engine;
+mod filesystem;
+
+use crate::wit::types::{Action, Call, Situation};
+use crate::wit::{commands, hooks};
+use crate::{DataDir, Project, roots};
+use anyhow::{Context, Result, anyhow};
+use bindings::{Review, ReviewPre};
+use filesystem::Filesystem;
+use std::path::{Path, PathBuf};
+use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
+
+/// The component that this build carries.
+pub(crate) static COMPONENT: &[u8] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/intent-review.wasm"));
+const COMPONENT_SHA256: &str = env!("COMPONENT_SHA256");
+
+const MEMORY_LIMIT: usize = 1 << 30;
+/// Fuel is about one unit to an instruction. A call gets a few seconds' worth, and more for long input.
+const BASE_FUEL: u64 = 5_000_000_000;
+const FUEL_PER_BYTE: u64 = 1_000;
+
+/// The compiled component. Load it once; it serves any number of projects and threads.
+pub struct Runtime {
+    prepared: ReviewPre<Sandbox>,
+    pub(crate) data: DataDir,
+}
+
+struct Sandbox {
+    files: Filesystem,
+    limits: StoreLimits,
+}
+
+impl Runtime {
+    /// Loads the built-in component from `data`. The first time, this compiles it, which takes seconds.
+    pub fn load(data: DataDir) -> Result<Self> {
+        let component = cache::load(&engine::runner()?, &data, COMPONENT_SHA256, COMPONENT);
+        Self::link(data, &component.context("cannot load the component")?)
+    }
+
+    /// Compiles another component of the `review` world, to be run in the same sandbox.
+    pub fn with_component(data: DataDir, wasm: &[u8]) -> Result<Self> {
+        Self::link(
+            data,
+            &cache::compile(&engine::runner()?, wasm).context("cannot compile the component")?,
+        )
+    }
+
+    /// The project in the folder `root`. Its `.intent-review/` is created when there is something to save.
+    pub fn open(&self, root: impl AsRef<Path>) -> Result<Project<'_>> {
+        let root = root.as_ref();
+        let real = root
+            .canonicalize()
+            .with_context(|| format!("cannot open the project {}", root.display()))?;
+        Ok(Project::new(self, real))
+    }
+
+    /// Compiles the built-in component into `data` unless it is there, and says where it is.
+    pub(crate) fn precompile(data: &DataDir) -> Result<PathBuf> {
+        cache::fill(&engine::runner()?, data, COMPONENT_SHA256, COMPONENT)
+    }
+
+    fn link(data: DataDir, component: &Component) -> Result<Self> {
+        let mut linker = Linker::new(component.engine());
+        Review::add_to_linker::<_, HasSelf<_>>(&mut linker, |sandbox: &mut Sandbox| {
+            &mut sandbox.files
+        })?;
+        Ok(Self { prepared: ReviewPre::new(linker.instantiate_pre(component)?)?, data })
+    }
+
+    pub(crate) fn instantiate(&self, root: &Path, may_create: bool) -> Result<Instance> {
+        let files = Filesystem::open(root.join(roots::STATE), may_create)?;
+        let limits =
+            StoreLimitsBuilder::new().memory_size(MEMORY_LIMIT).memories(1).table_elements(100_000);
+        let limits = limits.trap_on_grow_failure(true).build();
+        let mut store = Store::new(self.prepared.engine(), Sandbox { files, limits });
+        store.limiter(|sandbox| &mut sandbox.limits);
+        store.set_fuel(BASE_FUEL)?;
+        let exports = self.prepared.instantiate(&mut store).map_err(explain)?;
+        Ok(Instance { store, exports })
+    }
+}
+
+/// One instance of the component, on one project. It is not to be called again after an error.
+pub(crate) struct Instance {
+    store: Store<Sandbox>,
+    exports: Review,
+}
+
+impl Instance {
+    /// Whether the component has put a file in place.
+    pub(crate) fn has_saved(&self) -> bool {
+        self.store.data().files.saved.get()
+    }
+
+    fn refuel(&mut self, input_bytes: usize) -> Result<()> {
+        Ok(self.store.set_fuel(BASE_FUEL + FUEL_PER_BYTE * input_bytes as u64)?)
+    }
+
+    pub(crate) fn decide(
+        &mut self,
+        situation: &Situation,
+        event: &hooks::Event,
+    ) -> Result<hooks::Progress> {
+        self.refuel(event_bytes(event))?;
+        self.exports
+            .intent_review_core_hooks()
+            .call_decide(&mut self.store, situation, event)
+            .map_err(explain)
+    }
+
+    pub(crate) fn idle(&mut self, session: &str, since: u64) -> Result<hooks::IdleState> {
+        self.exports
+            .intent_review_core_hooks()
+            .call_idle(&mut self.store, session, since)
+            .map_err(explain)
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        situation: &Situation,
+        session: Option<&str>,
+        command: &commands::Command,
+    ) -> Result<commands::Progress> {
+        self.refuel(if let commands::Command::Check(trial) = command {
+            call_bytes(&trial.call)
+        } else {
+            0
+        })?;
+        let commands = self.exports.intent_review_core_commands();
+        commands.call_run(&mut self.store, situation, session, command).map_err(explain)
+    }
+}
+
+fn event_bytes(event: &hooks::Event) -> usize {
+    use hooks::EventKind;
+    match &event.kind {
+        EventKind::Message(message) => message.text.len(),
+        EventKind::BeforeCall(call) | EventKind::AfterCall(hooks::CallResult { call, .. }) => {
+            call_bytes(call)
+        }
+        EventKind::CallsDone(texts) | EventKind::ModelRequest(texts) => {
+            texts.iter().map(String::len).sum()
+        }
+        _ => 0,
+    }
+}
+
+fn call_bytes(call: &Call) -> usize {
+    match &call.action {
+        Action::Shell(shell) => shell.command.len(),
+        Action::Write(write) => write.text.len(),
+        Action::Edit(edit) => {
+            edit.replacements.iter().map(|each| each.old.len() + each.new.len()).sum()
+        }
+        Action::Patch(text) | Action::Other(text) => text.len(),
+        _ => 0,
+    }
+}
+
+fn explain(error: wasmtime::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Trap::OutOfFuel) => {
+            anyhow!("the component ran too long and was stopped (out of fuel)")
+        }
+        _ => anyhow::Error::from(error).context("the component was stopped"),
+    }
+}

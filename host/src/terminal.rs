@@ -1,0 +1,24 @@
+//! Keeps other people's text from acting on a terminal.
+
+/// `text` on one line, with every control character spelt out.
+pub(crate) fn line(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_active(character) {
+            shown.extend(character.escape_default())
+        } else {
+            shown.push(character)
+        }
+    }
+    shown
+}
+
+/// As [`line`], but keeps line breaks, and puts `indent` after each.
+pub(crate) fn lines(text: &str, indent: &str) -> String {
+    text.lines().map(line).collect::<Vec<_>>().join(&format!("\n{indent}"))
+}
+
+/// A control character, or one that reorders the text around it.
+pub(crate) fn is_active(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
