@@ -23,7 +23,10 @@ export INTENT_REVIEW_BIN=$TARGET_DIR/bin/intent-review
 
 task_build() {
     need_rust
-    cargo build --release --package intent-review
+    # A static program at a fixed address has nothing to link or relocate on each of its many starts.
+    local link=()
+    [ "$(uname)" != Linux ] || link=(-C target-feature=+crt-static -C relocation-model=static)
+    cargo rustc --release --package intent-review --bin intent-review -- ${link[@]+"${link[@]}"}
     mkdir -p "$TARGET_DIR/bin"
     cp "$TARGET_DIR/release/intent-review" "$INTENT_REVIEW_BIN.$$"
     mv "$INTENT_REVIEW_BIN.$$" "$INTENT_REVIEW_BIN"
