@@ -1,0 +1,150 @@
+//! Codex CLI.
+
+use std::env;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::reply::Reply;
+use super::translate::{self, Arguments, UNLIMITED, items, lines};
+use super::wire::Payload;
+use super::{Reading, process};
+use crate::wit::hooks::{CallResult, Decision, EventKind, StartKind, Verdict};
+use crate::wit::types::Action;
+
+/// How many bytes from its end are searched, so that a long session makes no hook slow.
+const TRANSCRIPT_TAIL: u64 = 1 << 20;
+
+pub fn read(payload: &mut Payload) -> Reading {
+    // There is no limit because our handlers set `additionalContextLimit` to 0.
+    let (kind, room) = match payload.hook_event_name.as_str() {
+        "SessionStart" => (translate::start(payload), UNLIMITED),
+        "SubagentStart" => (EventKind::Start(StartKind::Fresh), UNLIMITED),
+        // Only the main agent gets a `SessionStart` after compacting.
+        "PostCompact" if payload.agent_id.is_some() => (EventKind::Start(StartKind::Compacted), 0),
+        "UserPromptSubmit" => (
+            later_answers(&payload.prompt).unwrap_or_else(|| translate::prompt(payload, false)),
+            UNLIMITED,
+        ),
+        "PreToolUse" => (EventKind::BeforeCall(translate::call(payload, action)), UNLIMITED),
+        "PostToolUse" => {
+            let ended = || {
+                EventKind::AfterCall(CallResult {
+                    call: translate::call(payload, action),
+                    succeeded: None,
+                })
+            };
+            (answers(payload).unwrap_or_else(ended), UNLIMITED)
+        }
+        "Stop" => (EventKind::Stop(payload.stop_hook_active), 0),
+        "SessionEnd" => (EventKind::End, 0),
+        _ => (translate::other(payload), 0),
+    };
+    let stopping = matches!(kind, EventKind::Stop(_));
+    Reading {
+        attended: !matches!(kind, EventKind::Start(_) | EventKind::Message(_) | EventKind::Stop(_))
+            || is_attended(),
+        kind,
+        room,
+        can_ask: false,
+        planning: stopping
+            && payload.transcript_path.as_deref().and_then(in_plan_mode).unwrap_or(false),
+        project_dir: session_folder(payload),
+    }
+}
+
+fn is_attended() -> bool {
+    process::ancestor("codex").is_none_or(|codex| !codex.has_argument(&["exec", "e", "review"]))
+}
+
+/// `permission_mode` does not show Plan mode, but the transcript names the mode with each turn.
+fn in_plan_mode(transcript: &Path) -> Option<bool> {
+    let mut file = File::open(transcript).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TRANSCRIPT_TAIL))).ok()?;
+    let mut tail = Vec::new();
+    file.read_to_end(&mut tail).ok()?;
+    Some(
+        String::from_utf8_lossy(&tail)
+            .rsplit_once(r#""collaboration_mode":{"mode":""#)?
+            .1
+            .starts_with("plan"),
+    )
+}
+
+/// In a tool event `cwd` is the call's `workdir`, but the hook starts in the session's folder.
+fn session_folder(payload: &Payload) -> Option<PathBuf> {
+    if payload.tool_name.is_empty() {
+        return Some(PathBuf::from(&payload.cwd));
+    }
+    env::current_dir()
+        .ok()
+        .filter(|folder| folder.ancestors().any(|each| each.join(".intent-review").is_dir()))
+}
+
+fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
+    // A namespace is put before a tool's name with nothing between them.
+    let namespaces = ["collaboration", "multi_agent_v1", "clock"];
+    match namespaces.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool) {
+        "Bash" => arguments.shell(false),
+        "view_image" => arguments.text("path").map(Action::Read),
+        "request_user_input"
+        | "request_user_input_async"
+        | "send_message_to_user_async"
+        | "tool_search" => Some(Action::Converse),
+        "spawn_agent" | "followup_task" | "send_message" | "send_input" | "resume_agent" => {
+            Some(Action::Delegate)
+        }
+        "update_plan"
+        | "get_goal"
+        | "update_goal"
+        | "wait_agent"
+        | "list_agents"
+        | "list_agent_models"
+        | "interrupt_agent"
+        | "close_agent"
+        | "sleep"
+        | "curr_time"
+        | "list_mcp_resources"
+        | "list_mcp_resource_templates" => Some(Action::Inspect),
+        _ => None,
+    }
+}
+
+/// Answers to `request_user_input`, which waits for them.
+fn answers(payload: &Payload) -> Option<EventKind> {
+    let response =
+        payload.tool_response.as_str().filter(|_| payload.tool_name == "request_user_input")?;
+    let response: Value = serde_json::from_str(response).ok()?;
+    translate::answers(
+        payload,
+        items(&response["answers"]).flat_map(|answer| items(&answer["answers"])),
+    )
+}
+
+/// Answers to `request_user_input_async`, which come as a prompt that repeats the questions.
+fn later_answers(prompt: &str) -> Option<EventKind> {
+    let json = prompt
+        .strip_prefix("<send_user_message_question_reply>")?
+        .trim_end()
+        .strip_suffix("</send_user_message_question_reply>")?;
+    let replies: Value = serde_json::from_str(json).ok()?;
+    let all = |field| lines(items(&replies).map(|reply| &reply[field]));
+    translate::reply(all("answer"), all("question"), Some(all("questionItemId")))
+}
+
+pub fn reply<'a>(event: &'a str, verdict: &Verdict) -> Reply<'a> {
+    let mut reply = Reply::in_claude_form(event, verdict);
+    if let Decision::Ask(reason) = &verdict.decision {
+        // Codex would run the call without asking.
+        reply.permission("deny", reason);
+    }
+    reply
+}
+
+pub fn parent_session(transcript: &Path) -> Option<String> {
+    let first = BufReader::new(File::open(transcript).ok()?).lines().next()?.ok()?;
+    let entry: Value = serde_json::from_str(&first).ok()?;
+    entry["payload"]["forked_from_id"].as_str().map(str::to_owned)
+}
