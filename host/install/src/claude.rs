@@ -138,7 +138,7 @@ impl Harness for Claude {
     }
 
     fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool> {
-        let mut removed = status_line::take_out(setup, scope)?;
+        let mut removed = status_line::take_out(setup, scope);
         if scope == Scope::Project {
             return Ok(PROJECT.remove(setup)? || removed);
         }

@@ -125,9 +125,10 @@ fn examine_harness(
         }
         known
     });
-    if installed {
+    if installed && !harness.events().is_empty() {
         findings.push(examine_firing(machine, harness, now));
-    } else if on_path && findings.is_empty() {
+    }
+    if !installed && on_path && findings.is_empty() {
         findings.push(Finding::warning(
             "installed",
             "not installed",

@@ -11,6 +11,7 @@ pub(crate) enum Host {
     Claude,
     Codex,
     Gemini,
+    Opencode,
 }
 
 impl Host {
@@ -19,6 +20,7 @@ impl Host {
             Self::Claude => &claude::Claude,
             Self::Codex => &codex::Codex,
             Self::Gemini => &gemini::Gemini,
+            Self::Opencode => &crate::opencode::OpenCode,
         }
     }
 }

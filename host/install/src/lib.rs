@@ -14,6 +14,7 @@ mod gemini;
 mod harness;
 mod hooks;
 mod machine;
+mod opencode;
 mod plugin;
 mod problem;
 mod program;
@@ -21,6 +22,8 @@ mod project;
 mod settings;
 mod setup;
 mod status_line;
+#[cfg(test)]
+mod tests;
 
 pub use claim::taken_by_other_scope;
 pub use commands::{InitArgs, RemoveArgs, UpdateArgs, init, remove, update};

@@ -1,6 +1,7 @@
 //! Everything the installer takes from its surroundings, in one value that tests can make up.
 
 use crate::problem::{Problem, Result};
+use anyhow::Context;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{Read, Seek};
@@ -17,24 +18,21 @@ const PATIENCE: Duration = Duration::from_secs(300);
 /// `~/.local/share/intent-review`. It may not exist yet.
 pub fn data_dir() -> anyhow::Result<PathBuf> {
     let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let (name, folder) =
-        [("INTENT_REVIEW_HOME", None), ("XDG_DATA_HOME", Some("")), ("HOME", Some(".local/share"))]
-            .into_iter()
-            .find_map(|(name, below)| {
-                let base = var(name)?;
-                Some((
-                    name,
-                    below.map_or(base.clone(), |below| base.join(below).join("intent-review")),
-                ))
-            })
-            .ok_or_else(|| {
-                anyhow::anyhow!(
-                    "HOME is not set; set it, or set INTENT_REVIEW_HOME to a folder of your own"
-                )
-            })?;
-    // Hooks start in the project, and native code is loaded from this folder.
-    anyhow::ensure!(folder.is_absolute(), "{name} is a relative path; set it to an absolute one");
-    Ok(folder)
+    // Never a relative path: hooks start in the project, and native code is loaded from this folder.
+    if let Some(folder) = var("INTENT_REVIEW_HOME") {
+        anyhow::ensure!(
+            folder.is_absolute(),
+            "INTENT_REVIEW_HOME must be an absolute path, and is {folder:?}"
+        );
+        return Ok(folder);
+    }
+    let shared = var("XDG_DATA_HOME").filter(|folder| folder.is_absolute());
+    let shared = shared.or_else(|| Some(home()?.join(".local/share")));
+    Ok(shared.context("neither HOME nor INTENT_REVIEW_HOME is set")?.join(crate::NAME))
+}
+
+fn home() -> Option<PathBuf> {
+    env::var_os("HOME").map(PathBuf::from).filter(|folder| folder.is_absolute())
 }
 
 pub(crate) struct Machine {
@@ -66,8 +64,7 @@ impl Machine {
         }
         Ok(Self {
             vars: env::vars_os().collect(),
-            home: env::home_dir()
-                .ok_or_else(|| unknown("your home folder", "HOME is not set".into()))?,
+            home: home().ok_or_else(|| unknown("your home folder", "HOME is not set".into()))?,
             cwd: env::current_dir()
                 .map_err(|error| unknown("the current folder", error.to_string()))?,
             program: env::current_exe()

@@ -22,7 +22,7 @@ impl Dialect {
         if text.starts_with(BOM) && !self.bom {
             return Some("it starts with a byte order mark".into());
         }
-        CstRootNode::parse(text.trim_start_matches(BOM), &options(self.comments, false))
+        jsonc_parser::parse_to_value(text.trim_start_matches(BOM), &options(self.comments, false))
             .err()
             .map(located)
     }

@@ -99,10 +99,17 @@ pub(crate) fn add(setup: &Setup, scope: Scope) {
     }
 }
 
-pub(crate) fn take_out(setup: &Setup, scope: Scope) -> Result<bool> {
-    let machine = setup.machine;
-    Edit::plan(machine, file(machine, scope), &StatusLine::of(machine))?
-        .take_out(setup, "the status line")
+/// Returns whether it was there. Nor does a broken file hold up the removal of the hooks.
+pub(crate) fn take_out(setup: &Setup, scope: Scope) -> bool {
+    let edit =
+        Edit::plan(setup.machine, file(setup.machine, scope), &StatusLine::of(setup.machine));
+    edit.and_then(|edit| edit.take_out(setup, "the status line")).unwrap_or_else(|problem| {
+        setup.note(&format!(
+            "if our status line is there, take it out by hand: {}: {}",
+            problem.what, problem.cause
+        ));
+        false
+    })
 }
 
 /// Notices when the user has since set a line of their own, which ours hides.
