@@ -39,6 +39,7 @@ mod data_dir;
 mod hook;
 mod index;
 mod needs;
+mod policy;
 mod private;
 mod project;
 mod roots;

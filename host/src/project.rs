@@ -19,12 +19,18 @@ const MOST_ROUNDS: usize = 64;
 pub struct Project<'a> {
     pub(crate) runtime: &'a Runtime,
     root: PathBuf,
+    /// The folder that holds `.intent-review/`: `root`, except in a replay.
+    store: PathBuf,
 }
 
 impl<'a> Project<'a> {
     /// `root` has its symlinks resolved. It may have been deleted since.
     pub(crate) fn new(runtime: &'a Runtime, root: PathBuf) -> Self {
-        Self { runtime, root }
+        Self { runtime, store: root.clone(), root }
+    }
+
+    pub(crate) fn with_state_in(self, folder: &Path) -> Self {
+        Self { store: folder.to_owned(), ..self }
     }
 
     /// The folder that holds `.intent-review/`.
@@ -46,7 +52,7 @@ impl<'a> Project<'a> {
         event: &Event,
         witness: &dyn Witness,
     ) -> Result<(Verdict, bool)> {
-        let mut instance = self.runtime.instantiate(&self.root, true)?;
+        let mut instance = self.runtime.instantiate(&self.store, true)?;
         let verdict = self.converse(Needs::new(self, Some((event, witness))), |situation| {
             Ok(match instance.decide(situation, event)? {
                 hooks::Progress::Questions(questions) => ControlFlow::Continue(questions),
@@ -65,7 +71,7 @@ impl<'a> Project<'a> {
             command,
             Command::Status | Command::Log | Command::Check(_) | Command::ExportState | Command::Gc
         );
-        let mut instance = self.runtime.instantiate(&self.root, !only_looks)?;
+        let mut instance = self.runtime.instantiate(&self.store, !only_looks)?;
         self.converse(Needs::new(self, None), |situation| {
             Ok(match instance.run(situation, session, command)? {
                 commands::Progress::Questions(questions) => ControlFlow::Continue(questions),
@@ -77,7 +83,7 @@ impl<'a> Project<'a> {
 
     /// Should this session, whose turn ended at `since`, be woken?
     pub fn idle(&self, session: &str, since: Timestamp) -> Result<IdleState> {
-        self.runtime.instantiate(&self.root, false)?.idle(session, since)
+        self.runtime.instantiate(&self.store, false)?.idle(session, since)
     }
 
     /// The session's state as opaque text, if it has any here.

@@ -29,7 +29,8 @@ impl Default for Config {
 impl Config {
     fn is_applied(&self, path: &str, exists: bool) -> bool {
         let Ok(name) = Path::new(path).strip_prefix(&self.folder) else { return false };
-        let digits: String = name.to_string_lossy().chars().take_while(char::is_ascii_digit).collect();
+        let digits: String =
+            name.to_string_lossy().chars().take_while(char::is_ascii_digit).collect();
         match self.applied {
             // This also stops a new file that would sort among the applied ones.
             Some(last) => digits.parse().is_ok_and(|number: u64| number <= last),
@@ -44,11 +45,13 @@ impl Config {
 
 /// What is wrong with the call, if anything is.
 fn objection(request: &Request) -> serde_json::Result<Option<String>> {
-    let config: Config = serde_json::from_str(if request.config.is_empty() { "{}" } else { &request.config })?;
+    let config: Config = serde_json::from_str(&request.config)?;
     let written = request.writes.iter().filter(|file| config.is_applied(&file.path, file.existed));
     let removed = request.removes.iter().filter(|path| config.holds_applied(path));
     let first = written.map(|file| &file.path).chain(removed).next();
-    Ok(first.map(|path| format!("{path} is part of the applied migrations. Add a new migration at the end instead.")))
+    Ok(first.map(|path| {
+        format!("{path} is part of the applied migrations. Add a new migration at the end instead.")
+    }))
 }
 
 pub struct AppendOnly;
@@ -59,7 +62,10 @@ impl Guest for AppendOnly {
             Ok(None) => Ruling { level: Level::Pass, reason: String::new() },
             Ok(Some(reason)) => Ruling { level: Level::Deny, reason },
             // Passing would switch the policy off for a typing mistake.
-            Err(error) => Ruling { level: Level::Deny, reason: format!("The rule's config is wrong: {error}") },
+            Err(error) => Ruling {
+                level: Level::Deny,
+                reason: format!("The rule's config is wrong: {error}"),
+            },
         }
     }
 }

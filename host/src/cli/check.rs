@@ -40,7 +40,7 @@ pub(super) fn run(check: Check) -> Result<ExitCode> {
     })
 }
 
-fn from_command(command: String, rules: Vec<String>) -> Result<Trial> {
+pub(super) fn from_command(command: String, rules: Vec<String>) -> Result<Trial> {
     let cwd = current_folder()?.to_string_lossy().into_owned();
     let action = Action::Shell(ShellCommand { command, background: false });
     Ok(Trial {

@@ -27,6 +27,7 @@ pub(super) fn run(command: ComponentCommand) -> Result<()> {
             let hint = "make the data directory writable, or name another in INTENT_REVIEW_HOME";
             let compiled = Runtime::precompile(&DataDir::from_env()?);
             let path = compiled.context(Failure::new("cannot compile the component", hint))?;
+            super::policy::compile_all(&DataDir::from_env()?)?;
             print(&format!("The component is compiled in {}", path.display()))
         }
         ComponentCommand::Export { folder } => {

@@ -37,7 +37,7 @@ pub(super) fn load(
 }
 
 /// Makes sure that the data directory holds a good compiled copy, and says where.
-pub(super) fn fill(engine: &Engine, data: &DataDir, sha256: &str, wasm: &[u8]) -> Result<PathBuf> {
+pub(crate) fn fill(engine: &Engine, data: &DataDir, sha256: &str, wasm: &[u8]) -> Result<PathBuf> {
     let path = data.folder("compiled").join(file_name(sha256));
     map(engine, &path)
         .or_else(|_| rebuild(engine, &path, &mut Code { wasm, compiled: None }))
@@ -45,8 +45,13 @@ pub(super) fn fill(engine: &Engine, data: &DataDir, sha256: &str, wasm: &[u8]) -
     Ok(path)
 }
 
+/// Loads the kept copy, and never compiles.
+pub(crate) fn find(engine: &Engine, data: &DataDir, sha256: &str) -> Result<Component> {
+    map(engine, &data.folder("compiled").join(file_name(sha256)))
+}
+
 /// Compiles `wasm` and keeps nothing.
-pub(super) fn compile(engine: &Engine, wasm: &[u8]) -> Result<Component> {
+pub(crate) fn compile(engine: &Engine, wasm: &[u8]) -> Result<Component> {
     from_memory(engine, Code { wasm, compiled: None }.compiled()?)
 }
 

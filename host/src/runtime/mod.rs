@@ -1,7 +1,7 @@
 //! Loads the component, and makes bounded instances of it.
 
 pub(crate) mod bindings;
-mod cache;
+pub(crate) mod cache;
 pub(crate) mod engine;
 mod filesystem;
 

@@ -1,0 +1,148 @@
+//! `policy`: installs the user's policy components, and tries them on commands.
+
+use super::context::{Context, WRONG_REPORT};
+use super::output::{Failure, print, print_json};
+use super::{check, text};
+use crate::DataDir;
+use crate::policy::{Policy, no_ruling};
+use crate::wit::commands::{Command, Report};
+use anyhow::{Context as _, Result, bail, ensure};
+use clap::Subcommand;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+const SEE_LIST: &str = "`intent-review policy list` shows the installed policies";
+
+#[derive(Subcommand)]
+pub(super) enum PolicyCommand {
+    /// Check a policy component, compile it and pin its hash; a rule then switches it on
+    Add {
+        /// What rules will call it; an earlier policy of this name is replaced
+        name: String,
+        /// The .wasm file
+        file: PathBuf,
+    },
+    /// List the installed policies
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Uninstall a policy; a rule that still names it denies the calls it was to judge
+    Remove { name: String },
+    /// Show an installed policy's verdict on shell commands, running none of them
+    Test {
+        name: String,
+        /// Each as one argument
+        #[arg(required = true, value_name = "COMMAND")]
+        commands: Vec<String>,
+        /// The rule's config
+        #[arg(long, value_name = "JSON", value_parser = |text: &str| text.parse::<Value>())]
+        config: Option<Value>,
+        /// Fail unless every verdict is this one
+        #[arg(long, value_name = "VERDICT", value_parser = ["pass", "warn", "ask", "deny"])]
+        expect: Option<String>,
+    },
+}
+
+pub(super) fn run(command: PolicyCommand) -> Result<()> {
+    let data = DataDir::from_env()?;
+    match command {
+        PolicyCommand::Add { name, file } => add(&data, &name, &file),
+        PolicyCommand::List { json } => list(&data, json),
+        PolicyCommand::Remove { name } => {
+            let removed = Policy::named(&data, &name).and_then(|policy| policy.remove());
+            removed.context(Failure::new(format!("cannot remove policy {name}"), SEE_LIST))?;
+            print(&format!(
+                "Removed policy {name}. A rule that still names it denies the calls it was to judge."
+            ))
+        }
+        PolicyCommand::Test { name, commands, config, expect } => {
+            test(&name, commands, config, expect.as_deref())
+        }
+    }
+}
+
+/// Compiles each policy for this version's engine. A broken one must not hold up an update.
+pub(super) fn compile_all(data: &DataDir) -> Result<()> {
+    for policy in Policy::all(data) {
+        if let Err(error) = policy.compile() {
+            print(&format!("Policy {} could not be compiled: {error:#}", policy.name))?;
+        }
+    }
+    Ok(())
+}
+
+fn add(data: &DataDir, name: &str, file: &Path) -> Result<()> {
+    let policy = Policy::named(data, name)
+        .context(Failure::new(format!("cannot use the name {name:?}"), "choose another"))?;
+    let done = if policy.is_installed() { "Replaced" } else { "Added" };
+    let hint = "nothing was changed; docs/policies.md shows how to build a policy";
+    let sha256 = policy
+        .install(file)
+        .context(Failure::new(format!("cannot add {} as policy {name}", file.display()), hint))?;
+    print(&format!(
+        "{done} policy {name}, with SHA-256 {sha256}. To switch it on in a project:\n  \
+         intent-review constraint add 'WHAT IT ENFORCES' --pin --rule '{}'",
+        rule(name, None)
+    ))
+}
+
+fn list(data: &DataDir, wants_json: bool) -> Result<()> {
+    let (mut lines, mut objects) = (Vec::new(), Vec::new());
+    for policy in Policy::all(data) {
+        let (sha256, problem) =
+            (policy.pin().ok(), policy.load().err().map(|error| error.to_string()));
+        lines.push(format!(
+            "{}  {}",
+            policy.name,
+            problem.as_deref().or(sha256.as_deref()).unwrap_or_default()
+        ));
+        objects.push(json!({"name": policy.name, "sha256": sha256, "problem": problem}));
+    }
+    match (wants_json, lines.is_empty()) {
+        (true, _) => print_json(&json!({"policies": objects})),
+        (false, true) => print("No policies are installed."),
+        (false, false) => print(&lines.join("\n")),
+    }
+}
+
+fn test(
+    name: &str,
+    commands: Vec<String>,
+    config: Option<Value>,
+    expect: Option<&str>,
+) -> Result<()> {
+    let context = Context::project()?;
+    let mut unexpected = Vec::new();
+    for command in commands {
+        let trial = check::from_command(command.clone(), vec![rule(name, config.clone())])?;
+        let Report::Judgement(judgement) = context.run(&Command::Check(trial))? else {
+            bail!(WRONG_REPORT)
+        };
+        print(&format!("$ {command}\n{}", text::judgement(&judgement)))?;
+        // A crash is a denial too, and must not satisfy `--expect deny`.
+        ensure!(
+            !judgement.ruling.reason.contains(&no_ruling(name)),
+            Failure::new(no_ruling(name), "the cause is above")
+        );
+        if expect.is_some_and(|level| level != text::level(judgement.ruling.level)) {
+            unexpected.push(command);
+        }
+    }
+    ensure!(
+        unexpected.is_empty(),
+        "the verdict was not {} for: {}",
+        expect.unwrap_or_default(),
+        unexpected.join("; ")
+    );
+    Ok(())
+}
+
+fn rule(name: &str, config: Option<Value>) -> String {
+    match config {
+        Some(config) => json!({"kind": "policy", "name": name, "config": config}),
+        None => json!({"kind": "policy", "name": name}),
+    }
+    .to_string()
+}

@@ -1,0 +1,138 @@
+//! The policies that the user has installed, each in `policies/<name>/` in the data directory.
+//!
+//! The folder holds `pin`, with the component's SHA-256, and the component and its compiled
+//! code under that hash. Replacing `pin` is the one step that switches to another component.
+
+mod sandbox;
+
+use crate::needs::paths::read_file;
+use crate::runtime::{cache, engine};
+use crate::wit::types::{Fact, PolicyRequest};
+use crate::{DataDir, private};
+use anyhow::{Context, Result, bail, ensure};
+use std::fs;
+use std::path::{Path, PathBuf};
+use wasmtime::component::Component;
+
+const LARGEST: u64 = 16 << 20;
+const LONGEST_NAME: usize = 64;
+const PIN: &str = "pin";
+
+/// Answers `need.policy`. It never compiles, since that could take longer than a hook may.
+pub(crate) fn judge(data: &DataDir, request: PolicyRequest) -> Fact {
+    let name = request.name.clone();
+    match Policy::named(data, &name).and_then(|policy| sandbox::decide(&policy.load()?, request)) {
+        Ok(ruling) => Fact::Ruling(ruling),
+        Err(error) => Fact::Failed(format!("{}: {error:#}", no_ruling(&name))),
+    }
+}
+
+/// How every report of a policy's failure begins.
+pub(crate) fn no_ruling(name: &str) -> String {
+    format!("policy {name} gave no ruling")
+}
+
+/// A name that a policy may be installed under.
+pub(crate) struct Policy {
+    pub name: String,
+    folder: PathBuf,
+}
+
+impl Policy {
+    /// The name may come from a model or a cloned project, so it must not be able to spell a path.
+    pub fn named(data: &DataDir, name: &str) -> Result<Self> {
+        let plain =
+            name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
+        ensure!(
+            plain && (1..=LONGEST_NAME).contains(&name.len()),
+            "a policy's name is 1 to {LONGEST_NAME} of a-z, 0-9, - and _"
+        );
+        Ok(Self { name: name.into(), folder: data.folder("policies").join(name) })
+    }
+
+    /// The installed ones, by name.
+    pub fn all(data: &DataDir) -> Vec<Self> {
+        let folders = private::newest_first(&data.folder("policies"));
+        let named = folders
+            .iter()
+            .filter_map(|(path, _)| Self::named(data, path.file_name()?.to_str()?).ok());
+        let mut all: Vec<_> = named.filter(Self::is_installed).collect();
+        all.sort_by(|one, other| one.name.cmp(&other.name));
+        all
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.folder.join(PIN).exists()
+    }
+
+    /// Checks, compiles and pins the component in `file`. On failure, the earlier one stays in force.
+    pub fn install(&self, file: &Path) -> Result<String> {
+        let (wasm, _) = read_file(file, LARGEST)?;
+        sandbox::admit(&wasm)?;
+        let sha256 = private::digest(&wasm);
+        private::write(&self.source(&sha256), &wasm)?;
+        cache::fill(&engine::runner()?, &self.cache(), &sha256, &wasm)?;
+        let earlier = self.pin().ok().filter(|earlier| *earlier != sha256);
+        private::write(&self.folder.join(PIN), sha256.as_bytes())?;
+        if let Some(earlier) = earlier {
+            let _ = fs::remove_file(self.source(&earlier));
+        }
+        Ok(sha256)
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        ensure!(self.folder.exists(), "it is not installed");
+        Ok(fs::remove_dir_all(&self.folder)?)
+    }
+
+    /// Compiles it for this version's engine, if need be. Code for earlier engines stays, for live sessions.
+    pub fn compile(&self) -> Result<()> {
+        let (sha256, wasm) = self.pinned()?;
+        cache::fill(&engine::runner()?, &self.cache(), &sha256, &wasm).map(drop)
+    }
+
+    pub fn load(&self) -> Result<Component> {
+        let (sha256, _) = self.pinned()?;
+        cache::find(&engine::runner()?, &self.cache(), &sha256)
+            .context("it is not compiled for this version. The user can run `intent-review component compile`")
+    }
+
+    pub fn pin(&self) -> Result<String> {
+        ensure!(
+            self.is_installed(),
+            "it is not installed. The user can run {}",
+            self.add_command()
+        );
+        let pin = fs::read_to_string(self.folder.join(PIN))?;
+        ensure!(pin.bytes().all(|byte| byte.is_ascii_hexdigit()), self.changed());
+        Ok(pin)
+    }
+
+    fn pinned(&self) -> Result<(String, Vec<u8>)> {
+        let sha256 = self.pin()?;
+        match read_file(&self.source(&sha256), LARGEST) {
+            Ok((wasm, _)) if private::digest(&wasm) == sha256 => Ok((sha256, wasm)),
+            _ => bail!(self.changed()),
+        }
+    }
+
+    fn changed(&self) -> String {
+        format!(
+            "its files have changed since it was added. The user can run {} again",
+            self.add_command()
+        )
+    }
+
+    fn add_command(&self) -> String {
+        format!("`intent-review policy add {} FILE`", self.name)
+    }
+
+    fn source(&self, sha256: &str) -> PathBuf {
+        self.folder.join(format!("{sha256}.wasm"))
+    }
+
+    /// A cache of its own, so that pruning the shared one never takes a policy's code.
+    fn cache(&self) -> DataDir {
+        DataDir::at(&self.folder)
+    }
+}

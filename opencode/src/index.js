@@ -1,0 +1,178 @@
+// The OpenCode plugin. It reports events to the component and carries out its verdicts.
+
+/** @import { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin" */
+/** @import { Event, TextPart } from "@opencode-ai/sdk" */
+/** @import { EventKind, Origin, Verdict } from "../generated/interfaces/intent-review-core-hooks.js" */
+/** @import { Session } from "./sessions.js" */
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { Review } from "./component.js";
+import { dataHome, find, markSeen, projectOf } from "./facts.js";
+import { Sessions } from "./sessions.js";
+import { feedback, toCall, typedText, visibleText } from "./wire.js";
+
+/** OpenCode cuts nothing that a plugin adds. */
+const ROOM = 2 ** 32 - 1;
+const WAY_OUT = "Run `intent-review init --host opencode` again, or go without plugins: `opencode --pure`.";
+
+const harness = {
+  name: "opencode",
+  attended: !process.argv.includes("run"),
+  // OpenCode declares a `permission.ask` hook, but never calls it.
+  canAsk: false,
+  reportsBatches: false,
+  scratchFolders: [tmpdir(), "/tmp", join(dataHome(), "opencode/plans")],
+  home: homedir(),
+};
+
+/** @type {(text: string, origin: Origin, question?: string) => EventKind} */
+const message = (text, origin, question) => ({ tag: "message", val: { text, origin, question } });
+
+/** @type {(...texts: (string | undefined)[]) => string} */
+const joined = (...texts) => texts.filter(Boolean).join("\n\n");
+
+/** @type {(beside: { id: string, sessionID: string }, messageID: string, text: string) => TextPart} */
+function hiddenPart({ id, sessionID }, messageID, text) {
+  // Parts are stored in the order of their ids.
+  return { id: `${id}z`, sessionID, messageID, type: "text", text, synthetic: true };
+}
+
+/** @type {(input: PluginInput) => Hooks} */
+function hooks({ client, directory }) {
+  const root = projectOf(directory);
+  const review = new Review(new URL("../intent-review.wasm", import.meta.url), root);
+  const sessions = new Sessions(client);
+  /** Calls that were let through and have not ended. A fork announces old calls again. */
+  const running = new Set();
+
+  /** @param {string} text */
+  function show(text) {
+    if (!harness.attended) return console.error(text);
+    client.tui.showToast({ body: { message: text, variant: "info", duration: 10_000 } }).catch(console.error);
+  }
+
+  /**
+   * @param {string} sessionID
+   * @param {EventKind} kind
+   * @returns {Promise<Verdict>}
+   */
+  async function tell(sessionID, kind, room = 0) {
+    try {
+      const { id, agent, prompted, forkedFrom } = await sessions.get(sessionID);
+      const event = { session: id, agent, harness, room, planning: prompted?.agent === "plan", kind };
+      const verdict = await review.decide(event, (need) => find(need, root, forkedFrom));
+      markSeen(kind.tag);
+      const told = verdict.notice ?? verdict.alert;
+      if (told) show(told);
+      return verdict;
+    } catch (error) {
+      const cause = `[intent-review] failed: ${error instanceof Error ? error.message : JSON.stringify(error)}. ${WAY_OUT}`;
+      show(cause);
+      const work = kind.tag === "before-call" && kind.val.action.tag !== "converse";
+      return { decision: work ? { tag: "deny", val: cause } : { tag: "pass" } };
+    }
+  }
+
+  /** @param {string} id */
+  async function stop(id) {
+    const session = await sessions.seen(id);
+    // `opencode run` exits as soon as the session is idle.
+    if (!session || session.agent || session.interrupted || !harness.attended) return;
+    const { decision } = await tell(id, { tag: "stop", val: session.keptGoing ?? false });
+    session.keptGoing = decision.tag === "keep-going";
+    if (decision.tag !== "keep-going") return;
+    const { agent, model } = session.prompted ?? {};
+    const parts = [{ type: /** @type {const} */ ("text"), text: decision.val, synthetic: true }];
+    await client.session.promptAsync({ path: { id }, body: { agent, model, parts } });
+  }
+
+  /** @param {{ event: Event }} input */
+  async function onEvent({ event }) {
+    if (event.type === "session.idle") await stop(event.properties.sessionID);
+    if (event.type === "session.error") {
+      const session = await sessions.seen(event.properties.sessionID ?? "");
+      if (session) session.interrupted = true;
+    }
+    if (event.type === "message.part.updated") {
+      const { part } = event.properties;
+      if (part.type !== "tool" || part.state.status !== "error" || !running.delete(part.callID)) return;
+      const typed = feedback(part.state.error);
+      if (typed) await tell(part.sessionID, message(typed, "reply"));
+    }
+  }
+
+  return {
+    event: onEvent,
+
+    async "chat.message"({ sessionID }, { message: prompt, parts }) {
+      /** @type {Partial<Session>} `tell` reports a failed look-up. */
+      const session = await sessions.get(sessionID).catch(() => ({}));
+      const { start } = session;
+      Object.assign(session, { start: undefined, interrupted: false, prompted: prompt });
+      let context = start && (await tell(sessionID, { tag: "start", val: start }, ROOM)).context;
+      const typed = typedText(parts);
+      if (typed && !session.agent) {
+        session.keptGoing = false;
+        const verdict = await tell(sessionID, message(typed, "typed"), ROOM);
+        if (verdict.decision.tag === "withhold") {
+          show(verdict.decision.val);
+          throw new Error(verdict.decision.val);
+        }
+        context = joined(context, verdict.context);
+      }
+      const last = parts.at(-1);
+      if (context && last) parts.push(hiddenPart(last, prompt.id, context));
+    },
+
+    async "tool.execute.before"(input, { args }) {
+      const { decision } = await tell(input.sessionID, { tag: "before-call", val: toCall(input, args, directory) });
+      if (decision.tag === "deny") throw new Error(decision.val);
+      if (decision.tag === "substitute") args.command = decision.val;
+      running.add(input.callID);
+    },
+
+    async "tool.execute.after"(input, result) {
+      running.delete(input.callID);
+      // An MCP tool's result has another shape, so its context waits for the next event.
+      const room = typeof result?.output === "string" ? ROOM : 0;
+      /** @type {EventKind[]} */
+      const events = [];
+      if (input.tool === "question") {
+        for (const [index, answer] of result.metadata.answers.entries()) {
+          if (answer.length) events.push(message(answer.join(", "), "reply", input.args.questions[index]?.question));
+        }
+      }
+      const succeeded = input.tool !== "bash" || result.metadata.exit === 0;
+      events.push({ tag: "after-call", val: { call: toCall(input, input.args, directory), succeeded } });
+      for (const kind of events) {
+        const { context } = await tell(input.sessionID, kind, room);
+        if (context) result.output = joined(result.output, context);
+      }
+    },
+
+    // Compaction, pruning and undo all take text out of the conversation. The component sees what is left.
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      const prompt = messages.findLast(({ info }) => info.role === "user")?.info;
+      if (!prompt) return;
+      const texts = messages.flatMap(({ parts }) => parts.flatMap(visibleText));
+      const { context } = await tell(prompt.sessionID, { tag: "model-request", val: texts }, ROOM);
+      if (context) messages.push({ info: prompt, parts: [hiddenPart(prompt, prompt.id, context)] });
+    },
+  };
+}
+
+/** @type {Record<symbol, Set<string>>} */
+const shared = /** @type {any} */ (globalThis);
+const SERVED = Symbol.for("intent-review.directories");
+
+/** @type {PluginModule} */
+export default {
+  id: "intent-review",
+  // With a copy in the user's folder and one in the project, the first to load does the work.
+  async server(input) {
+    shared[SERVED] ??= new Set();
+    if (shared[SERVED].has(input.directory)) return {};
+    shared[SERVED].add(input.directory);
+    return { ...hooks(input), dispose: async () => void shared[SERVED].delete(input.directory) };
+  },
+};
