@@ -1,0 +1,126 @@
+//! The report on a project, its sessions, tasks and duties.
+
+use super::{Outcome, Run};
+use crate::state::config::Duty;
+use crate::state::{Constraint, Owner, Task, World, tag};
+use crate::store::{SessionSlot, problem};
+use crate::wit::commands as report;
+
+impl Run<'_> {
+    pub(super) fn status(&self) -> Outcome<report::ProjectStatus> {
+        let world = self.view(None)?;
+        let mut problems: Vec<_> =
+            world.config_problem.iter().chain(&world.problems).cloned().collect();
+        let mut sessions = Vec::new();
+        for id in self.candidates(&world)? {
+            let mut slot = SessionSlot::open(self.folder, &id)?;
+            if slot.read(self.folder, self.now).is_ok() && !slot.slot.damaged.is_empty() {
+                let cause = format!(
+                    "the latest file in .intent-review/{} is damaged, so the one before is in use",
+                    slot.slot.path
+                );
+                problems
+                    .push(problem(cause, "check that the session's latest constraint is there"));
+            }
+            match self.view(Some(&id)) {
+                Ok(own) if own.is_new && !own.session.imported => {}
+                Ok(own) => sessions.push(self.session_status(&own, slot.paused())),
+                Err(unreadable) => problems.push(unreadable),
+            }
+        }
+        Ok(report::ProjectStatus {
+            sessions,
+            pinned: world.config.pinned.iter().map(constraint).collect(),
+            tasks: world.project.tasks.iter().map(task).collect(),
+            duties: world.config.duties.iter().map(|duty| self.duty(&world, duty)).collect(),
+            gate: world.config.gate.name().to_owned(),
+            problems,
+        })
+    }
+
+    fn session_status(&self, world: &World, paused: bool) -> report::SessionStatus {
+        let session = &*world.session;
+        let approvals =
+            session.approvals.iter().filter(|approval| approval.is_current(self.now)).map(
+                |approval| report::Approval {
+                    id: approval.id.clone(),
+                    call: approval.summary.clone(),
+                    constraint: approval.constraint.clone(),
+                    at: approval.at,
+                    granted: approval.granted,
+                },
+            );
+        let restorable =
+            session.watch.files.iter().filter(|file| file.changed && file.kept.is_some());
+        report::SessionStatus {
+            id: session.id.clone(),
+            tag: tag(&session.id),
+            harness: session.harness.clone(),
+            live: world.roster.is_live(&session.id, self.facts),
+            paused,
+            started: session.started,
+            active: session.active,
+            last_message: session.last_message.clone(),
+            pending_review: session.pending_review(),
+            revision: session.revision,
+            constraints: session.constraints.iter().map(constraint).collect(),
+            approvals: approvals.collect(),
+            changed_files: restorable.map(|file| file.path.clone()).collect(),
+        }
+    }
+
+    fn duty(&self, world: &World, duty: &Duty) -> report::Duty {
+        let runs = world.project.runs(&duty.name);
+        report::Duty {
+            name: duty.name.clone(),
+            prompt: duty.prompt.clone(),
+            every: duty.every.clone(),
+            retry: duty.retry.clone(),
+            headless: duty.headless,
+            last_fired: runs.fired,
+            last_completed: runs.completed,
+            snoozed_until: runs.snoozed_until.filter(|until| *until > self.now),
+            overdue: runs.is_overdue(duty, self.now),
+            unfinished: runs.unfinished,
+        }
+    }
+}
+
+fn constraint(constraint: &Constraint) -> report::Constraint {
+    let rules = constraint.rules.iter().map(|rule| report::Rule {
+        kind: rule.kind().to_owned(),
+        effect: rule.effect().as_str().to_owned(),
+        covers: rule.covers(),
+    });
+    let owner = match constraint.owner {
+        Owner::Model => "model",
+        Owner::User => "user",
+        Owner::Project => "project",
+    };
+    report::Constraint {
+        id: constraint.id.clone(),
+        text: constraint.text.clone(),
+        source_quote: constraint.source_quote.clone(),
+        category: constraint.category.clone(),
+        strength: constraint.strength().to_owned(),
+        until: (if constraint.this_turn { "turn" } else { "withdrawn" }).to_owned(),
+        owner: owner.to_owned(),
+        rules: rules.collect(),
+    }
+}
+
+fn task(task: &Task) -> report::Task {
+    let Task { number, session, kind, title, why, done_when, options, assigned, response, .. } =
+        task.clone();
+    report::Task {
+        number,
+        session,
+        kind,
+        title,
+        why,
+        done_when,
+        options,
+        assigned,
+        response: response.map(|response| response.text),
+    }
+}

@@ -1,0 +1,133 @@
+//! What the host has said about the world outside our folder, and what it has yet to be asked.
+//!
+//! Looking up a fact that is not there notes the question and gives `None`. Code carries on as if
+//! it were unavailable; the engine then throws that result away and puts the questions.
+
+use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
+use intent_review_rules::{Disk, Place, PlaceKind, Site};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+/// Folders that tools fill, which are not searched for protected files or glob matches.
+const GENERATED: [&str; 7] =
+    [".git", ".intent-review", "node_modules", "target", ".venv", "venv", "__pycache__"];
+pub const MAX_ENTRIES: u32 = 20_000;
+/// Past this many questions about one call, paths are judged by their spelling.
+const MAX_DISK_QUESTIONS: usize = 4_000;
+
+pub struct Facts<'a> {
+    pub situation: &'a Situation,
+    answers: BTreeMap<&'a str, &'a Fact>,
+    open: RefCell<BTreeMap<String, Need>>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(situation: &'a Situation) -> Self {
+        let mut answers = BTreeMap::new();
+        for answer in &situation.answers {
+            answers.insert(answer.key.as_str(), &answer.fact);
+        }
+        Self { situation, answers, open: RefCell::default() }
+    }
+
+    /// `key` must tell this need from every other.
+    pub fn ask(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a Fact> {
+        let known = self.answers.get(key.as_str()).copied();
+        if known.is_none() && !self.situation.last_round {
+            self.open.borrow_mut().entry(key).or_insert_with(need);
+        }
+        known
+    }
+
+    pub fn text(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a str> {
+        match self.ask(key, need)? {
+            Fact::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn flag(&self, key: String, need: impl FnOnce() -> Need) -> Option<bool> {
+        match self.ask(key, need)? {
+            Fact::Flag(flag) => Some(*flag),
+            _ => None,
+        }
+    }
+
+    /// No question is open, so what was worked out so far stands. Check it before asking for
+    /// anything slow, or anything that has an effect.
+    pub fn complete(&self) -> bool {
+        self.open.borrow().is_empty()
+    }
+
+    pub fn questions(&self) -> Vec<Question> {
+        self.open.take().into_iter().map(|(key, need)| Question { key, need }).collect()
+    }
+
+    pub fn site<'s>(&'s self, home: Option<&'s str>, scratch: &'s [String]) -> Site<'s> {
+        Site { root: &self.situation.project_root, home, scratch, disk: self }
+    }
+
+    pub fn absolute(&self, relative: &str) -> String {
+        let root = &self.situation.project_root;
+        if relative.is_empty() {
+            root.clone()
+        } else {
+            format!("{}/{relative}", root.trim_end_matches('/'))
+        }
+    }
+
+    /// The path from the project root, if it lies below it.
+    pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.strip_prefix(self.situation.project_root.trim_end_matches('/'))?.strip_prefix('/')
+    }
+
+    /// What is under a folder, up to `MAX_ENTRIES`.
+    pub fn listing(&self, folder: &str, depth: u32) -> Option<&'a [String]> {
+        let skip = || GENERATED.map(String::from).into();
+        let need = || {
+            Need::ListFolder(Listing {
+                folder: folder.to_owned(),
+                depth,
+                skip: skip(),
+                limit: MAX_ENTRIES,
+            })
+        };
+        match self.ask_disk(format!("list {depth} {folder}"), need)? {
+            Fact::Entries(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    fn ask_disk(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a Fact> {
+        if self.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS {
+            return self.answers.get(key.as_str()).copied();
+        }
+        self.ask(key, need)
+    }
+}
+
+impl Disk for Facts<'_> {
+    fn locate(&self, path: &str) -> Option<Place> {
+        let Fact::Place(place) =
+            self.ask_disk(format!("locate {path}"), || Need::Locate(path.to_owned()))?
+        else {
+            return None;
+        };
+        let kind = match place.kind {
+            types::PlaceKind::Missing => PlaceKind::Missing,
+            types::PlaceKind::File => PlaceKind::File,
+            types::PlaceKind::Folder => PlaceKind::Folder,
+        };
+        Some(Place { real: place.real.clone(), kind, root: place.root.clone() })
+    }
+
+    fn list(&self, folder: &str, depth: u32) -> Option<Vec<String>> {
+        self.listing(folder, depth)
+            .filter(|entries| entries.len() < MAX_ENTRIES as usize)
+            .map(<[String]>::to_vec)
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        self.text(format!("read {path}"), || Need::ReadText(path.to_owned())).map(String::from)
+    }
+}

@@ -1,0 +1,102 @@
+//! Clean-up. Each new session looks over a few old ones, so disk use stays bounded unattended.
+
+use crate::facts::Facts;
+use crate::state::{DAY, Owner, Session, World};
+use crate::store::folder::{Folder, names};
+use crate::store::record::Slot;
+use crate::store::{PAUSED, SESSIONS, encode};
+use crate::text::digest;
+use crate::wit::types::Need;
+
+const PER_START: usize = 8;
+const IDLE_MS: u64 = 7 * DAY;
+
+/// What to do to which sessions. It is planned first, because nothing may be saved while a
+/// question is open.
+#[derive(Default)]
+pub struct Sweep {
+    remove: Vec<Slot>,
+    trim: Vec<(Slot, Session)>,
+}
+
+impl Sweep {
+    /// Folders are named by hash, so those that follow our own are a fair sample.
+    pub fn some(folder: &dyn Folder, world: &World, facts: &Facts) -> Self {
+        let own = digest(&[&world.session.id]);
+        let mut keys = names(folder, SESSIONS).unwrap_or_default();
+        keys.retain(|key| *key != own);
+        keys.sort_unstable();
+        let after = keys.partition_point(|key| *key < own);
+        keys.rotate_left(after);
+        keys.truncate(PER_START);
+        Self::plan(folder, &keys, world, facts, false)
+    }
+
+    /// Every session, without waiting for those that have ended to age.
+    pub fn all(folder: &dyn Folder, world: &World, facts: &Facts) -> Self {
+        Self::plan(folder, &names(folder, SESSIONS).unwrap_or_default(), world, facts, true)
+    }
+
+    fn plan(
+        folder: &dyn Folder,
+        keys: &[String],
+        world: &World,
+        facts: &Facts,
+        eager: bool,
+    ) -> Self {
+        let mut sweep = Self::default();
+        for key in keys {
+            let Ok(mut slot) = Slot::open(folder, format!("{SESSIONS}/{key}")) else { continue };
+            let Ok(Some(session)) = slot.read::<Session>(folder) else { continue };
+            let id = &session.id;
+            let is_old = facts.situation.now.saturating_sub(session.active) > IDLE_MS;
+            if !slot.damaged.is_empty() || !is_old && (!eager || world.roster.is_live(id, facts)) {
+                continue;
+            }
+            let matters =
+                session.constraints.iter().any(|constraint| constraint.owner != Owner::Project)
+                    || !session.reviews.pending.is_empty()
+                    || session.imported
+                    || slot.names.iter().any(|name| name == PAUSED)
+                    || world.project.tasks_of(id).next().is_some();
+            let resumable = || {
+                facts.flag(format!("resumable {id}"), || Need::Resumable(id.clone())) != Some(false)
+            };
+            if !matters || is_old && !resumable() && !world.roster.is_live(id, facts) {
+                facts.ask(format!("forget {id}"), || Need::Forget(id.clone()));
+                sweep.remove.push(slot);
+            } else if is_old && !session.log.is_empty() {
+                sweep.trim.push((slot, session));
+            }
+        }
+        sweep
+    }
+
+    /// Returns how many sessions were removed. What fails is left for the next sweep.
+    pub fn carry_out(self, folder: &dyn Folder, now: u64) -> usize {
+        for (slot, mut session) in self.trim {
+            (session.log, session.undo, session.reviews.recent) = Default::default();
+            (session.subagents, session.approvals, session.last_message) = Default::default();
+            let Ok(bytes) = encode(&session) else { continue };
+            // Twice, so that the generation kept to fall back on is trimmed too.
+            if slot.write(folder, &bytes, now).is_ok()
+                && let Ok(mut slot) = Slot::open(folder, slot.path)
+                && let Ok(Some(latest)) = slot.read::<Session>(folder)
+                && let Ok(bytes) = encode(&latest)
+            {
+                let _ = slot.write(folder, &bytes, now);
+            }
+        }
+        self.remove.iter().filter(|slot| remove(folder, slot)).count()
+    }
+}
+
+/// Leaves a session alone if it has moved since it was read.
+fn remove(folder: &dyn Folder, slot: &Slot) -> bool {
+    if names(folder, &slot.path).is_ok_and(|now| now == slot.names) {
+        for name in &slot.names {
+            let _ = folder.remove(&format!("{}/{name}", slot.path));
+        }
+    }
+    folder.remove_folder(&slot.path).is_ok()
+}
