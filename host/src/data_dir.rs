@@ -1,7 +1,7 @@
 //! The user's data directory: all that must be kept outside every project.
 
 use crate::private;
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -15,21 +15,7 @@ pub struct DataDir(PathBuf);
 impl DataDir {
     /// `$INTENT_REVIEW_HOME`, else `$XDG_DATA_HOME/intent-review`, else `~/.local/share/intent-review`.
     pub fn from_env() -> Result<Self> {
-        let variable =
-            |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        if let Some(path) = variable("INTENT_REVIEW_HOME") {
-            // A relative one would lead into whichever project the hook runs in.
-            ensure!(
-                path.is_absolute(),
-                "INTENT_REVIEW_HOME must be an absolute path, and is {path:?}"
-            );
-            return Ok(Self(path));
-        }
-        let shared = variable("XDG_DATA_HOME").filter(|path| path.is_absolute());
-        let shared = shared.or_else(|| Some(home()?.join(".local/share")));
-        Ok(Self(
-            shared.context("neither HOME nor INTENT_REVIEW_HOME is set")?.join("intent-review"),
-        ))
+        intent_review_install::data_dir().map(Self)
     }
 
     /// The data directory at `path`.

@@ -2,6 +2,7 @@
 
 use crate::adapter::Host;
 use clap::{Args, Parser, Subcommand};
+use intent_review_install::{DoctorArgs, InitArgs, RemoveArgs, UpdateArgs};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -15,6 +16,10 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    Init(InitArgs),
+    Update(UpdateArgs),
+    Remove(RemoveArgs),
+    Doctor(DoctorArgs),
     /// Show the project's sessions, constraints, tasks and duties
     Status(View),
     /// Show what was decided in a session, and why
@@ -45,6 +50,11 @@ pub(super) enum Command {
     /// Manage chores that the agent is to do regularly
     #[command(subcommand)]
     Duty(DutyCommand),
+    /// Install and try sandboxed checks of your own
+    #[command(subcommand)]
+    Policy(super::policy::PolicyCommand),
+    /// Show what rules would have denied in recorded hook events, changing nothing
+    Replay(super::replay::Replay),
     /// Stop gating and enforcing in a session
     Pause(Session),
     /// Undo `pause`
@@ -61,7 +71,9 @@ pub(super) enum Command {
     #[command(subcommand)]
     Component(ComponentCommand),
     /// Print completions for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// Decide one event from stdin; harnesses run this
     Hook {
         /// The harness that sends the event

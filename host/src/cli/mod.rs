@@ -5,9 +5,12 @@ mod check;
 mod component;
 mod context;
 mod demo;
+mod doctor;
 mod json;
 pub(crate) mod output;
 mod pause;
+mod policy;
+mod replay;
 mod statusline;
 mod text;
 mod time;
@@ -39,6 +42,10 @@ pub(crate) fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Init(args) => return Ok(intent_review_install::init(&args)),
+        Command::Update(args) => return Ok(intent_review_install::update(&args)),
+        Command::Remove(args) => return Ok(intent_review_install::remove(&args)),
+        Command::Doctor(args) => return Ok(doctor::run(&args)),
         Command::Check(check) => return check::run(check),
         Command::Status(view) => {
             let context = Context::session(view.session.name)?;
@@ -72,6 +79,8 @@ fn run(command: Command) -> Result<ExitCode> {
             Context::project()?.tell(&guest::Command::Gc)
         }
         Command::Statusline => statusline::run(),
+        Command::Policy(command) => policy::run(command),
+        Command::Replay(replay) => replay::run(replay),
         Command::Demo => demo::run(),
         Command::Component(command) => component::run(command),
         Command::Completions { shell } => {

@@ -15,6 +15,7 @@ use crate::needs::Witness;
 use crate::wit::hooks::{Decision, Verdict};
 use crate::{DataDir, Project, Runtime, private};
 use anyhow::{Context, Result, ensure};
+use intent_review_install::taken_by_other_scope;
 use options::Options;
 use serde_json::Value;
 use std::ffi::OsString;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 use trouble::{Switch, guarded};
 
 /// The longest event that is read.
-const INPUT_LIMIT: u64 = 64 << 20;
+pub(crate) const INPUT_LIMIT: u64 = 64 << 20;
 
 /// A person wants help, where a harness would want a reply.
 pub(crate) fn is_run_by_hand(arguments: &[OsString]) -> bool {
@@ -38,8 +39,12 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     trouble::quiet_panics();
+    trouble::survive_file_size_limit();
     let options = Options::parse(arguments);
     let host = options.host;
+    if taken_by_other_scope(host.name(), options.scope, options.wake, &payload) {
+        return ExitCode::SUCCESS;
+    }
     let incoming = read.and_then(|()| guarded(|| adapter::parse(host, &payload)));
     if options.wake {
         return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(host, &incoming));

@@ -3,12 +3,13 @@
 use crate::adapter::Host;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use intent_review_install::Scope;
 use std::ffi::OsString;
 
 pub(super) struct Options {
     /// Claude Code when none is named, so that even that mistake gets a reply.
     pub host: Host,
-    pub project_scope: bool,
+    pub scope: Scope,
     pub wake: bool,
     mistake: Option<String>,
 }
@@ -17,7 +18,7 @@ impl Options {
     /// Reads all that it can. `check` reports the rest.
     pub fn parse(arguments: &[OsString]) -> Self {
         let mut options =
-            Self { host: Host::Claude, project_scope: false, wake: false, mistake: None };
+            Self { host: Host::Claude, scope: Scope::User, wake: false, mistake: None };
         let mut host = None;
         let mut words =
             arguments.iter().flat_map(|word| word.to_str().unwrap_or("?").splitn(2, '='));
@@ -26,8 +27,8 @@ impl Options {
                 "--wake" => options.wake = true,
                 "--host" => host = words.next().and_then(|name| Host::from_str(name, false).ok()),
                 "--scope" => match words.next() {
-                    Some("project") => options.project_scope = true,
-                    Some("user") => options.project_scope = false,
+                    Some("project") => options.scope = Scope::Project,
+                    Some("user") => options.scope = Scope::User,
                     _ => options.mistake = Some("--scope must be user or project".into()),
                 },
                 _ => options.mistake = Some(format!("it takes no argument {word:?}")),

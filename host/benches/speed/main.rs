@@ -1,0 +1,160 @@
+//! Times whole processes, interleaved in one run. scripts/bench.sh runs it and names the other programs.
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a benchmark fails by panicking"
+)]
+
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/binary/rig.rs"]
+mod rig;
+mod scenario;
+
+use rig::{Reply, Rig, files};
+use scenario::{Scenario, Size};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::env;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Command, Output};
+use std::time::Instant;
+use wait4::Wait4;
+
+const BASELINE: &str = "/bin/true";
+const WARM_UP_ROUNDS: usize = 5;
+
+#[derive(Default)]
+struct Samples {
+    milliseconds: Vec<f64>,
+    peak_bytes: u64,
+}
+
+impl Samples {
+    fn percentile(&self, percent: usize) -> f64 {
+        let mut sorted = self.milliseconds.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[(sorted.len() * percent).div_ceil(100) - 1]
+    }
+}
+
+#[derive(Default)]
+struct Timer(BTreeMap<String, Samples>);
+
+impl Timer {
+    /// From before the process is made until it has been reaped. Its input is ready in a pipe.
+    fn run(&mut self, name: &str, command: &mut Command, input: &str) -> Output {
+        let (reader, mut writer) = io::pipe().unwrap();
+        writer.write_all(input.as_bytes()).unwrap();
+        drop(writer);
+        command.stdin(reader);
+
+        let began = Instant::now();
+        #[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
+        let mut child = command.spawn().unwrap();
+        let ended = child.wait4().unwrap();
+        let samples = self.0.entry(name.to_owned()).or_default();
+        samples.milliseconds.push(began.elapsed().as_secs_f64() * 1000.0);
+        samples.peak_bytes = samples.peak_bytes.max(ended.rusage.maxrss);
+
+        let mut output = Output { status: ended.status, stdout: Vec::new(), stderr: Vec::new() };
+        child.stdout.unwrap().read_to_end(&mut output.stdout).unwrap();
+        child.stderr.unwrap().read_to_end(&mut output.stderr).unwrap();
+        assert!(output.status.success(), "{name}: {output:?}");
+        output
+    }
+
+    fn print(&self) {
+        let baseline = self.0[BASELINE].percentile(50);
+        println!(
+            "| Process | Median, ms | p99, ms | Median over `{BASELINE}` | Peak resident, MB |\n|---|--:|--:|--:|--:|"
+        );
+        for (name, samples) in &self.0 {
+            let (median, p99, peak) =
+                (samples.percentile(50), samples.percentile(99), samples.peak_bytes as f64 / 1e6);
+            println!("| {name} | {median:.2} | {p99:.2} | {:.2} | {peak:.1} |", median / baseline);
+        }
+    }
+}
+
+fn main() {
+    let number = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
+    let named = |name| env::var(name).expect("run this with `./x bench`");
+    let rounds = number("BENCH_ROUNDS", 500);
+    let large = Size {
+        constraints: 200,
+        turns: number("BENCH_TURNS", 10_000),
+        sessions: number("BENCH_SESSIONS", 1000),
+    };
+
+    let rigs = [(); 3].map(|()| Rig::within(env!("CARGO_TARGET_TMPDIR").as_ref(), "project"));
+    eprintln!(
+        "Playing {} turns and {} sessions to set up the large project",
+        large.turns, large.sessions
+    );
+    let small = Scenario::new("Small", &rigs[0], &Size { constraints: 20, turns: 0, sessions: 0 });
+    let mut scenarios = [small, Scenario::new("Large", &rigs[1], &large)];
+
+    let others = &rigs[2];
+    let guard = || {
+        let mut node = others.spawnable(named("BENCH_NODE"));
+        node.arg(named("BENCH_GUARD")).args(["hook", "--coding-cli"]);
+        node
+    };
+    let agent = others.agent("s");
+    Reply::of(rig::feed(&mut guard(), agent.shell_event("git reset --hard"))).denies("");
+
+    eprintln!("Timing {rounds} rounds");
+    let (mut timer, mut random) = (Timer::default(), 1_u64);
+    for round in 0..WARM_UP_ROUNDS + rounds {
+        if round == WARM_UP_ROUNDS {
+            timer = Timer::default();
+        }
+        // A new order each round, so that nothing always runs after the same neighbour.
+        let mut order =
+            [vec![0, 1, 2], vec![3; scenario::STEPS], vec![4; scenario::STEPS]].concat();
+        order.sort_by_cached_key(|_| {
+            random = random
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407);
+            random >> 32
+        });
+        let event = agent.shell_event(scenario::COMMAND);
+        for subject in order {
+            match subject {
+                0 => drop(timer.run(BASELINE, &mut others.spawnable(BASELINE), &event)),
+                1 => drop(timer.run(
+                    "Python, only starting",
+                    others.spawnable(named("BENCH_PYTHON")).args(["-c", ""]),
+                    &event,
+                )),
+                2 => drop(timer.run("cc-safety-net, PreToolUse", &mut guard(), &event)),
+                _ => scenarios[subject - 3].step(&mut timer),
+            }
+        }
+    }
+    timer.print();
+
+    println!("\n| Size | Bytes |\n|---|--:|");
+    let bytes = |folder: &Path| {
+        files(folder).iter().map(|file| file.metadata().unwrap().len()).sum::<u64>()
+    };
+    others.ok(&["component", "export", "out"]);
+    println!("| The component | {} |", bytes(&others.project.join("out/intent-review.wasm")));
+    println!("| The small project's state | {} |", bytes(&rigs[0].state()));
+    println!("| The large project's state | {} |", bytes(&rigs[1].state()));
+    println!("| Injected at the start of a session | {} |", agent.start("startup").context().len());
+    for which in ["the first", "a later"] {
+        let asked = agent.say("Go on with the next file");
+        let recorded = agent.records(agent.submit_event(&asked.review(), &json!([])));
+        println!(
+            "| Injected with {which} message | {} |",
+            asked.context().len() + recorded.context().len()
+        );
+    }
+    println!(
+        "| Injected after a compaction, with 20 constraints | {} |",
+        scenarios[0].restore().len()
+    );
+}

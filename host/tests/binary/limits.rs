@@ -1,0 +1,67 @@
+//! Large input, with the hook's address space capped at 1 GiB.
+
+use crate::rig::{Agent, BREAKS, GATED, Rig, protect};
+use serde_json::json;
+
+const MB: usize = 1_000_000;
+
+fn capped(rig: &Rig) -> Agent<'_> {
+    let mut agent = rig.session("s");
+    agent.is_told("c1", "Leave a.csv alone", protect("a.csv"));
+    agent.is_told("c2", "No emails", json!({"kind": "content", "pattern": r"[a-z]+@[a-z]+\.com"}));
+    // macOS has no such limit.
+    agent.limit = cfg!(target_os = "linux").then_some("-v 1048576");
+    agent
+}
+
+fn log(bytes: usize) -> String {
+    let line = "2025-01-01T00:00:00Z INFO 주문 accepted id=1234 path=\"/orders\"\n";
+    line.repeat(bytes / line.len() + 1)
+}
+
+#[test]
+fn a_five_megabyte_prompt_is_reviewed_and_can_be_quoted_to_its_end() {
+    let rig = Rig::new();
+    let agent = capped(&rig);
+    let review = agent.say(&(log(5 * MB) + "Never restart the server")).review();
+    assert!(agent.shell("ls").denies(GATED).reason().len() < 30_000);
+    let add = json!([{"op": "add", "id": "c3", "text": "No restarts", "source_quote": "Never restart the server"}]);
+    agent.records(agent.submit_event(&review, &add));
+    assert_eq!(agent.constraint_ids(), ["c1", "c2", "c3"]);
+}
+
+#[test]
+fn a_ten_megabyte_write_is_judged_to_its_end() {
+    let rig = Rig::new();
+    let agent = capped(&rig);
+    let write =
+        |content: String| agent.call("Write", json!({"file_path": "out.log", "content": content}));
+    write(log(10 * MB)).passes();
+    write(log(10 * MB) + "kim@example.com").denies(BREAKS);
+}
+
+#[test]
+fn a_one_megabyte_heredoc_is_judged_to_its_end() {
+    let rig = Rig::new();
+    let agent = capped(&rig);
+    let heredoc = format!("cat > out.log <<'EOF'\n{}EOF\n", log(MB));
+    agent.shell(&heredoc).passes();
+    agent.shell(&(heredoc + "rm a.csv")).denies(BREAKS);
+}
+
+#[test]
+fn an_event_just_under_the_limit_gets_a_reply() {
+    let rig = Rig::new();
+    let reply = capped(&rig)
+        .call("Write", json!({"file_path": "a.csv", "content": "x".repeat((64 << 20) - 1000)}));
+    reply.denies("");
+}
+
+#[test]
+fn an_event_past_the_limit_is_refused_by_name_and_a_prompt_is_not_swallowed() {
+    let rig = Rig::new();
+    let (agent, text) = (capped(&rig), "x".repeat(64 << 20));
+    agent.call("Write", json!({"file_path": "out.log", "content": text})).denies("64 MiB");
+    agent.say(&text).passes().tells_user("64 MiB");
+    agent.shell("ls").passes();
+}

@@ -1,0 +1,19 @@
+//! The whole program, run as harnesses and users run it. One test binary, since each takes long to link.
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a test's helpers fail by panicking"
+)]
+
+mod cli;
+mod data_dir;
+mod failures;
+mod faults;
+mod gate;
+mod limits;
+mod projects;
+mod rig;
+mod rule_cases;
+mod safety_net;
+mod tasks;
