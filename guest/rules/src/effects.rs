@@ -69,6 +69,8 @@ pub(crate) struct Touch {
     pub files: Word,
     /// A folder is touched with all that it holds.
     pub recursive: bool,
+    /// The word may not be a path at all, as in `git checkout docs`.
+    pub if_present: bool,
     pub change: Option<Change>,
     pub origin: Origin,
 }
@@ -89,6 +91,13 @@ pub(crate) struct Hunk {
 }
 
 impl Change {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Whole(text) | Self::Append(text) => text.len(),
+            Self::Hunks(hunks) => hunks.iter().map(|hunk| hunk.old.len() + hunk.new.len()).sum(),
+        }
+    }
+
     /// The new text, less the lines that were already there.
     pub fn added(&self) -> String {
         match self {
@@ -128,13 +137,13 @@ pub(crate) struct Note {
 #[derive(Clone, Debug)]
 pub(crate) enum Fact {
     /// A package is installed by name. `manifests` lists the files in `folder` that may declare it already.
-    Package { name: String, folder: String, manifests: &'static str },
+    Package { name: String, folder: Rc<str>, manifests: &'static str },
     /// Text goes somewhere other than a file, such as a commit message.
     Message(String),
     /// The repository in `folder` changes; `files` if its working files may change too.
-    Repository { folder: String, files: bool },
+    Repository { folder: Rc<str>, files: bool },
     /// Files that the call does not name change in `folder`, as when a patch is applied from a file.
-    Unnamed { folder: String },
+    Unnamed { folder: Rc<str> },
 }
 
 impl Effects {
@@ -167,9 +176,7 @@ impl Effects {
             Fact::Package { name, .. } => Some(readable(name)),
             _ => None,
         });
-        named
-            .chain(self.changes().flat_map(|touch| crate::manifest::added(touch, &crate::NoDisk)))
-            .collect()
+        named.chain(self.changes().flat_map(|touch| crate::manifest::added(touch, None))).collect()
     }
 
     /// Whether the call is known to change nothing. Tests, builds and unknown programs are not.
@@ -194,7 +201,7 @@ impl Effects {
             runs.map(|run| format!("runs {}", shorten(&joined(&run.words)))).collect();
         for touch in &self.touches {
             lines.push(format!("{} {}", touch.access.verb(), site.show(&touch.files.text)));
-            let packages = crate::manifest::added(touch, &crate::NoDisk);
+            let packages = crate::manifest::added(touch, None);
             lines.extend(packages.iter().map(|name| format!("adds the package {}", shorten(name))));
         }
         lines.extend(self.notes.iter().map(|note| note.fact.describe(site)));

@@ -6,6 +6,9 @@ use crate::{glob, path};
 pub const UNKNOWN: char = '\u{1}';
 
 const SHOWN_CHARACTERS: usize = 120;
+const MAX_FIELDS: usize = 10_000;
+const MAX_EXCEPTIONS: usize = 16;
+const MAX_EXCEPTION_BYTES: usize = 128;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
@@ -47,12 +50,70 @@ impl Word {
         !self.text.contains(UNKNOWN)
     }
 
+    /// Whether nothing at all is known of the text.
+    pub fn is_blank(&self) -> bool {
+        self.text.chars().all(|c| c == UNKNOWN)
+    }
+
+    /// Roughly the memory that a copy takes.
+    pub fn size(&self) -> usize {
+        size_of::<Self>()
+            + self.text.len()
+            + self.except.iter().map(|glob| glob.len() + size_of::<String>()).sum::<usize>()
+    }
+
+    /// A list of names that cannot be seen is taken to name something in the current folder.
+    pub fn or_some_file(&self) -> Self {
+        if self.is_blank() { Self::new(format!("./{UNKNOWN}")) } else { self.clone() }
+    }
+
+    /// The fields that the shell makes of this text when it is not quoted.
+    pub fn split(&self) -> Vec<Self> {
+        let field = |text: &str| Self { wild: text.contains(['*', '?']), ..self.with_text(text) };
+        self.text.split_ascii_whitespace().take(MAX_FIELDS).map(field).collect()
+    }
+
+    pub fn lines(&self) -> Vec<Self> {
+        self.text
+            .split(['\n', '\0'])
+            .filter(|line| !line.is_empty())
+            .take(MAX_FIELDS)
+            .map(|line| self.line(line))
+            .collect()
+    }
+
+    pub fn first_line(&self) -> Self {
+        self.line(self.text.lines().next().unwrap_or_default())
+    }
+
+    /// Names, as a program would print them.
+    pub fn listing(names: &[Self]) -> Self {
+        names.iter().fold(Self::default(), |mut all, name| {
+            all.append(name);
+            all.text.push('\n');
+            all
+        })
+    }
+
+    fn line(&self, text: &str) -> Self {
+        Self { wild: self.wild && glob::is_wild(text), ..self.with_text(text) }
+    }
+
     pub fn append(&mut self, other: &Self) {
         self.text.push_str(&other.text);
         self.wild |= other.wild;
         self.skips_hidden |= other.skips_hidden;
         self.skips_ignored |= other.skips_ignored;
-        self.except.extend(other.except.iter().cloned());
+        for glob in &other.except {
+            self.leave_out(glob);
+        }
+    }
+
+    pub fn leave_out(&mut self, glob: &str) {
+        let fits = self.except.len() < MAX_EXCEPTIONS && glob.len() <= MAX_EXCEPTION_BYTES;
+        if fits && !self.except.iter().any(|known| known == glob) {
+            self.except.push(glob.to_owned());
+        }
     }
 }
 

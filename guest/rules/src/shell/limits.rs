@@ -11,9 +11,14 @@ const MAX_LINKS: usize = 1000;
 /// The parser compares each brace in a word with each of the word's quotes and expansions.
 const MAX_WORD_WORK: usize = 20_000_000;
 
-pub const TOO_DEEP: TooLarge = TooLarge("its commands nest more than 32 deep");
+/// How [`Scan::open`] records a construct that a word closes. These bytes never occur in UTF-8.
+const FI: u8 = 0xf8;
+const DONE: u8 = 0xf9;
+const ESAC: u8 = 0xfa;
+const GROUP: u8 = 0xfb;
 
-pub fn check(script: &str) -> Result<(), TooLarge> {
+/// Returns the text that would close whatever the script leaves open.
+pub fn check(script: &str) -> Result<String, TooLarge> {
     if script.len() > MAX_BYTES {
         return Err(TooLarge("its script is over 4 MB"));
     }
@@ -23,7 +28,7 @@ pub fn check(script: &str) -> Result<(), TooLarge> {
         scan.rest = rest;
         scan.step(byte, word);
         if scan.open.len() > MAX_DEPTH {
-            return Err(TOO_DEEP);
+            return Err(TooLarge("its commands nest more than 32 deep"));
         }
         if scan.links > MAX_LINKS {
             return Err(TooLarge("it chains more than 1,000 commands"));
@@ -32,13 +37,24 @@ pub fn check(script: &str) -> Result<(), TooLarge> {
             return Err(TooLarge("one of its words has thousands of braces"));
         }
     }
-    Ok(())
+    let closers = scan.open.iter().rev().map(|closer| match *closer {
+        FI => "\nfi",
+        DONE => "\ndone",
+        ESAC => "\nesac",
+        GROUP => "\n}",
+        b')' => "\n)",
+        b'}' => "}",
+        b'`' => "`",
+        b'"' => "\"",
+        _ => "'",
+    });
+    Ok(closers.collect())
 }
 
 #[derive(Default)]
 struct Scan<'a> {
     rest: &'a [u8],
-    /// The byte that closes each open construct; `k` for one that a keyword closes.
+    /// The byte that closes each open construct.
     open: Vec<u8>,
     heredocs: Vec<Vec<u8>>,
     command_start: bool,
@@ -73,7 +89,7 @@ impl<'a> Scan<'a> {
             b'$' if self.eat(b'{') => self.open.push(b'}'),
             b'$' if self.eat(b'(') => self.open_command(b')'),
             b'$' if !quoted && self.eat(b'\'') => self.skip_ansi_quote(),
-            _ if top == Some(byte) && byte != b'k' => {
+            _ if top == Some(byte) => {
                 self.open.pop();
                 self.command_start = byte == b')';
             }
@@ -84,7 +100,9 @@ impl<'a> Scan<'a> {
             b'\'' => {
                 let text = self.take_until(b'\'');
                 self.brace(text.iter().filter(|byte| **byte == b'{').count());
-                self.skip(1);
+                if !self.eat(b'\'') {
+                    self.open.push(b'\'');
+                }
             }
             _ if parameter => {}
             b'(' => self.open_command(b')'),
@@ -111,13 +129,13 @@ impl<'a> Scan<'a> {
         let word = word.split(|byte| b" \t\n;&|()<>".contains(byte)).next().unwrap_or_default();
         let at_start = std::mem::replace(&mut self.command_start, true);
         match word {
-            b"{" => self.open.push(b'k'),
+            b"{" => self.open.push(GROUP),
             b"!" | b"elif" | b"coproc" | b"time" => self.links += MAX_LINKS / 100,
-            b"if" | b"while" | b"until" | b"for" | b"select" | b"case" if at_start => {
-                self.open.push(b'k')
-            }
+            b"if" if at_start => self.open.push(FI),
+            b"case" if at_start => self.open.push(ESAC),
+            b"while" | b"until" | b"for" | b"select" if at_start => self.open.push(DONE),
             b"fi" | b"done" | b"esac" | b"}" if at_start => {
-                drop(self.open.pop_if(|top| *top == b'k'))
+                drop(self.open.pop_if(|top| *top >= FI))
             }
             b"then" | b"else" | b"do" if at_start => {}
             _ => {

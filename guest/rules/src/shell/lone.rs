@@ -50,7 +50,9 @@ fn literal(word: &Node) -> Option<String> {
     let mut word = crate::word::Word::default();
     for part in parts {
         match &part.kind {
-            NodeKind::WordLiteral { value } => unquoter.push(value, &mut word),
+            NodeKind::WordLiteral { value } if !unquoter.is_unparsed_substitution(value) => {
+                unquoter.push(value, &mut word)
+            }
             NodeKind::AnsiCQuote { decoded, .. } => word.text.push_str(decoded),
             _ => return None,
         }

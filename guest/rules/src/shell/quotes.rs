@@ -14,6 +14,12 @@ impl Unquoter {
         self.open.is_some()
     }
 
+    /// The parser leaves a substitution as text when it is nested over two deep, or does not parse.
+    pub fn is_unparsed_substitution(&self, literal: &str) -> bool {
+        let opens = literal.starts_with("$(") || (self.open.is_none() && literal.starts_with("<("));
+        self.open != Some('\'') && opens && literal.ends_with(')')
+    }
+
     pub fn push(&mut self, literal: &str, word: &mut Word) {
         let mut characters = literal.chars().peekable();
         while let Some(c) = characters.next() {

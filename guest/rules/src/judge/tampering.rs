@@ -1,0 +1,45 @@
+//! The one rule that always holds: the agent leaves intent-review's own state and the user's commands alone.
+
+use super::Breach;
+use crate::effects::{Access, Run};
+use crate::path::{self, listed};
+use crate::programs::{canonical, sorted};
+use crate::{Effects, Site, glob};
+
+const STATE_FOLDER: &str = ".intent-review";
+
+/// The user's own subcommands, each with the verbs that are theirs; none means all of it.
+const USERS_OWN: &[(&str, &str)] = &[
+    ("approve pause resume trust restore gc init update remove hook tasks constraint", ""),
+    ("policy", "add remove"),
+    ("task", "done answer choose decline"),
+    ("duty", "add snooze remove"),
+];
+
+/// A change aimed at `.intent-review/`, or a run of one of the user's own subcommands. It asks the disk nothing.
+pub fn tampering(effects: &Effects, site: &Site) -> Option<Breach> {
+    let names_state = |name: &str| name.starts_with(".i") && glob::name_matches(name, STATE_FOLDER);
+    let changed = effects.changes().find(|touch| {
+        let path = &touch.files.text;
+        touch.access != Access::MakeFolder
+            && path::segments(path).any(names_state)
+            && !site.is_scratch(path)
+    });
+    let changed = changed.map(|touch| Breach::touching(touch, &site.show(&touch.files.text)));
+    changed.or_else(|| effects.runs.iter().find_map(users_own))
+}
+
+fn users_own(run: &Run) -> Option<Breach> {
+    let (_, words) =
+        run.words.split_first().filter(|(name, _)| canonical(&name.text) == "intent-review")?;
+    let args = sorted("intent-review", words).filter(|args| !args.has("--help -h"))?;
+    let (command, verb) = (args.operand(0), args.operand(1));
+    let (_, verbs) = USERS_OWN.iter().find(|(names, verbs)| {
+        listed(names, command) && (verbs.is_empty() || listed(verbs, verb))
+    })?;
+    let shown = if verbs.is_empty() { command.to_owned() } else { format!("{command} {verb}") };
+    Some(Breach::new(
+        &run.origin,
+        format!("runs `intent-review {shown}`, which only the user may run"),
+    ))
+}

@@ -1,0 +1,117 @@
+//! A project in memory, and short ways to judge a call in it.
+
+use intent_review_rules::{
+    Action, Breach, Call, Disk, Effects, NoDisk, Place, PlaceKind, Rule, Site, analyse, judge,
+};
+use serde_json::Value;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+pub const ROOT: &str = "/home/dev/project";
+
+#[derive(Default)]
+pub struct MemoryDisk {
+    files: Vec<(String, String)>,
+    links: Vec<(String, String)>,
+    worktree: Option<String>,
+    pub questions: RefCell<Vec<String>>,
+}
+
+fn absolute(path: &str) -> String {
+    if path.starts_with('/') { path.to_owned() } else { format!("{ROOT}/{path}") }
+}
+
+fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+impl MemoryDisk {
+    pub fn with_files(paths: &[&str]) -> Self {
+        paths.iter().fold(Self::default(), |disk, path| disk.file(path, ""))
+    }
+
+    pub fn file(mut self, path: &str, text: &str) -> Self {
+        self.files.push((absolute(path), text.to_owned()));
+        self
+    }
+
+    pub fn link(mut self, path: &str, target: &str) -> Self {
+        self.links.push((absolute(path), absolute(target)));
+        self
+    }
+
+    pub fn worktree(self, root: &str) -> Self {
+        Self { worktree: Some(absolute(root)), ..self }
+    }
+
+    fn real(&self, path: &str) -> String {
+        self.questions.borrow_mut().push(path.to_owned());
+        let followed = self
+            .links
+            .iter()
+            .find_map(|(link, target)| Some(format!("{target}{}", below(link, path)?)));
+        followed.unwrap_or_else(|| path.to_owned())
+    }
+}
+
+impl Disk for MemoryDisk {
+    fn locate(&self, path: &str) -> Option<Place> {
+        let real = self.real(path);
+        let kind = match self.files.iter().find_map(|(file, _)| below(&real, file)) {
+            Some("") => PlaceKind::File,
+            Some(_) => PlaceKind::Folder,
+            None => PlaceKind::Missing,
+        };
+        let root = self
+            .worktree
+            .as_deref()
+            .into_iter()
+            .chain([ROOT])
+            .find(|root| below(root, &real).is_some());
+        Some(Place { root: root.map(str::to_owned), real, kind })
+    }
+
+    fn list(&self, folder: &str, depth: u32) -> Option<Vec<String>> {
+        let folder = self.real(folder);
+        let inside =
+            self.files.iter().filter_map(|(file, _)| below(&folder, file)?.strip_prefix('/'));
+        let names = inside.flat_map(|file| {
+            let ends = file.match_indices('/').map(|(slash, _)| slash + 1).chain([file.len()]);
+            ends.take(depth as usize).map(|end| file[..end].to_owned())
+        });
+        Some(names.collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        let path = self.real(path);
+        self.files.iter().find(|(file, _)| *file == path).map(|(_, text)| text.clone())
+    }
+}
+
+pub fn site(disk: &dyn Disk) -> Site<'_> {
+    Site { root: ROOT, home: Some("/home/dev"), scratch: &[], disk }
+}
+
+pub fn call(action: Action) -> Call {
+    Call { tool: "Tool", cwd: ROOT, action }
+}
+
+#[allow(clippy::unwrap_used)]
+pub fn rule(json: Value) -> Rule {
+    Rule::parse(&json).unwrap()
+}
+
+#[allow(clippy::unwrap_used)]
+pub fn effects(script: &str) -> Effects {
+    analyse(&call(Action::Shell(script)), &site(&NoDisk)).unwrap()
+}
+
+#[allow(clippy::unwrap_used)]
+pub fn verdict(rule: &Rule, site: &Site, call: &Call) -> Option<Breach> {
+    judge(rule, call, &analyse(call, site).unwrap(), site, &[])
+}
+
+/// What a script does to break a rule.
+pub fn breach(rule: &Rule, disk: &dyn Disk, script: &str) -> Option<String> {
+    verdict(rule, &site(disk), &call(Action::Shell(script))).map(|breach| breach.what)
+}
