@@ -45,6 +45,7 @@ mod project;
 mod roots;
 mod runtime;
 mod terminal;
+mod tui;
 
 pub use data_dir::DataDir;
 pub use project::Project;

@@ -44,6 +44,8 @@ pub(super) enum Command {
         #[command(flatten)]
         session: Session,
     },
+    /// Watch and respond to tasks and approvals in a live view
+    Tasks(Session),
     /// List and respond to what the agent needs from you
     #[command(subcommand)]
     Task(TaskCommand),

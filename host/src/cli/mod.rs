@@ -69,6 +69,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Restore { path, session } => {
             Context::session(session.name)?.tell(&guest::Command::Restore(absolute(&path)))
         }
+        Command::Tasks(session) => crate::tui::run(session.name),
         Command::Task(command) => task(command),
         Command::Duty(command) => duty(command),
         Command::Pause(session) => pause::pause(session.name),

@@ -18,6 +18,10 @@ impl Failure {
     pub fn new(what: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { what: what.into(), hint: hint.into() }
     }
+
+    pub fn hint(&self) -> &str {
+        &self.hint
+    }
 }
 
 impl From<Problem> for Failure {
