@@ -10,7 +10,7 @@ use crate::Scope;
 use sha2::{Digest, Sha256};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, FileExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -62,6 +62,7 @@ fn settle(data: &Path, scope: Scope, event: &[u8], now: u64) -> io::Result<bool>
 fn open_locked(data: &Path) -> io::Result<File> {
     let open = || {
         File::options()
+            .mode(0o600)
             .read(true)
             .write(true)
             .create(true)

@@ -59,10 +59,24 @@ pub(crate) fn files(program: Option<&Path>) -> Files {
     });
     vec![
         (SKILL_PATH, SKILL.into()),
-        (HOOKS_PATH, render(json!({ "hooks": hooks }))),
+        (HOOKS_PATH, render(json!({ "hooks": hooks, "modules": ["../mod/register.tsx"] }))),
+        ("mod/register.tsx", include_str!("../../../plugin/claude-mod/register.tsx").into()),
+        ("mod/pane.tsx", include_str!("../../../plugin/claude-mod/pane.tsx").into()),
+        ("mod/state.ts", include_str!("../../../plugin/claude-mod/state.ts").into()),
+        ("mod/program.ts", mod_program(program)),
         (".claude-plugin/plugin.json", plugin::manifest(&[("author", json!({ "name": NAME }))])),
         (".claude-plugin/marketplace.json", render(marketplace)),
     ]
+}
+
+/// Tells the `/my-tasks` mod how to start the program.
+fn mod_program(program: Option<&Path>) -> String {
+    match program {
+        Some(file) => {
+            format!("export const PROGRAM = [{}];\n", Value::from(file.to_string_lossy()))
+        }
+        None => include_str!("../../../plugin/claude-mod/program.ts").into(),
+    }
 }
 
 pub(crate) fn user_settings(machine: &Machine) -> PathBuf {
@@ -132,6 +146,10 @@ impl Harness for Claude {
     }
 
     fn update(&self, setup: &Setup) -> Result<()> {
+        if ours(&plugins(setup.machine)?).is_none() {
+            setup.note(&plugin::gone(self));
+            return Ok(());
+        }
         write_plugin(setup)?;
         // Unlike `install`, this leaves a disabled plugin disabled.
         setup.run(HOST, &["plugin", "update", ID, "--scope", "user"])

@@ -91,11 +91,8 @@ fn marketplace(machine: &Machine) -> Result<Option<Value>> {
     Ok(entries(&list["marketplaces"]).find(|market| market["name"] == NAME).cloned())
 }
 
-/// Codex cannot list anything while a marketplace's folder is missing.
 fn mend_folder(setup: &Setup, folder: &Path) -> Result<()> {
-    let missing = |(path, _): &(&str, String)| !folder.join(path).exists();
-    let files = files(Some(&program::current(setup.machine)));
-    if files.iter().any(missing) { plugin::write(setup, folder, &files) } else { Ok(()) }
+    plugin::mend(setup, folder, &files(Some(&program::current(setup.machine))))
 }
 
 fn init_user(setup: &Setup) -> Result<()> {
@@ -158,7 +155,7 @@ impl Harness for Codex {
                 "Codex now runs the new program. This version also changes the plugin's hooks or skill; \
                  installing them would switch off the hooks of live sessions. When it suits you, {REFRESH}"
             )),
-            None => setup.note(&format!("the plugin is no longer in Codex; `{NAME} init --host codex` puts it back")),
+            None => setup.note(&plugin::gone(self)),
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use crate::edit::{self, Edit, WholeFile};
 use crate::finding::Finding;
 use crate::harness::Harness;
 use crate::hooks::{Hook, Hooks, Launch};
-use crate::machine::Machine;
+use crate::machine::{Machine, finish, listed};
 use crate::plugin::{self, Files, HOOKS_PATH, SKILL, SKILL_PATH, entries};
 use crate::problem::Result;
 use crate::project::Project;
@@ -76,7 +76,11 @@ fn is_linked(machine: &Machine) -> bool {
 
 /// Gemini CLI's verdict on the extension in the current folder, if it loads.
 fn is_active(machine: &Machine) -> Result<Option<bool>> {
-    let list = machine.query(HOST, &["extensions", "list", "--output-format", "json"])?;
+    let mut command = machine.command(HOST, &["extensions", "list", "--output-format", "json"])?;
+    // The list comes on stderr, after any warnings.
+    let printed = finish(&mut command)?.stderr;
+    let json: String = printed.lines().skip_while(|line| !matches!(*line, "[" | "[]")).collect();
+    let list = listed(&command, &json)?;
     Ok(entries(&list)
         .find(|extension| extension["name"] == NAME)
         .map(|extension| extension["isActive"] == true))
@@ -185,6 +189,10 @@ impl Harness for Gemini {
     }
 
     fn update(&self, setup: &Setup) -> Result<()> {
+        if !is_linked(setup.machine) {
+            setup.note(&plugin::gone(self));
+            return Ok(());
+        }
         plugin::write(setup, &plugin::folder(setup.machine, HOST), &files(Some(setup.program()?)))?;
         let policy = policy(setup.machine)?;
         if policy.is_present() { policy.add(setup, "the submission policy") } else { Ok(()) }
@@ -195,6 +203,9 @@ impl Harness for Gemini {
         let mut removed = scope == Scope::Project && PROJECT.remove(setup)?;
         if scope == Scope::User {
             removed = registration(machine).exists();
+            if is_linked(machine) {
+                plugin::mend(setup, &plugin::folder(machine, HOST), &files(None))?;
+            }
             if removed {
                 setup.run(HOST, &["extensions", "uninstall", NAME])?;
             }

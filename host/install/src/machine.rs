@@ -2,6 +2,7 @@
 
 use crate::problem::{Problem, Result};
 use anyhow::Context;
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{Read, Seek};
@@ -99,17 +100,18 @@ impl Machine {
     }
 
     /// Runs a command that lists things as JSON.
-    pub fn query(&self, name: &str, args: &[&str]) -> Result<serde_json::Value> {
+    pub fn query(&self, name: &str, args: &[&str]) -> Result<Value> {
         let mut command = self.command(name, args)?;
-        serde_json::from_str(&finish(&mut command)?).map_err(|error| {
-            let hint = format!("update {name}, then run this again");
-            Problem::new(
-                format!("cannot understand the output of `{}`", spelled(&command)),
-                error,
-                hint,
-            )
-        })
+        let printed = finish(&mut command)?;
+        listed(&command, &printed.stdout)
     }
+}
+
+pub(crate) fn listed(command: &Command, json: &str) -> Result<Value> {
+    serde_json::from_str(json).map_err(|error| {
+        let what = format!("cannot understand the output of `{}`", spelled(command));
+        Problem::new(what, error, "update that program, then run this again")
+    })
 }
 
 pub(crate) fn is_executable(file: &Path) -> bool {
@@ -128,22 +130,27 @@ pub(crate) fn spelled(command: &Command) -> String {
     [name].into_iter().chain(command.get_args()).map(quoted).collect::<Vec<_>>().join(" ")
 }
 
-/// Runs a command with no input, and returns what it printed.
-pub(crate) fn finish(command: &mut Command) -> Result<String> {
+pub(crate) struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a command with no input. It must succeed.
+pub(crate) fn finish(command: &mut Command) -> Result<Printed> {
     let what = format!("`{}` failed", spelled(command));
     let failed = |cause: String| {
         Problem::new(&what, cause, "put that right, then run the same command again")
     };
-    let (status, stdout, stderr) = capture(command).map_err(|error| failed(error.to_string()))?;
+    let (status, printed) = capture(command).map_err(|error| failed(error.to_string()))?;
     if !status.success() {
-        let said = if stderr.trim().is_empty() { stdout } else { stderr };
+        let said = if printed.stderr.trim().is_empty() { printed.stdout } else { printed.stderr };
         return Err(failed(format!("{} ({status})", said.trim())));
     }
-    Ok(stdout)
+    Ok(printed)
 }
 
 /// Output goes to files: a pipe would be held open by any daemon that the harness starts.
-fn capture(command: &mut Command) -> io::Result<(ExitStatus, String, String)> {
+fn capture(command: &mut Command) -> io::Result<(ExitStatus, Printed)> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     let mut child = command
         .stdin(Stdio::null())
@@ -157,7 +164,7 @@ fn capture(command: &mut Command) -> io::Result<(ExitStatus, String, String)> {
         file.read_to_end(&mut bytes)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     };
-    Ok((status, read(stdout)?, read(stderr)?))
+    Ok((status, Printed { stdout: read(stdout)?, stderr: read(stderr)? }))
 }
 
 /// Waits for a child, and ends it when `patience` runs out.

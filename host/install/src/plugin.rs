@@ -1,5 +1,6 @@
 //! What all plugins share. Each harness's module lists its own files; `plugin/` is a copy of them.
 
+use crate::harness::Harness;
 use crate::machine::Machine;
 use crate::problem::{Problem, Result};
 use crate::settings::render;
@@ -51,6 +52,15 @@ pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
     })
 }
 
+/// Writes the plugin only if some of it is gone. A harness cannot list or remove one in that state.
+pub(crate) fn mend(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
+    if files.iter().all(|(path, _)| folder.join(path).exists()) {
+        Ok(())
+    } else {
+        write(setup, folder, files)
+    }
+}
+
 pub(crate) fn delete(setup: &Setup, folder: &Path) -> Result<()> {
     if !folder.exists() {
         return Ok(());
@@ -58,6 +68,12 @@ pub(crate) fn delete(setup: &Setup, folder: &Path) -> Result<()> {
     setup.step(&format!("delete {}", folder.display()), || {
         fs::remove_dir_all(folder).map_err(Problem::file("remove", folder))
     })
+}
+
+/// What `update` says of a plugin that the user has uninstalled by hand.
+pub(crate) fn gone(harness: &dyn Harness) -> String {
+    let (title, host) = (harness.title(), harness.name());
+    format!("the plugin is no longer in {title}; `{NAME} init --host {host}` puts it back")
 }
 
 /// The entries of a list that a harness printed.

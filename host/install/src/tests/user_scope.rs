@@ -52,6 +52,7 @@ fn an_update_keeps_the_version_that_live_sessions_run() {
     world.harness("claude", LOGS);
     world.run("init");
     let old = hook_program(&world);
+    world.harness("claude", r#"echo '[{"id": "intent-review@intent-review", "scope": "user"}]'"#);
     world.build("echo two");
     world.run("update");
     assert_has(&text(&old), "echo one");
