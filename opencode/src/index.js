@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { Review } from "./component.js";
 import { dataHome, find, markSeen, projectOf } from "./facts.js";
 import { Sessions } from "./sessions.js";
-import { feedback, toCall, typedText, visibleText } from "./wire.js";
+import { feedback, REPLACED, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
 
 /** OpenCode cuts nothing that a plugin adds. */
 const ROOM = 2 ** 32 - 1;
@@ -42,8 +42,11 @@ function hooks({ client, directory }) {
   const root = projectOf(directory);
   const review = new Review(new URL("../intent-review.wasm", import.meta.url), root);
   const sessions = new Sessions(client);
-  /** Calls that were let through and have not ended. A fork announces old calls again. */
-  const running = new Set();
+  /**
+   * Calls that were let through and have not ended (a fork announces old ones again), with any command that was replaced.
+   * @type {Map<string, string | undefined>}
+   */
+  const running = new Map();
 
   /** @param {string} text */
   function show(text) {
@@ -127,11 +130,13 @@ function hooks({ client, directory }) {
     async "tool.execute.before"(input, { args }) {
       const { decision } = await tell(input.sessionID, { tag: "before-call", val: toCall(input, args, directory) });
       if (decision.tag === "deny") throw new Error(decision.val);
+      running.set(input.callID, decision.tag === "substitute" ? args.command : undefined);
       if (decision.tag === "substitute") args.command = decision.val;
-      running.add(input.callID);
     },
 
     async "tool.execute.after"(input, result) {
+      const replaced = running.get(input.callID);
+      if (replaced) result.metadata[REPLACED] = replaced;
       running.delete(input.callID);
       // An MCP tool's result has another shape, so its context waits for the next event.
       const room = typeof result?.output === "string" ? ROOM : 0;
@@ -152,11 +157,13 @@ function hooks({ client, directory }) {
 
     // Compaction, pruning and undo all take text out of the conversation. The component sees what is left.
     async "experimental.chat.messages.transform"(_, { messages }) {
-      const prompt = messages.findLast(({ info }) => info.role === "user")?.info;
+      const prompt = messages.findLast(({ info }) => info.role === "user");
       if (!prompt) return;
-      const texts = messages.flatMap(({ parts }) => parts.flatMap(visibleText));
-      const { context } = await tell(prompt.sessionID, { tag: "model-request", val: texts }, ROOM);
-      if (context) messages.push({ info: prompt, parts: [hiddenPart(prompt, prompt.id, context)] });
+      const parts = messages.flatMap((each) => each.parts);
+      parts.forEach(undoSubstitution);
+      const texts = parts.flatMap(visibleText);
+      const { context } = await tell(prompt.info.sessionID, { tag: "model-request", val: texts }, ROOM);
+      if (context) prompt.parts.push(hiddenPart(prompt.info, prompt.info.id, context));
     },
   };
 }

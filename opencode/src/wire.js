@@ -64,6 +64,20 @@ export function visibleText(part) {
   return part.state.status === "completed" && !part.state.time.compacted ? [part.state.output] : [];
 }
 
+/** The key in a call's metadata for the command that the model really sent. */
+export const REPLACED = "intent-review.replaced";
+
+/**
+ * OpenCode records a substitute as the model's own call. The model would lose sight of what
+ * it had submitted, and learn to send the substitute.
+ * @param {Part} part
+ */
+export function undoSubstitution(part) {
+  if (part.type === "tool" && part.state.status === "completed" && part.state.metadata?.[REPLACED]) {
+    part.state.input.command = part.state.metadata[REPLACED];
+  }
+}
+
 /**
  * What the user typed when refusing permission, if that is why a call failed.
  * @param {string} error

@@ -48,6 +48,7 @@ def test_work_waits_for_the_review_with_no_program_installed(opencode: OpenCode)
     assert GATED in turn.after(0).news
     assert (opencode.exists("early"), opencode.exists("late")) == (False, True)
     assert TEXT in turn.shown
+    assert any(TEXT in part.text for part in turn.last.parts if part.from_model), "it sees its own submission"
     assert "<name>intent-review</name>" in json.dumps(turn.first.body)
     assert TEXT in opencode.cli("status").stdout
 
@@ -103,7 +104,8 @@ def test_rules_bind_the_file_tools_a_workdir_symlinks_and_globs(opencode: OpenCo
 def test_a_subagent_is_told_and_bound_but_not_gated(opencode: OpenCode) -> None:
     turn = opencode.turn(PROMPT, Submit(KEEP), Delegate("Clean up."), subagent=[OVERWRITE, Shell("touch helped")])
 
-    assert TEXT in turn.of("subagent")[0].told
+    assert turn.of("subagent")[0].told.count(TEXT) == 1
+    assert "intent-review submit" not in turn.of("subagent")[0].told
     assert is_intact(opencode)
     assert opencode.exists("helped")
 

@@ -25,8 +25,8 @@ class OpenCode(Lab):
         self.args: list[str] = []
         """Flags for each headless turn."""
         self._open: subprocess.Popen[str] | None = None
-        # It installs its plugin types from npm on starting, and carries on when they are not found.
-        self.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_registry": self.url}
+        # Before it loads any plugin it tries to install its plugin types from npm, and would retry for a minute.
+        self.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
         model = {"limit": {"context": WINDOW, "output": 4000}}
         provider = {
             "npm": "@ai-sdk/openai-compatible",
