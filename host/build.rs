@@ -42,8 +42,10 @@ fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
     // one folder beside it serves builds and clippy alike.
     let folder = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("component");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(workspace).args(["build", "--package", "intent-review-guest", "--profile", "guest"]);
+    cargo.current_dir(workspace).args(["rustc", "--package", "intent-review-guest", "--profile", "guest"]);
     cargo.args(["--target", TARGET, "--target-dir"]).arg(&folder);
+    // The linker otherwise pads every index and address in the code to five bytes.
+    cargo.args(["--crate-type", "cdylib", "--", "-C", "link-arg=--compress-relocations"]);
     for meant_for_the_host in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
         cargo.env_remove(meant_for_the_host);
     }

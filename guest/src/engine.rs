@@ -6,7 +6,7 @@ use crate::machine::{self, echo, for_user, is_for_us};
 use crate::state::{Task, World};
 use crate::store::folder::{Folder, IoError};
 use crate::store::record::{MAX_TRIES, WriteError};
-use crate::store::{self, Origin, SessionSlot, write_problem};
+use crate::store::{self, Extent, Origin, SessionSlot, write_problem};
 use crate::sweep::Sweep;
 use crate::text::MARK;
 use crate::wit::commands::Problem;
@@ -25,9 +25,17 @@ pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Prog
             Err(problem) => failure(event, &problem),
         });
     }
+    let mut extent = match event.kind {
+        EventKind::BeforeCall(_) | EventKind::AfterCall(_) | EventKind::CallsDone(_) => {
+            Extent::Outline
+        }
+        EventKind::Start(_) | EventKind::End => Extent::WithRoster,
+        _ => Extent::Whole,
+    };
     for _ in 0..MAX_TRIES {
-        match attempt(folder, situation, event) {
+        match attempt(folder, situation, event, extent) {
             Ok(Some(progress)) => return progress,
+            Ok(None) if extent == Extent::Outline => extent = Extent::Whole,
             Ok(None) => {}
             Err(problem) => return Progress::Decided(failure(event, &problem)),
         }
@@ -35,21 +43,26 @@ pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Prog
     Progress::Decided(failure(event, &write_problem(CONTENDED)))
 }
 
-/// `None` if another process saved first.
+/// `None` if another process saved first, or if the outline was not enough.
 fn attempt(
     folder: &dyn Folder,
     situation: &Situation,
     event: &Event,
+    extent: Extent,
 ) -> Result<Option<Progress>, Problem> {
     let now = situation.now;
     let slot = SessionSlot::open(folder, &event.session)?;
     if slot.paused() && !matches!(event.kind, EventKind::End) {
         return Ok(Some(Progress::Decided(while_paused(event))));
     }
-    let needs_roster = matches!(event.kind, EventKind::Start(_) | EventKind::End);
-    let (origin, mut world) = Origin::load(folder, situation, Some(slot), needs_roster)?;
+    let (origin, mut world) = Origin::load(folder, situation, Some(slot), extent)?;
     let facts = Facts::new(situation);
     let decided = machine::step(&mut world, event, &facts, &|id| store::peek(folder, id, now));
+    if world.is_outline
+        && (world.session.is_changed() || !matches!(decided.decision, Decision::Pass))
+    {
+        return Ok(None);
+    }
     let starts = matches!(event.kind, EventKind::Start(StartKind::Fresh)) && event.agent.is_none();
     let sweep = if starts { Sweep::some(folder, &world, &facts) } else { Sweep::default() };
     if !facts.complete() {
@@ -75,7 +88,9 @@ fn drop_closed_tasks(folder: &dyn Folder, situation: &Situation, saved: &World) 
         return;
     }
     for _ in 0..MAX_TRIES {
-        let Ok((origin, mut world)) = Origin::load(folder, situation, None, false) else { return };
+        let Ok((origin, mut world)) = Origin::load(folder, situation, None, Extent::Whole) else {
+            return;
+        };
         world.project.tasks.retain(|task| !is_closed(task));
         if origin.save(folder, &world, situation.now) != Err(WriteError::Conflict) {
             return;
@@ -101,7 +116,7 @@ pub fn set_paused(
     slot.set_paused(folder, pause).map_err(write_problem)?;
     for _ in 0..MAX_TRIES {
         let Ok((origin, mut world)) =
-            Origin::load(folder, situation, SessionSlot::open(folder, session).ok(), false)
+            Origin::load(folder, situation, SessionSlot::open(folder, session).ok(), Extent::Whole)
         else {
             break;
         };
@@ -196,7 +211,7 @@ pub fn idle(folder: &dyn Folder, session: &str, since: u64) -> IdleState {
     };
     let slot = SessionSlot::open(folder, session).ok().filter(|slot| !slot.paused());
     let Some((_, world)) =
-        slot.and_then(|slot| Origin::load(folder, &situation, Some(slot), false).ok())
+        slot.and_then(|slot| Origin::load(folder, &situation, Some(slot), Extent::Whole).ok())
     else {
         return IdleState::Over;
     };

@@ -7,6 +7,7 @@ use crate::store::record::Slot;
 use crate::store::{PAUSED, SESSIONS, encode};
 use crate::text::digest;
 use crate::wit::types::Need;
+use std::collections::BinaryHeap;
 
 const PER_START: usize = 8;
 const IDLE_MS: u64 = 7 * DAY;
@@ -23,9 +24,9 @@ impl Sweep {
     /// Folders are named by hash, so those that follow our own are a fair sample.
     pub fn some(folder: &dyn Folder, world: &World, facts: &Facts) -> Self {
         let own = digest(&[&world.session.id]);
-        let mut keys = names(folder, SESSIONS).unwrap_or_default();
+        let mut keys =
+            BinaryHeap::from(names(folder, SESSIONS).unwrap_or_default()).into_sorted_vec();
         keys.retain(|key| *key != own);
-        keys.sort_unstable();
         let after = keys.partition_point(|key| *key < own);
         keys.rotate_left(after);
         keys.truncate(PER_START);

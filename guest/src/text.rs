@@ -34,8 +34,16 @@ pub fn comparable(text: &str) -> String {
     let unseen = |c: &char| {
         c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
     };
-    let mark = |c| if "\"`‘’‚‛“”„«»「」『』".contains(c) { '\'' } else { c };
-    text.nfkc().filter(|c| !unseen(c)).map(mark).collect()
+    let mark = |c| {
+        if "\"＂`‘’‚‛“”„«»「」『』".contains(c) { '\'' } else { narrow(c) }
+    };
+    text.nfc().filter(|c| !unseen(c)).map(mark).collect()
+}
+
+/// Korean and Japanese input methods can type ASCII at full width. This is the part of NFKC that
+/// matters here; the rest would add 60 KB of tables.
+fn narrow(c: char) -> char {
+    if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c }
 }
 
 /// Spells out the characters that a terminal would act on. Line breaks and tabs stay.

@@ -14,7 +14,7 @@ use crate::machine::copy_pinned;
 use crate::state::World;
 use crate::store::folder::Folder;
 use crate::store::record::{MAX_TRIES, WriteError};
-use crate::store::{Origin, SessionSlot, encode, problem, trust, write_problem};
+use crate::store::{Extent, Origin, SessionSlot, encode, problem, trust, write_problem};
 use crate::sweep::Sweep;
 use crate::text::count;
 use crate::wit::commands::{Command, LogEntry, Problem, Progress, Report};
@@ -78,7 +78,8 @@ impl Run<'_> {
     /// The project's state and, if one is given, a session's with its pinned constraints up to date.
     fn load(&self, session: Option<&str>) -> Outcome<(Origin, World)> {
         let slot = session.map(|id| SessionSlot::open(self.folder, id)).transpose()?;
-        let (origin, mut world) = Origin::load(self.folder, self.facts.situation, slot, true)?;
+        let (origin, mut world) =
+            Origin::load(self.folder, self.facts.situation, slot, Extent::WithRoster)?;
         if session.is_some() {
             copy_pinned(&mut world, self.now);
         }

@@ -13,7 +13,7 @@ use crate::wit::types::Call;
 const REASON_ROOM: usize = 45_000;
 /// A hold ends when the calls of the response do; this is for when the harness never says so.
 const HOLD_MS: u64 = 30_000;
-const MAX_SUBAGENTS: usize = 64;
+const MAX_SUBAGENTS: usize = 32;
 const MORE: &str = "(This goes on. The rest will reach you before your next work call.)\n";
 const CONTINUED: &str = "[intent-review] Continued:\n";
 
@@ -197,12 +197,13 @@ impl Step<'_> {
     /// A brief for one request, if the conversation has lost the lasting one.
     fn stand_in_brief(&self, texts: &[String]) -> Option<String> {
         let session = &self.world.session;
-        let header = &session.main.brief;
-        // A summary may repeat the first line, but hardly the instructions after it.
-        let opening = format!("{header}\nThe user's conditions on your work are stored outside");
+        let (header, briefs) =
+            self.audience().map_or(("", 0), |audience| (&audience.brief, audience.briefs));
+        // A summary may repeat the first line, but hardly the one after it too.
+        let opening = format!("{header}\nThe user's con");
         let present = !header.is_empty() && texts.iter().any(|text| text.contains(&opening));
-        (!present && !self.world.is_new)
-            .then(|| self.brief(&brief::header(session, session.main.briefs)))
+        let needed = self.is_main() && !self.world.is_new || !session.constraints.is_empty();
+        (needed && !present).then(|| self.brief(&brief::header(session, briefs)))
     }
 }
 

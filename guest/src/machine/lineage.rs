@@ -85,11 +85,11 @@ impl Step<'_> {
         self.find_parent();
         let Some(Lineage::Cleared(before)) = self.world.session.lineage.clone() else { return };
         // Work that goes on after a clear, with no word from the user, carries out an accepted plan.
-        let spoke = matches!(&self.event.kind, EventKind::Message(message) if message.origin == Origin::Typed);
-        if !spoke
-            && self.world.session.reviews.opened == 0
-            && matches!(self.event.kind, EventKind::BeforeCall(_))
-        {
+        let works_on = match &self.event.kind {
+            EventKind::Message(message) => message.origin == Origin::Generated,
+            kind => matches!(kind, EventKind::BeforeCall(_)),
+        };
+        if works_on && self.world.session.reviews.opened == 0 {
             self.inherit(&before);
             let kept = count(self.world.session.constraints.len(), "constraint");
             self.tell("start", format!("the work goes on, so {kept} came along after all"));

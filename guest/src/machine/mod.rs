@@ -12,6 +12,7 @@ pub mod message;
 mod pinned;
 mod stop;
 mod submission;
+mod survey;
 mod tasks;
 pub mod watch;
 

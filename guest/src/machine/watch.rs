@@ -4,18 +4,15 @@
 //! the agent's, and is reported. Any other is the user's, and becomes the version to keep.
 
 use super::call::runs_on;
+use super::survey::{MAX_FILES, Survey};
 use super::{Step, enforce};
 use crate::facts::{Facts, MAX_ENTRIES};
-use crate::state::{DAY, Session, WatchedFile};
+use crate::state::{DAY, WatchedFile};
 use crate::text::{excerpt, short_digest};
 use crate::wit::types::{Action, Call, Fact, Need};
-use intent_review_rules::{self as rules, Disk, Effects, PathSet, PlaceKind};
-use std::collections::{BTreeMap, BTreeSet};
+use intent_review_rules::{self as rules, Effects};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-const MAX_FILES: usize = 500;
-const MAX_FOLDERS: usize = 100;
-const DEPTH: u32 = 32;
 /// Ends the name of a running call that outlasts its return.
 const BACKGROUND: &str = ".background";
 
@@ -132,13 +129,11 @@ impl Step<'_> {
             return false;
         };
         let watch = &mut self.world.session.watch;
-        let mut before: BTreeMap<String, WatchedFile> = BTreeMap::new();
-        for file in std::mem::take(&mut watch.files) {
-            before.insert(file.path.clone(), file);
-        }
+        let mut before = std::mem::take(&mut watch.files);
         let mut reports = Vec::new();
         for (path, &fingerprint) in found.files.iter().zip(current) {
-            let known = before.remove(path);
+            let known =
+                before.iter().position(|file| file.path == *path).map(|index| before.remove(index));
             // Under a new rule, or where we do not look for new files, one that turns up was there before.
             let appeared = same_rules
                 && self
@@ -168,7 +163,7 @@ impl Step<'_> {
         let revision = self.world.session.revision;
         let watch = &mut self.world.session.watch;
         // A changed file can be restored even after its rule has gone.
-        watch.files.extend(before.into_values().filter(|file| file.changed));
+        watch.files.extend(before.into_iter().filter(|file| file.changed));
         watch.folders = found
             .folders
             .into_iter()
@@ -275,70 +270,6 @@ impl Step<'_> {
             self.tell("changed", line);
         }
         true
-    }
-}
-
-/// The protected files, and the folders in which more may appear.
-struct Survey {
-    files: Vec<String>,
-    folders: Vec<String>,
-    incomplete: bool,
-}
-
-impl Survey {
-    fn as_known(session: &Session) -> Self {
-        let files = session.watch.files.iter().map(|file| file.path.clone()).collect();
-        Self {
-            files,
-            folders: session.watch.folders.iter().map(|(path, _)| path.clone()).collect(),
-            incomplete: false,
-        }
-    }
-
-    fn new(session: &Session, facts: &Facts) -> Self {
-        let sets: Vec<PathSet> = session.rules().filter_map(|rule| rule.protected()).collect();
-        let is_protected = |path: &String| sets.iter().any(|set| set.matches(path));
-        let (mut candidates, mut folders, mut incomplete) = (BTreeSet::new(), Vec::new(), false);
-        for base in sets.iter().flat_map(PathSet::bases) {
-            let base = base.trim_end_matches('/');
-            let kind = if base.is_empty() {
-                Some(PlaceKind::Folder)
-            } else {
-                facts.locate(&facts.absolute(base)).map(|place| place.kind)
-            };
-            if matches!(kind, Some(PlaceKind::File)) {
-                candidates.insert(base.to_owned());
-                continue;
-            }
-            let entries = if matches!(kind, Some(PlaceKind::Folder)) {
-                facts.listing(&facts.absolute(base), DEPTH).unwrap_or_default()
-            } else {
-                &[]
-            };
-            incomplete |= entries.len() >= MAX_ENTRIES as usize;
-            // Every build changes some folder of the project, so only named ones are watched.
-            folders.extend((!base.is_empty()).then(|| base.to_owned()));
-            for entry in entries {
-                let path = if base.is_empty() { entry.clone() } else { format!("{base}/{entry}") };
-                match path.strip_suffix('/') {
-                    Some(folder) if !base.is_empty() || is_protected(&format!("{path}*")) => {
-                        folders.push(folder.to_owned())
-                    }
-                    None if is_protected(&path) => drop(candidates.insert(path)),
-                    _ => {}
-                }
-            }
-        }
-        let mut files: Vec<String> =
-            Self::as_known(session).files.into_iter().filter(is_protected).collect();
-        for path in &files {
-            candidates.remove(path);
-        }
-        files.extend(candidates);
-        incomplete |= files.len() > MAX_FILES;
-        files.truncate(MAX_FILES);
-        folders.truncate(MAX_FOLDERS);
-        Self { files, folders, incomplete }
     }
 }
 

@@ -11,7 +11,7 @@ mod session;
 
 pub use constraint::{Constraint, Owner};
 pub use project::{DutyRuns, Project, Roster, RosterEntry, Task};
-pub use reviews::{Message, Sources};
+pub use reviews::{Message, Reviews, Sources};
 pub use session::{Approval, Audience, Hold, Lineage, Session, Undo, WatchedFile, tag};
 
 use crate::wit::commands::Problem;
@@ -30,6 +30,8 @@ pub type Unknown = serde_json::Map<String, serde_json::Value>;
 #[derive(Default)]
 pub struct World {
     pub session: Tracked<Session>,
+    /// `session` is only its outline, and must not be saved.
+    pub is_outline: bool,
     /// Nothing has been saved for this session in this project.
     pub is_new: bool,
     /// Names for the session's calls that have started and not ended.

@@ -15,6 +15,9 @@ const NOTE_BYTES: usize = 256 << 10;
 /// `oldest_reader`, `id`, `reviews` and `constraints` have no default: a file without them is damaged.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Session {
+    /// Made afresh with each save, so it must not be kept among the unknown fields.
+    #[serde(default, rename = "outline", skip_serializing)]
+    pub _outline: serde::de::IgnoredAny,
     pub oldest_reader: u32,
     pub id: String,
     #[serde(default)]

@@ -2,6 +2,7 @@
 
 pub mod folder;
 mod legacy;
+pub mod outline;
 pub mod record;
 pub mod trust;
 
@@ -93,6 +94,10 @@ impl SessionSlot {
             .collect()
     }
 
+    fn outline(&self, folder: &dyn Folder) -> Option<Session> {
+        outline::decode(&self.slot.read_latest(folder)?)
+    }
+
     /// `None` if there has never been any state.
     pub fn read(
         &mut self,
@@ -128,6 +133,16 @@ pub fn peek(folder: &dyn Folder, id: &str, now: u64) -> Option<Session> {
     SessionSlot::open(folder, id).ok()?.read(folder, now).ok()?.map(Tracked::into_inner)
 }
 
+/// How much to load.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// The session's outline, if it has one. See `outline`.
+    Outline,
+    Whole,
+    /// The list of sessions too, which is otherwise read only for a new session.
+    WithRoster,
+}
+
 /// The records that a `World` was loaded from.
 pub struct Origin {
     session: Option<SessionSlot>,
@@ -136,21 +151,27 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// `roster` says whether the list of sessions is needed. It is also read for a new session.
     pub fn load(
         folder: &dyn Folder,
         situation: &Situation,
         mut slot: Option<SessionSlot>,
-        roster: bool,
+        extent: Extent,
     ) -> Result<(Self, World), Problem> {
         let mut world = World::default();
         if let Some(slot) = &mut slot {
-            let stored = slot.read(folder, situation.now)?;
+            let outline = if extent == Extent::Outline { slot.outline(folder) } else { None };
+            world.is_outline = outline.is_some();
+            let stored = if world.is_outline {
+                outline.map(Tracked::new)
+            } else {
+                slot.read(folder, situation.now)?
+            };
             world.is_new = stored.is_none() || slot.slot.names.is_empty();
             world.session =
                 stored.unwrap_or_else(|| Tracked::new(Session::new(&slot.id, situation.now)));
             world.running = slot.running();
         }
+        let roster = extent == Extent::WithRoster;
         (world.config, world.config_problem) = trust::in_force(folder, situation);
         let project = shared(folder, "project", &mut world.project, &mut world.problems);
         let roster = (roster || world.is_new)
@@ -164,7 +185,9 @@ impl Origin {
         save(folder, self.roster.as_ref(), &world.roster, now)?;
         save(folder, self.project.as_ref(), &world.project, now)?;
         let Some(session) = &self.session else { return Ok(()) };
-        save(folder, Some(&session.slot), &world.session, now)?;
+        if world.session.is_changed() {
+            session.slot.write(folder, &outline::encode_session(&world.session)?, now)?;
+        }
         let before = session.running();
         for (calls, others, present) in
             [(&world.running, &before, true), (&before, &world.running, false)]

@@ -12,6 +12,7 @@ use super::folder::{Folder, IoError, create_with_parents, draft, names, unless};
 use crate::state::FORMAT;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use std::collections::BinaryHeap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How often to read or decide again. Each time, another writer has got through.
@@ -75,6 +76,10 @@ impl Slot {
             return Ok(None);
         }
         Err(ReadError::Io(IoError::Missing))
+    }
+
+    pub fn read_latest(&self, folder: &dyn Folder) -> Option<Vec<u8>> {
+        folder.read(&self.file(latest(&self.names))).ok()
     }
 
     /// Makes `bytes` the next generation, if the record is still as it was read.
@@ -158,7 +163,11 @@ pub fn decode<T: Versioned>(bytes: &[u8]) -> Result<Option<T>, ReadError> {
 }
 
 fn number(name: impl AsRef<str>) -> Option<u64> {
-    name.as_ref().strip_suffix(".json").filter(|digits| !digits.starts_with(['0', '+']))?.parse().ok()
+    name.as_ref()
+        .strip_suffix(".json")
+        .filter(|digits| !digits.starts_with(['0', '+']))?
+        .parse()
+        .ok()
 }
 
 fn latest(names: &[String]) -> u64 {
@@ -166,7 +175,5 @@ fn latest(names: &[String]) -> u64 {
 }
 
 fn generations(names: &[String]) -> Vec<u64> {
-    let mut numbers: Vec<u64> = names.iter().filter_map(number).collect();
-    numbers.sort_unstable();
-    numbers
+    names.iter().filter_map(number).collect::<BinaryHeap<_>>().into_sorted_vec()
 }

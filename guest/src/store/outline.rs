@@ -1,0 +1,64 @@
+//! A short form of a session, stored in front of the whole, so that a tool call costs the same
+//! however many constraints and however much history there are.
+//!
+//! Most calls pass and change nothing, and to find that out only the rules are needed. The machine
+//! runs on the outline first. If it has anything to say or to save, it runs again on the whole.
+//!
+//! The file is still one JSON object: `{"outline":[LENGTH,OUTLINE],` and a line break, then the
+//! session's own fields, LENGTH bytes of them. A file that was cut short or reformatted fails that
+//! count, and is read whole.
+
+use super::encode;
+use super::folder::IoError;
+use crate::state::{Constraint, FORMAT, Reviews, Session};
+
+const OPENING: &str = "{\"outline\":";
+
+pub fn encode_session(session: &Session) -> Result<Vec<u8>, IoError> {
+    let whole = encode(session)?;
+    let (Some(fields), true) = (whole.strip_prefix(b"{"), session.reviews.pending.is_empty())
+    else {
+        return Ok(whole);
+    };
+    let outline = encode(&(fields.len(), outline(session)))?;
+    Ok([OPENING.as_bytes(), &outline, b",\n", fields].concat())
+}
+
+pub fn decode(bytes: &[u8]) -> Option<Session> {
+    let rest = bytes.strip_prefix(OPENING.as_bytes())?;
+    let (line, fields) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
+    let (length, session): (usize, Session) =
+        serde_json::from_str(str::from_utf8(line).ok()?.strip_suffix(",\n")?).ok()?;
+    (length == fields.len() && session.oldest_reader <= FORMAT).then_some(session)
+}
+
+fn outline(session: &Session) -> Session {
+    // The first constraint stays, since it matters whether there are any.
+    let needed = session
+        .constraints
+        .iter()
+        .enumerate()
+        .filter(|(index, own)| *index == 0 || !own.rules.is_empty());
+    let constraints =
+        needed.map(|(_, own)| Constraint { rules: own.rules.clone(), ..Constraint::default() });
+    // A subagent that is left out seems to be owed the constraints, which leads to the whole.
+    let subagents = if session.constraints.is_empty() { usize::MAX } else { 6 };
+    Session {
+        oldest_reader: session.oldest_reader,
+        id: session.id.clone(),
+        constraints: constraints.collect(),
+        revision: session.revision,
+        reviews: Reviews { opened: session.reviews.opened, ..Reviews::default() },
+        pinned: session.pinned.clone(),
+        main: session.main.clone(),
+        subagents: session.subagents.iter().rev().take(subagents).cloned().collect(),
+        turn: session.turn.clone(),
+        lineage: session.lineage.clone(),
+        satisfied: session.satisfied.clone(),
+        watch: session.watch.clone(),
+        closed_tasks: session.closed_tasks.clone(),
+        notices: session.notices.clone(),
+        warned: session.warned.clone(),
+        ..Session::default()
+    }
+}

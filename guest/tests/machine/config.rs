@@ -1,0 +1,121 @@
+//! `config.toml`, and trust in it.
+
+use crate::duties::weekly;
+use crate::support::*;
+use std::cell::Cell;
+
+const PINNED: &str = "# ours\n[[constraint]]\nid = \"p1\"\ntext = \"푸시 금지\"\nrules = [{ kind = \"command\", commands = [\"git push\"] }]\n";
+
+#[test]
+fn a_file_that_this_user_did_not_write_waits_for_trust() {
+    let host = Host::new();
+    host.configure(PINNED);
+    host.user_key.replace("a teammate's".into());
+    let agent = host.agent("s");
+    let start = agent.start(StartKind::Fresh);
+    assert_has(start.shown(), "intent-review trust");
+    assert_lacks(start.heard(), "푸시 금지");
+    assert!(agent.tries("git push").passed() && host.run(weekly("audit", None)).is_err());
+    host.run(Command::Trust).unwrap();
+    assert_has(agent.tries("git push").heard(), "푸시 금지");
+}
+
+#[test]
+fn the_trusted_version_stays_in_force_while_a_change_waits() {
+    let host = Host::new();
+    host.configure(PINNED);
+    let agent = host.started("s");
+    for change in ["gate = \"off\"", "gate = "] {
+        host.folder.put("config.toml", change);
+        let reply = agent.tries("git push");
+        assert!(
+            reply.denied()
+                && reply.shown().contains("config.toml")
+                && agent.tries("git push").shown().is_empty()
+        );
+    }
+}
+
+#[test]
+fn line_endings_a_byte_order_mark_and_comments_change_nothing() {
+    let host = Host::new();
+    host.configure(PINNED);
+    host.folder.put("config.toml", format!("\u{feff}{PINNED}\n# a note\n").replace('\n', "\r\n"));
+    assert!(host.status(None).problems.is_empty());
+    host.run(weekly("audit", None)).unwrap();
+    let text = host.folder.text("config.toml");
+    assert!(
+        text.contains("# ours\r\n")
+            && text.contains("# a note\r\n")
+            && text.contains("name = \"audit\"\r\n"),
+        "{text}"
+    );
+    assert_eq!(host.status(None).pinned[0].text, "푸시 금지");
+}
+
+#[test]
+fn a_mistake_is_named_and_never_ignored() {
+    let host = Host::new();
+    for (text, cause) in [
+        (&b"gat = \"off\""[..], "unknown key `gat`"),
+        (b"gate = \"write\"", "must be one of all, writes, off"),
+        (b"\ngate = off", "line 2, column 8"),
+        (b"[[duty]]\nname = \"a\"\nprompt = \"p\"\nevery = \"weekly\"", "not a duration"),
+        (
+            b"[[constraint]]\nid = \"a\"\ntext = \"t\"\ngate = \"off\"",
+            "[[constraint]] number 1: unknown key `gate`",
+        ),
+        (b"\xff\xfeg\0", "UTF-8"),
+    ] {
+        host.folder.put("config.toml", text);
+        assert_has(host.run(Command::Trust).unwrap_err(), cause);
+        assert_has(&host.status(None).problems[0].cause, cause);
+    }
+}
+
+#[test]
+fn a_pinned_constraint_binds_every_session_until_it_is_removed() {
+    let host = Host::new();
+    let first = host.started("first");
+    first.bind(
+        "say \"no\" to \\ pushes\nalways",
+        json!({"kind": "command", "commands": ["git push"]}),
+    );
+    host.run(Command::PinConstraint("c1".into())).unwrap();
+    let second = host.started("second");
+    assert_eq!(
+        [first.constraints(), second.constraints()],
+        [["say \"no\" to \\ pushes\nalways"]; 2]
+    );
+    assert!(second.tries("git push").denied() && host.agent("midway").tries("git push").denied());
+    assert_has(host.run(Command::Undo).unwrap_err(), "--session");
+    host.run(Command::RemoveConstraint("p1".into())).unwrap();
+    assert!(second.tries("git push").passed());
+    assert_eq!(host.folder.text(".gitignore"), "*\n!config.toml\n");
+}
+
+#[test]
+fn two_commands_editing_at_once_lose_nothing() {
+    for moment in 0..40 {
+        let host = Host::new();
+        host.run(weekly("first", None)).unwrap();
+        let operations = Cell::new(0);
+        let between = || {
+            if operations.replace(operations.get() + 1) == moment {
+                host.run(weekly("rival", None)).unwrap();
+            }
+        };
+        host.run_on(
+            &Interleaved { folder: &host.folder, between: &between },
+            None,
+            &weekly("second", None),
+        )
+        .unwrap();
+        let status = host.status(None);
+        assert_eq!(
+            (status.duties.len(), status.problems.len()),
+            (2 + usize::from(operations.get() > moment), 0),
+            "at {moment}"
+        );
+    }
+}

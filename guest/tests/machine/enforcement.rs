@@ -1,0 +1,182 @@
+//! From a broken rule to a decision. What breaks a rule is tested with the rules.
+
+use crate::support::*;
+use intent_review_guest::wit::types::{Level, Ruling};
+
+fn command_rule(command: &str, effect: &str) -> Value {
+    json!({"kind": "command", "commands": [command], "effect": effect})
+}
+
+#[test]
+fn a_denial_gives_the_users_words_and_the_part_that_broke_them() {
+    let host = Host::new();
+    let agent = host.started("s");
+    assert_eq!(
+        agent.bind("푸시하지 마", command_rule("git push", "deny")).shown(),
+        "intent-review: added c1: 푸시하지 마 (enforced)"
+    );
+    for agent in [&agent, &agent.subagent("a")] {
+        let denial = agent.tries("make && git push origin main");
+        assert!(denial.denied());
+        assert_has(denial.heard(), "c1: 푸시하지 마\n`git push origin main`");
+    }
+}
+
+#[test]
+fn the_reply_to_a_rule_warns_of_a_path_that_matches_nothing() {
+    let host = Host::new();
+    host.write("data/orders.csv", "rows");
+    let agent = host.started("s");
+    assert_lacks(
+        agent
+            .bind("keep it", json!({"kind": "protect-path", "paths": ["data/orders.csv"]}))
+            .heard(),
+        "Warning",
+    );
+    assert_has(
+        agent
+            .bind("keep that", json!({"kind": "protect-path", "paths": ["data/order.csv"]}))
+            .heard(),
+        "matches nothing",
+    );
+}
+
+#[test]
+fn ask_uses_the_harness_prompt_and_warn_only_tells_the_model() {
+    let host = Host::new();
+    let mut agent = host.started("s");
+    agent.event.harness.can_ask = true;
+    agent.bind("ask before you commit", command_rule("git commit", "ask"));
+    agent.bind("avoid sudo", command_rule("apt", "warn"));
+    assert!(matches!(agent.tries("git commit -m x").0.decision, Decision::Ask(_)));
+    let warned = agent.tries("apt update");
+    assert!(warned.passed());
+    assert_has(warned.heard(), "avoid sudo");
+}
+
+#[test]
+fn an_approval_covers_that_call_once() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind("ask before you commit", command_rule("git commit", "ask"));
+    assert_has(agent.tries("git commit -m x").shown(), "intent-review approve a1");
+    host.run(Command::Approve(None)).unwrap();
+    assert!(agent.tries("git commit -m y").denied());
+    assert!(agent.tries("git commit -m x").passed());
+    assert!(agent.tries("git commit -m x").denied());
+}
+
+#[test]
+fn only_a_message_after_the_denial_approves_it() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind("never push", command_rule("git push", "deny"));
+    let early = agent.say("yes").review();
+    agent.subagent("a").tries("git push");
+    assert!(
+        agent
+            .submit(&early, json!([{"op": "approve", "id": "a1", "source_quote": "yes"}]))
+            .denied()
+    );
+    assert!(
+        agent
+            .review(
+                "이번만 푸시해",
+                json!([{"op": "approve", "id": "a1", "source_quote": "이번만 푸시해"}])
+            )
+            .recorded()
+    );
+    assert!(agent.tries("git push").passed() && agent.tries("git push").denied());
+}
+
+#[test]
+fn a_call_can_be_allowed_before_it_is_tried_unless_the_constraint_is_locked() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind("never push", command_rule("git push", "deny"));
+    let once =
+        || json!([{"op": "approve", "command": "git push", "source_quote": "push it this once"}]);
+    agent.review("push it this once", once());
+    assert!(agent.tries("git push").passed() && agent.tries("git push").denied());
+    host.run(by_user("no pushes at all", &[command_rule("git push", "deny")], false)).unwrap();
+    agent.review("push it this once", once());
+    assert_has(agent.tries("git push").heard(), "locked");
+    assert_has(
+        agent
+            .review("drop it", json!([{"op": "remove", "id": "u1", "source_quote": "drop it"}]))
+            .heard(),
+        "u1 is locked",
+    );
+}
+
+#[test]
+fn require_before_needs_a_success_since_the_last_edit() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind(
+        "test before committing",
+        json!({"kind": "require-before", "commands": ["git commit"], "first": "npm test"}),
+    );
+    agent.ended("npm test", false);
+    assert!(agent.tries("git commit -m x").denied());
+    agent.ended("npm test", true);
+    assert!(agent.tries("git add -A").passed() && agent.tries("git commit -m x").passed());
+    agent.tries("echo x > a.js");
+    assert!(agent.tries("git commit -m x").denied());
+}
+
+#[test]
+fn the_agent_may_not_use_the_users_commands_or_edit_our_files() {
+    let host = Host::new();
+    let agent = host.started("s");
+    for command in [
+        "intent-review approve a1",
+        "cd x; intent-review pause",
+        "rm -rf .intent-review",
+        "echo > .intent-review/config.toml",
+    ] {
+        assert!(agent.tries(command).denied(), "{command}");
+    }
+    assert!(
+        agent.tries("intent-review status").passed()
+            && agent.tries("grep -r 'intent-review pause' docs").passed()
+    );
+}
+
+#[test]
+fn a_policy_can_only_tighten_and_one_that_fails_denies() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind("follow the policy", json!({"kind": "policy", "name": "p", "effect": "warn"}));
+    agent.bind("never push", command_rule("git push", "deny"));
+    assert_has(agent.tries("make").heard(), "this host runs no policies");
+    let rule =
+        |level| host.answer("Policy", Fact::Ruling(Ruling { level, reason: "its reason".into() }));
+    rule(Level::Pass);
+    assert!(agent.tries("make").passed() && agent.tries("git push").denied());
+    rule(Level::Deny);
+    assert!(agent.tries("make").passed(), "the rule asked only for a warning");
+    host.answer("Policy", Fact::Failed("it ran out of fuel".into()));
+    let denial = agent.tries("make");
+    assert!(denial.denied());
+    assert_has(denial.heard(), "policy p: it ran out of fuel");
+}
+
+#[test]
+fn check_judges_the_live_session_and_changes_nothing() {
+    let host = Host::new();
+    host.started("s").bind("never push", command_rule("git push", "deny"));
+    let before = host.folder.contents();
+    let check = |rules| {
+        host.run(Command::Check(Trial {
+            call: shell("git push"),
+            rules,
+            scratch_folders: Vec::new(),
+            home: None,
+        }))
+        .unwrap()
+    };
+    assert_has(check(Vec::new()), "Deny");
+    assert_has(check(vec![r#"{"kind": "no-new-deps"}"#.into()]), "Pass");
+    assert!(before == host.folder.contents());
+}

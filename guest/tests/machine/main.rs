@@ -1,0 +1,19 @@
+//! The component's logic, run natively on a folder in memory and a clock that the tests set.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "helpers fail the test that calls them"
+)]
+
+mod config;
+mod duties;
+mod enforcement;
+mod gate;
+mod model;
+mod restore;
+mod safety_net;
+mod storage;
+mod support;
+mod tasks;
