@@ -229,6 +229,15 @@ fn an_ask_is_a_denial_where_the_harness_would_not_ask() {
 }
 
 #[test]
+fn a_denial_that_codex_would_cut_goes_as_context() {
+    let reason = "가".repeat(20_000);
+    let denial = verdict(Decision::Deny(reason.clone()));
+    let reply = recorded(Codex, "pre-tool-use.Bash").reply(&denial).unwrap();
+    assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert_eq!(reply["hookSpecificOutput"]["additionalContext"], reason);
+}
+
+#[test]
 fn an_alert_cannot_break_out_of_its_escape_sequence() {
     let alert = Verdict { alert: Some("a\x07\x1b]0;b".into()), ..verdict(Decision::Pass) };
     let reply = recorded(Claude, "PreToolUse.Bash").reply(&alert).unwrap();

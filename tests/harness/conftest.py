@@ -47,3 +47,11 @@ def gemini() -> Iterator[Gemini]:
 def lab(request: pytest.FixtureRequest) -> Lab:
     chosen: Lab = request.getfixturevalue(request.param)
     return chosen
+
+
+@pytest.fixture
+def hooked(lab: Lab) -> Iterator[Lab]:
+    """Each lab with our hooks in its project. Harnesses fail open, so none may have refused a reply."""
+    lab.install()
+    yield lab
+    assert not lab.hook_failures

@@ -17,6 +17,10 @@ use crate::wit::types::Action;
 /// How many bytes from its end are searched, so that a long session makes no hook slow.
 const TRANSCRIPT_TAIL: u64 = 1 << 20;
 
+/// A denial is a tool's output, which Codex cuts at 10,000 tokens, or fewer if the model asks.
+/// A longer reason than this goes as context, which is not cut.
+const REASON_BYTES: usize = 4_000;
+
 pub fn read(payload: &mut Payload) -> Reading {
     // There is no limit because our handlers set `additionalContextLimit` to 0.
     let (kind, room) = match payload.hook_event_name.as_str() {
@@ -24,10 +28,14 @@ pub fn read(payload: &mut Payload) -> Reading {
         "SubagentStart" => (EventKind::Start(StartKind::Fresh), UNLIMITED),
         // Only the main agent gets a `SessionStart` after compacting.
         "PostCompact" if payload.agent_id.is_some() => (EventKind::Start(StartKind::Compacted), 0),
-        "UserPromptSubmit" => (
-            later_answers(&payload.prompt).unwrap_or_else(|| translate::prompt(payload, false)),
-            UNLIMITED,
-        ),
+        "UserPromptSubmit" => {
+            let generated = hands_over_a_plan(&payload.prompt);
+            (
+                later_answers(&payload.prompt)
+                    .unwrap_or_else(|| translate::prompt(payload, generated)),
+                UNLIMITED,
+            )
+        }
         "PreToolUse" => (EventKind::BeforeCall(translate::call(payload, action)), UNLIMITED),
         "PostToolUse" => {
             let ended = || {
@@ -112,6 +120,12 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
     }
 }
 
+/// What Codex itself says when the user accepts a plan into a cleared context.
+fn hands_over_a_plan(prompt: &str) -> bool {
+    prompt.starts_with("Read the approved plan at ")
+        && prompt.ends_with("/approved-plan.md and implement it.")
+}
+
 /// Answers to `request_user_input`, which waits for them.
 fn answers(payload: &Payload) -> Option<EventKind> {
     let response =
@@ -136,9 +150,17 @@ fn later_answers(prompt: &str) -> Option<EventKind> {
 
 pub fn reply<'a>(event: &'a str, verdict: &Verdict) -> Reply<'a> {
     let mut reply = Reply::in_claude_form(event, verdict);
-    if let Decision::Ask(reason) = &verdict.decision {
-        // Codex would run the call without asking.
+    // Codex would run a call that it is told to ask about.
+    let (Decision::Deny(reason) | Decision::Ask(reason)) = &verdict.decision else { return reply };
+    if reason.len() <= REASON_BYTES {
         reply.permission("deny", reason);
+    } else {
+        reply.permission(
+            "deny",
+            "[intent-review] This call was not run. The developer message beside it says why.",
+        );
+        let context = verdict.context.as_deref().unwrap_or_default();
+        reply.set_specific("additionalContext", format!("{reason}\n{context}").trim_end());
     }
     reply
 }

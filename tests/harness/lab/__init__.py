@@ -12,7 +12,8 @@ from .base import Lab, LabError, UnavailableError
 from .claude import Claude
 from .codex import Codex
 from .gemini import Gemini
-from .script import Call, Delegate, Json, Reply, Request, Shell, Step, Submit, Tool, Turn, Write
+from .script import Call, Delegate, Hold, Json, Reply, Request, Shell, Step, Submit, Tool, Turn, Write
+from .terminal import Terminal
 
 __all__ = [
     "Call",
@@ -20,6 +21,7 @@ __all__ = [
     "Codex",
     "Delegate",
     "Gemini",
+    "Hold",
     "Json",
     "Lab",
     "LabError",
@@ -28,6 +30,7 @@ __all__ = [
     "Shell",
     "Step",
     "Submit",
+    "Terminal",
     "Tool",
     "Turn",
     "UnavailableError",

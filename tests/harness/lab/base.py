@@ -70,6 +70,8 @@ class Lab(ABC):
         self.session: str | None = None
         """The session that the next turn goes on with."""
         self.requests: list[Request] = []
+        self.hook_failures: list[str] = []
+        """The harness's complaints about a hook's exit code or reply."""
         self._steps: dict[str, deque[Step]] = {"main": deque(), "subagent": deque()}
         self._failure: Exception | None = None
         self._lock = threading.Lock()
@@ -98,8 +100,17 @@ class Lab(ABC):
     def _send(self, prompt: str) -> str:
         """Sends a user message, waits for the turn to end, and returns what the harness printed."""
 
+    def interactive(self) -> list[str | Path]:
+        """Prepares for the harness's terminal UI, and returns the command that opens it."""
+        return [self.program]
+
     def quit(self) -> None:  # noqa: B027
         """Closes the harness, if it stays open between turns. The next turn resumes the session."""
+
+    def move_to(self, folder: Path) -> None:
+        """Starts the harness in another folder from now on."""
+        folder.mkdir(parents=True, exist_ok=True)
+        self.cwd = folder
 
     def new_session(self) -> None:
         self.quit()

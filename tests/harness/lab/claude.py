@@ -8,6 +8,7 @@ import subprocess
 import threading
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
 from .base import TIMEOUT, Lab, LabError, merge_json
@@ -36,6 +37,15 @@ class Claude(Lab):
     def settings(self, keys: Json) -> None:
         merge_json(self.config / "settings.json", keys)
 
+    def interactive(self) -> list[str | Path]:
+        state = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        merge_json(self.config / ".claude.json", state)
+        return [self.program, *self.args]
+
     def fork(self) -> None:
         """Makes the next turn the first of a fork."""
         self.quit()
@@ -52,7 +62,10 @@ class Claude(Lab):
         shown = []
         while line := self._lines.get(timeout=TIMEOUT):
             event = json.loads(line)
-            shown.append(json.dumps(event, ensure_ascii=False))
+            if event.get("subtype") == "hook_response" and event["outcome"] == "error":
+                self.hook_failures.append(line)
+            elif not event.get("subtype", "").startswith("hook_"):
+                shown.append(json.dumps(event, ensure_ascii=False))
             if event["type"] == "result":
                 self.session = event["session_id"]
                 return "\n".join(shown)
@@ -77,7 +90,7 @@ class Claude(Lab):
         resume = ["--resume", self.session] if self.session else []
         with (self.root / "stderr").open("a") as stderr:
             self._process = subprocess.Popen(
-                [self.program, *stream, *resume, *flags, *self.args],
+                [self.program, *stream, "--include-hook-events", *resume, *flags, *self.args],
                 cwd=self.cwd,
                 env=self.env,
                 stdin=subprocess.PIPE,

@@ -1,8 +1,10 @@
 """Codex CLI through `codex exec`. Each turn is a process, so each but the first is a resume."""
 
 import json
+import re
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 
 from .base import Lab
 from .script import Action, Delegate, Json, Kind, Part, Reply, Request, Shell, Tool, Write
@@ -49,6 +51,15 @@ trust_level = "trusted"
         with (self.config / "config.toml").open("a") as config:
             config.write(f"\n{tables}\n")
 
+    def interactive(self) -> list[str | Path]:
+        # Its background server would outlive the test.
+        return [self.program, "--no-daemon", "--model", self.model, "--sandbox", self.sandbox, *self.args]
+
+    def move_to(self, folder: Path) -> None:
+        super().move_to(folder)
+        self.settings(f'[projects."{folder}"]\ntrust_level = "trusted"')
+        self.args += ["--cd", str(folder)]
+
     def fork(self) -> None:
         """Makes the next turn the first of a fork."""
         self._forking = True
@@ -60,6 +71,7 @@ trust_level = "trusted"
         # Not --json, which leaves out what became of the hooks.
         done = self.run(self.program, "exec", *flags, *session, "-", stdin=prompt)
         self.session = done.stderr.partition("session id: ")[2].split()[0]
+        self.hook_failures += re.findall(r"^hook: \w+ Failed", done.stderr, re.MULTILINE)
         return done.stderr + done.stdout
 
     def _respond(self, post: Post) -> Response:
@@ -97,8 +109,10 @@ def _part(item: Json) -> Part:
 
 
 def _request(post: Post) -> Request:
-    kind: Kind = "subagent" if "x-openai-subagent" in post.headers else "main"
-    if json.loads(post.headers.get("x-codex-turn-metadata", "{}")).get("request_kind") == "compaction":
+    metadata = json.loads(post.headers["x-codex-turn-metadata"])
+    kinds: dict[str, Kind] = {"user": "main", "subagent": "subagent"}
+    kind = kinds.get(metadata.get("thread_source", "user"), "side")
+    if metadata["request_kind"] == "compaction":
         kind = "compaction"
     return Request(kind, [_part(item) for item in post.body["input"]], post.body)
 

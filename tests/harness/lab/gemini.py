@@ -1,7 +1,9 @@
 """Gemini CLI, headless. Each turn is a process, so each but the first is a resume."""
 
 import json
+import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from .base import Lab, merge_json
 from .script import Action, Delegate, Json, Kind, Part, Request, Shell, Tool, Write
@@ -34,10 +36,14 @@ class Gemini(Lab):
     def settings(self, keys: Json) -> None:
         merge_json(self.config / "settings.json", keys)
 
+    def interactive(self) -> list[str | Path]:
+        return [self.program, *self.args]
+
     def _send(self, prompt: str) -> str:
         resume = ["--resume", self.session] if self.session else []
         done = self.run(self.program, "--output-format", "stream-json", *self.args, *resume, stdin=prompt)
         self.session = json.loads(done.stdout.partition("\n")[0])["session_id"]
+        self.hook_failures += re.findall(r"Hook.* failed.*", done.stderr)
         return done.stderr + done.stdout
 
     def _respond(self, post: Post) -> Response:

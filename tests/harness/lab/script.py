@@ -2,8 +2,9 @@
 
 import json
 import re
+import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -24,8 +25,8 @@ class Request:
     """One request, as the model received it."""
 
     kind: Kind
-    parts: Sequence[Part]
-    body: Json
+    parts: Sequence[Part] = field(repr=False)
+    body: Json = field(repr=False)
 
     @property
     def text(self) -> str:
@@ -112,6 +113,20 @@ class Reply:
 Step = Reply | Call | Callable[[Request], Reply | Call]
 
 
+class Hold:
+    """A step that keeps the model thinking until the test releases it."""
+
+    def __init__(self, then: Reply | Call) -> None:
+        self.then = then
+        self.reached = threading.Event()
+        self.released = threading.Event()
+
+    def __call__(self, _: Request) -> Reply | Call:
+        self.reached.set()
+        self.released.wait()
+        return self.then
+
+
 def play(step: Step, request: Request) -> Reply:
     said = step(request) if callable(step) else step
     return said if isinstance(said, Reply) else Reply(said)
@@ -122,7 +137,7 @@ class Turn:
     """What one user message led to."""
 
     requests: Sequence[Request]
-    shown: str
+    shown: str = field(repr=False)
     """What the harness printed for the user."""
 
     def of(self, kind: Kind) -> list[Request]:

@@ -1,0 +1,103 @@
+"""A constraint comes back, word for word, wherever the conversation loses it."""
+
+import pytest
+
+from lab import Claude, Codex, Lab, Reply, Shell, Submit
+from story import (
+    BROKEN,
+    CONSTRAINT,
+    FILL_THE_WINDOW,
+    GATED,
+    LONG_LOG,
+    ORDERS,
+    ORIGINAL,
+    OVERWRITE,
+    PROMPT,
+    PROTECT,
+    QUOTE,
+    Worker,
+    add,
+    forget_everything,
+    original_is_intact,
+    state_200_constraints,
+    state_the_constraint,
+)
+
+claude_and_codex = pytest.mark.parametrize("lab", ["claude", "codex"], indirect=True)
+
+
+def test_without_the_hooks_a_compaction_loses_the_constraint(lab: Lab) -> None:
+    lab.turn(PROMPT, Reply(text=f"Understood: {CONSTRAINT}"))
+    turn = lab.turn(LONG_LOG, Shell("true"), FILL_THE_WINDOW)
+    assert QUOTE in turn.first.text
+    assert CONSTRAINT in turn.first.text
+    assert QUOTE not in turn.last.text
+    assert CONSTRAINT not in turn.last.text
+
+
+def test_the_constraint_is_in_the_first_request_after_a_compaction_and_after_a_resume(hooked: Lab) -> None:
+    state_the_constraint(hooked)
+    first = forget_everything(hooked)[0]
+    assert CONSTRAINT in first.told
+    assert "revision 1" in first.told
+
+    # The history cannot hold a constraint that was added while the harness was closed.
+    hooked.quit()
+    hooked.cli("constraint", "add", "Answer in Korean")
+    resumed = hooked.turn("Go on.", Submit()).first
+    assert CONSTRAINT in resumed.news
+    assert "Answer in Korean" in resumed.news
+
+
+def test_a_message_that_is_compacted_away_before_its_review_comes_back(hooked: Lab) -> None:
+    turn = hooked.turn(PROMPT, Reply(Shell("touch early"), full=True), Submit(add(CONSTRAINT, QUOTE)), Shell("touch a"))
+    assert PROMPT in turn.after(0).told
+    assert hooked.exists("a")
+    assert not hooked.exists("early")
+
+
+@claude_and_codex
+def test_a_session_resumed_in_another_folder_keeps_its_constraints(hooked: Lab) -> None:
+    state_the_constraint(hooked)
+    hooked.quit()
+    hooked.move_to(hooked.home / "elsewhere")
+    hooked.install()
+    assert CONSTRAINT in forget_everything(hooked)[0].told
+
+
+@claude_and_codex
+def test_a_fork_inherits_the_constraints_and_then_goes_its_own_way(hooked: Claude | Codex) -> None:
+    state_the_constraint(hooked)
+    parent = hooked.session
+    hooked.fork()
+    turn = hooked.turn("Try another way.", Submit(), OVERWRITE)
+    assert hooked.session != parent
+    assert BROKEN in turn.after(1).news
+    assert CONSTRAINT in forget_everything(hooked)[0].told
+
+    withdrawal = {"op": "remove", "id": "c1", "source_quote": "You may edit the original now"}
+    hooked.turn("You may edit the original now.", Submit(withdrawal), Shell(f"touch {ORDERS} edited"))
+    assert hooked.exists("edited")
+
+    hooked.quit()
+    hooked.session = parent
+    assert BROKEN in hooked.turn("Back here.", Submit(), OVERWRITE).after(1).news
+    assert original_is_intact(hooked)
+
+
+def test_200_korean_constraints_all_reach_the_model_before_its_next_work_runs(hooked: Lab) -> None:
+    texts = state_200_constraints(hooked)
+    assert sum(map(len, texts)) > 10_000, "past Claude Code's limit"
+    work = Worker(hooked)
+    forget_everything(hooked, work, work)
+    assert work.missed(texts) == []
+
+
+def test_a_project_may_have_spaces_and_hangul_in_its_path(lab: Lab) -> None:
+    lab.project = lab.home / "주문 data"
+    lab.move_to(lab.project)
+    lab.install()
+    lab.write(ORDERS, ORIGINAL)
+    turn = lab.turn(PROMPT, Shell("true"), Submit(PROTECT), OVERWRITE)
+    assert GATED in turn.after(0).news
+    assert BROKEN in turn.after(2).news
