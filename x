@@ -13,7 +13,10 @@ usage: ./x TASK [ARGUMENTS]
   demo           build, then play a short session through it
   test           run the Rust tests
   test-harness   run the tests that drive real agent harnesses; arguments go to pytest
+  test-embed     run the tests of the Python, Node and Rust embeddings; arguments go to pytest
   lint           run the formatters' checks, the linters and the type checkers
+  bench          time whole hook processes
+  dist           pack the release archives and the npm package into target/dist
   cargo ...      run cargo with the project's toolchain
 END
 }
@@ -50,6 +53,20 @@ task_test-harness() {
     "$VENV/bin/pytest" tests/harness "$@"
 }
 
+task_test-embed() {
+    scripts/embed.sh test "$@"
+}
+
+task_bench() {
+    task_build
+    scripts/bench.sh "$INTENT_REVIEW_BIN" "$@"
+}
+
+task_dist() {
+    task_build
+    scripts/dist.sh "$INTENT_REVIEW_BIN" "$TARGET_DIR/dist"
+}
+
 task_lint() {
     need_rust
     need_python
@@ -60,6 +77,7 @@ task_lint() {
     "$VENV/bin/ruff" format --check .
     "$VENV/bin/mypy"
     "$VENV/bin/shellcheck" -x x .ci/run scripts/*.sh
+    scripts/embed.sh lint
 }
 
 task_cargo() {
