@@ -96,20 +96,24 @@ def target(tmp_path: Path) -> Iterator[Path]:
 def test_cargo_install_names_a_missing_wasm_target_and_with_it_gives_a_working_program(
     claude: Claude, repository: Path, target: Path
 ) -> None:
-    def install(**env: str) -> subprocess.CompletedProcess[str]:
+    def install(*args: str, **env: str) -> subprocess.CompletedProcess[str]:
         where = ["--git", repository.as_uri(), "--root", str(claude.home), "--target-dir", str(target)]
-        command = [str(product.REPOSITORY / "x"), "cargo", "install", "--locked", *where, "intent-review"]
+        command = [str(product.REPOSITORY / "x"), "cargo", "install", "--locked", *where, *args]
         return subprocess.run(command, env=os.environ | env, capture_output=True, text=True, check=False)
+
+    # These tests have no network, and `--offline` refuses to clone even a local repository. Asking for a
+    # package that it does not hold has cargo clone it and stop before it turns to the registry.
+    assert "could not find `absent`" in install("absent").stderr
 
     # The same compiler, but with nothing where the target's library should be.
     rustc = claude.root / "rustc-without-wasm"
     rustc.write_text('#!/bin/sh\ncase "$*" in *target-libdir*wasm32*) echo /missing;; *) exec rustc "$@";; esac\n')
     rustc.chmod(0o755)
-    refused = install(RUSTC=str(rustc))
+    refused = install("--offline", "intent-review", RUSTC=str(rustc))
     assert refused.returncode
     assert "rustup target add wasm32-unknown-unknown" in refused.stderr
 
-    installed = install()
+    installed = install("--offline", "intent-review")
     assert installed.returncode == 0, installed.stderr
     shutil.rmtree(repository)
     assert GATED in " ".join(claude.run(claude.home / "bin/intent-review", "demo").stdout.split())
