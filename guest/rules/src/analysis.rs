@@ -3,9 +3,9 @@
 use crate::effects::{Access, Change, Fact, Note, Origin, Proof, Run, Touch};
 use crate::programs::Program;
 use crate::shell::{Scope, Variables};
+use crate::table::Table;
 use crate::word::{UNKNOWN, Word};
 use crate::{Effects, Site, TooLarge, path};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const MAX_DEPTH: usize = 64;
@@ -24,10 +24,10 @@ pub struct Analysis<'a> {
     pub scope: Scope,
     pub variables: Variables,
     /// Table look-ups so far, since long scripts repeat a few programs.
-    pub programs: BTreeMap<String, Option<&'static Program>>,
+    pub programs: Table<Option<&'static Program>>,
     /// The text of files that this call wrote, and the targets of symlinks that it made.
-    written: BTreeMap<String, Rc<str>>,
-    links: BTreeMap<String, String>,
+    written: Table<Option<Rc<str>>>,
+    links: Table<Option<Rc<str>>>,
     depth: usize,
     expanded_bytes: usize,
     refusal: Option<TooLarge>,
@@ -42,9 +42,9 @@ impl<'a> Analysis<'a> {
             given: None,
             scope: Scope::new(&path::resolve(site.root, cwd)),
             variables: Variables::default(),
-            programs: BTreeMap::new(),
-            written: BTreeMap::new(),
-            links: BTreeMap::new(),
+            programs: Table::default(),
+            written: Table::default(),
+            links: Table::default(),
             depth: 0,
             expanded_bytes: 0,
             refusal: None,
@@ -136,12 +136,12 @@ impl<'a> Analysis<'a> {
             return None;
         }
         if access == Access::Remove {
-            self.links.remove(&absolute);
+            self.links.insert(&absolute, None);
         } else if let Some(target) = self.through_links(&absolute) {
             absolute = target;
         }
         if access != Access::Read {
-            self.written.remove(&absolute);
+            self.written.insert(&absolute, None);
         }
         let (files, origin) = (files.with_text(absolute), self.origin.clone());
         self.effects.touches.push(Touch {
@@ -175,9 +175,7 @@ impl<'a> Analysis<'a> {
         let (path, bytes) = (touch.files.text.clone(), change.len());
         touch.change = Some(change);
         self.spend(bytes);
-        if let Some(text) = whole {
-            self.written.insert(path, text);
-        }
+        self.written.insert(&path, whole);
     }
 
     /// Writes what a command printed.
@@ -204,15 +202,22 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn written_text(&mut self, file: &Word) -> Word {
-        let text = self.absolute(&file.text).and_then(|path| self.written.get(&path).cloned());
+        let text = self.absolute(&file.text).and_then(|path| self.written.get(&path)?.clone());
         text.filter(|text| self.spend(text.len()))
             .map_or_else(Word::unknown, |text| Word::new(&*text))
+    }
+
+    /// Makes a command's output readable as a file, as `<(...)` does.
+    pub fn pipe_file(&mut self, output: &Word) -> Word {
+        let path = format!("/dev/fd/{}", self.origin.step);
+        self.written.insert(&path, Some(output.text.as_str().into()));
+        Word::new(path)
     }
 
     pub fn link(&mut self, link: &Word, target: &Word) {
         if let Some(link) = self.absolute(&link.text) {
             let target = path::resolve(path::parent(&link), &target.text);
-            self.links.insert(link, target);
+            self.links.insert(&link, Some(target.into()));
         }
     }
 
@@ -228,7 +233,7 @@ impl<'a> Analysis<'a> {
 
     /// Notes that files change in the current folder, though the call does not say which.
     pub fn change_unnamed(&mut self) {
-        self.note(Fact::Unnamed { folder: self.scope.cwd.clone() });
+        self.write(&Word::unknown().or_some_file());
     }
 
     pub fn record_run(&mut self, words: Vec<Word>) {
@@ -245,7 +250,8 @@ impl<'a> Analysis<'a> {
         let mut folders = std::iter::successors(Some(absolute), |path| {
             Some(path::parent(path)).filter(|p| p.len() > 1)
         });
-        folders
-            .find_map(|link| Some(path::join(self.links.get(link)?, path::within(link, absolute)?)))
+        folders.find_map(|link| {
+            Some(path::join(self.links.get(link)?.as_ref()?, path::within(link, absolute)?))
+        })
     }
 }

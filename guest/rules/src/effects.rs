@@ -1,5 +1,6 @@
 //! What a tool call does, as far as its text shows.
 
+use crate::table::Table;
 use crate::word::{Word, joined, readable, shorten};
 use crate::{Site, path};
 use std::fmt;
@@ -105,8 +106,11 @@ impl Change {
             Self::Hunks(hunks) => {
                 let mut added = Vec::new();
                 for hunk in hunks.iter() {
-                    let old: std::collections::BTreeSet<&str> = hunk.old.lines().collect();
-                    added.extend(hunk.new.lines().filter(|line| !old.contains(line)));
+                    let mut old = Table::default();
+                    for line in hunk.old.lines() {
+                        old.add(line);
+                    }
+                    added.extend(hunk.new.lines().filter(|line| old.get(line).is_none()));
                 }
                 added.join("\n")
             }
@@ -142,8 +146,8 @@ pub(crate) enum Fact {
     Message(String),
     /// The repository in `folder` changes; `files` if its working files may change too.
     Repository { folder: Rc<str>, files: bool },
-    /// Files that the call does not name change in `folder`, as when a patch is applied from a file.
-    Unnamed { folder: Rc<str> },
+    /// Installed packages are removed.
+    Uninstall,
 }
 
 impl Effects {
@@ -204,7 +208,7 @@ impl Effects {
             let packages = crate::manifest::added(touch, None);
             lines.extend(packages.iter().map(|name| format!("adds the package {}", shorten(name))));
         }
-        lines.extend(self.notes.iter().map(|note| note.fact.describe(site)));
+        lines.extend(self.notes.iter().map(|note| note.fact.describe()));
         if self.background {
             lines.push("leaves a process running".to_owned());
         }
@@ -216,7 +220,7 @@ impl Effects {
         self.touches.iter().filter(|touch| touch.access != Access::Read)
     }
 
-    /// The steps that edit the project, in order. A log or a cache cannot change what a test says.
+    /// The steps that edit the project. A log or a cache cannot change what a test says.
     pub(crate) fn edit_steps(&self, site: &Site) -> Vec<usize> {
         let counts = |path: &str| {
             let relative = site.relative(path).unwrap_or_else(|| path.to_owned());
@@ -228,15 +232,10 @@ impl Effects {
             .changes()
             .filter(|touch| touch.access != Access::MakeFolder && counts(&touch.files.text));
         let unnamed = self.notes.iter().filter(|note| match &note.fact {
-            Fact::Repository { folder, files: true } | Fact::Unnamed { folder } => counts(folder),
+            Fact::Repository { folder, files: true } => counts(folder),
             _ => false,
         });
-        let mut steps: Vec<usize> = written
-            .map(|touch| touch.origin.step)
-            .chain(unnamed.map(|note| note.origin.step))
-            .collect();
-        steps.sort_unstable();
-        steps
+        written.map(|touch| touch.origin.step).chain(unnamed.map(|note| note.origin.step)).collect()
     }
 
     fn paths(&self, access: Access) -> Vec<String> {
@@ -249,12 +248,12 @@ impl Effects {
 }
 
 impl Fact {
-    pub fn describe(&self, site: &Site) -> String {
+    pub fn describe(&self) -> String {
         match self {
             Self::Package { name, .. } => format!("adds the package {}", shorten(name)),
             Self::Message(text) => format!("sends the text \"{}\"", shorten(text)),
             Self::Repository { .. } => "changes the git repository".to_owned(),
-            Self::Unnamed { folder } => format!("changes files in {}", site.show(folder)),
+            Self::Uninstall => "uninstalls a package".to_owned(),
         }
     }
 }

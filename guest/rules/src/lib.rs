@@ -17,12 +17,14 @@ mod pathset;
 mod programs;
 mod rule;
 mod shell;
+mod table;
 mod tools;
 mod word;
 
 pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
 pub use effects::{Effects, TooLarge};
 pub use judge::{Breach, judge, proves, tampering};
+pub use path::composed;
 pub use pathset::PathSet;
 pub use rule::{Effect, Rule};
 pub use shell::{Lone, lone_command};

@@ -1,8 +1,9 @@
 //! Paths as text: the component never opens them.
 
 use crate::Site;
+use crate::word::{UNKNOWN, shorten};
 use std::borrow::Cow;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::compose;
 
 const TEMP_FOLDERS: &str =
     "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm";
@@ -66,8 +67,22 @@ pub fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 }
 
 /// macOS hands out decomposed Hangul where a keyboard types it composed, so names are compared composed.
+///
+/// Joining neighbours turns NFD into NFC for Hangul and accented letters, without 110 KB of tables for the rest.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() { Cow::Borrowed(text) } else { Cow::Owned(text.nfc().collect()) }
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
+    let (mut joined, mut last) = (String::with_capacity(text.len()), None);
+    for c in text.chars() {
+        let pair = last.filter(|_| !c.is_ascii()).and_then(|last| compose(last, c));
+        if let (Some(last), None) = (last, pair) {
+            joined.push(last);
+        }
+        last = pair.or(Some(c));
+    }
+    joined.extend(last);
+    Cow::Owned(joined)
 }
 
 impl Site<'_> {
@@ -88,10 +103,12 @@ impl Site<'_> {
 
     /// `path` as a message shows it.
     pub(crate) fn show(&self, path: &str) -> String {
-        match self.relative(path) {
-            Some(relative) if relative.is_empty() => "the whole project".to_owned(),
-            Some(relative) => crate::word::shorten(&relative),
-            None => crate::word::shorten(path),
+        let shown = self.relative(path).unwrap_or_else(|| path.to_owned());
+        match shown.strip_suffix(UNKNOWN).map(|folder| folder.trim_end_matches("**/")) {
+            Some("") => "files in the project".to_owned(),
+            Some(folder) if folder.ends_with('/') => shorten(&format!("files in {folder}")),
+            _ if shown.is_empty() => "the whole project".to_owned(),
+            _ => shorten(&shown),
         }
     }
 }

@@ -128,6 +128,9 @@ impl<'c> Reader<'_, '_, 'c> {
             }
             (_, "require" | "import" | "__import__") => {
                 let module = first.text().text;
+                if module.ends_with(".json") {
+                    self.analysis.read(&first.text());
+                }
                 let known =
                     ["fs", "promises", "path", "child_process", "os", "shutil", "subprocess"];
                 return Value {
@@ -137,6 +140,15 @@ impl<'c> Reader<'_, '_, 'c> {
             }
             (_, "str" | "String" | "sorted" | "list" | "writer" | "DictWriter") => {
                 return first.clone();
+            }
+            (Kind::Text, "split") if items.is_empty() => {
+                return Value::new(Kind::List, receiver.text().split());
+            }
+            (_, "input" | "FileInput") if owner == "fileinput" => {
+                let in_place = items
+                    .iter()
+                    .any(|(keyword, value)| *keyword == "inplace" && value.name == "True");
+                self.analysis.touch_all(if in_place { Write } else { Read }, &first.words, false);
             }
             (_, "getcwd" | "cwd") => {
                 return Value::new(

@@ -7,11 +7,13 @@ mod calls;
 mod tokens;
 
 use crate::analysis::Analysis;
+use crate::path::listed;
+use crate::table::Table;
 use crate::word::{UNKNOWN, Word};
-use std::collections::BTreeMap;
 use tokens::Token::{self, Name, Sign, Text};
 
 const MAX_DEPTH: usize = 32;
+const MAX_LOOKAHEAD: usize = 40;
 const MAX_ALTERNATIVES: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +29,7 @@ pub fn follow(analysis: &mut Analysis, language: Language, code: &str, arguments
     let given = analysis.given;
     analysis.child(None, |analysis| {
         let mut reader =
-            Reader { analysis, rest: &tokens, arguments, variables: BTreeMap::new(), depth: 0 };
+            Reader { analysis, rest: &tokens, arguments, variables: Table::default(), depth: 0 };
         reader.group(None);
     });
     analysis.given = given;
@@ -94,7 +96,7 @@ struct Reader<'r, 'a, 'c> {
     analysis: &'r mut Analysis<'a>,
     rest: &'c [Token<'c>],
     arguments: &'r [Word],
-    variables: BTreeMap<&'c str, Value<'c>>,
+    variables: Table<Value<'c>>,
     depth: usize,
 }
 
@@ -136,6 +138,13 @@ impl<'c> Reader<'_, '_, 'c> {
                 }
                 return (name, value);
             }
+            [Name(name), Sign(':'), Name(_), Sign('='), ..]
+                if closer != Some(')') && fresh && !listed("else try finally", name) =>
+            {
+                self.skip(4);
+                let value = self.expression();
+                self.variables.insert(name, value);
+            }
             [Name(name), Sign('+'), Sign('='), ..] => {
                 self.skip(3);
                 let (more, before) = (self.expression(), self.variable(name));
@@ -145,13 +154,33 @@ impl<'c> Reader<'_, '_, 'c> {
                 self.skip(4);
                 let one = self.expression();
                 let other = if self.eat(',') { self.expression() } else { Value::default() };
-                self.variables.extend([(*first, one), (*second, other)]);
+                self.variables.insert(first, one);
+                self.variables.insert(second, other);
             }
             [Name("for" | "const" | "let"), Name(name), Name("in" | "of"), ..] => {
                 self.skip(3);
-                let value = self.expression();
-                let kind = if value.kind == Kind::List { Kind::Text } else { value.kind };
-                self.variables.insert(name, Value::new(kind, value.words));
+                let values = self.expression();
+                self.bind_each(name, values);
+            }
+            [
+                Name("for"),
+                Name(folder),
+                Sign(','),
+                _,
+                Sign(','),
+                _,
+                Name("in"),
+                Name("os"),
+                Sign('.'),
+                Name("walk"),
+                ..,
+            ] => {
+                self.skip(10);
+                let top = self.expression();
+                self.bind_each(
+                    folder,
+                    Value::new(Kind::Text, top.words.into_iter().take(1).collect()),
+                );
             }
             // Names bound to what cannot be seen hide earlier variables.
             [Name("for" | "def" | "function" | "lambda"), rest @ ..] => {
@@ -160,7 +189,7 @@ impl<'c> Reader<'_, '_, 'c> {
                 });
                 for token in heading {
                     if let Name(name) = token {
-                        self.variables.remove(name);
+                        self.variables.insert(name, Value::default());
                     }
                 }
                 self.skip(if matches!(self.rest, [Name("def"), ..]) { 2 } else { 1 });
@@ -207,8 +236,19 @@ impl<'c> Reader<'_, '_, 'c> {
                     let member = self.member(&value, name);
                     receiver = std::mem::replace(&mut value, member);
                 }
+                // Perl and Ruby need no brackets.
+                [Text(text, false), ..] if !value.name.is_empty() => {
+                    self.skip(1);
+                    let items = vec![("", Value::new(Kind::Text, vec![Word::new(text)]))];
+                    value = self.call(&std::mem::take(&mut receiver), value.name, &items);
+                }
                 [Sign('('), ..] => {
                     self.skip(1);
+                    if let ("forEach" | "map", [Name(name), ..] | [Sign('('), Name(name), ..]) =
+                        (value.name, self.rest)
+                    {
+                        self.bind_each(name, receiver.clone());
+                    }
                     let items = self.bracketed(')');
                     value = self.call(&std::mem::take(&mut receiver), value.name, &items);
                 }
@@ -261,9 +301,33 @@ impl<'c> Reader<'_, '_, 'c> {
             return Items::new();
         }
         self.depth += 1;
+        self.bind_comprehension();
         let items = self.group(Some(closer));
         self.depth -= 1;
         items
+    }
+
+    fn bind_each(&mut self, name: &str, values: Value) {
+        let kind = if values.kind == Kind::List { Kind::Text } else { values.kind };
+        self.variables.insert(name, Value::new(kind, values.words));
+    }
+
+    /// In `[f(x) for x in names]`, `x` is bound after it is used, so that part is read first.
+    fn bind_comprehension(&mut self) {
+        let (start, mut depth) = (self.rest, 0i32);
+        let found = start.iter().take(MAX_LOOKAHEAD).position(|token| {
+            depth += i32::from(matches!(token, Sign('(' | '[' | '{')))
+                - i32::from(matches!(token, Sign(')' | ']' | '}')));
+            depth < 0 || (depth == 0 && *token == Name("for"))
+        });
+        if let Some([Name("for"), Name(name), Name("in"), rest @ ..]) =
+            found.and_then(|at| start.get(at..))
+        {
+            self.rest = rest.get(..MAX_LOOKAHEAD).unwrap_or(rest);
+            let values = self.expression();
+            self.bind_each(name, values);
+            self.rest = start;
+        }
     }
 
     fn variable(&mut self, name: &'c str) -> Value<'c> {
@@ -283,6 +347,7 @@ impl<'c> Reader<'_, '_, 'c> {
             "argv" if self.analysis.spend(self.arguments.iter().map(Word::size).sum()) => {
                 Value::new(Kind::List, self.arguments.to_vec())
             }
+            "executable" => Value::new(Kind::Text, vec![Word::new("python")]),
             "parent" if owner.kind == Kind::Path => {
                 Value::new(Kind::Path, owner.words.iter().map(parent).collect())
             }

@@ -56,6 +56,11 @@ impl Command {
             args.operands.remove(0);
             args.options.push(("run".to_owned(), None));
         }
+        if program == "make" {
+            // Neither `V=1` nor the number after `-j` is a target.
+            args.operands
+                .retain(|word| !word.text.contains('=') && word.text.parse::<usize>().is_err());
+        }
         let usual = SAME_SUBCOMMANDS
             .iter()
             .find(|(names, _, others)| listed(names, program) && listed(others, args.operand(0)));
@@ -191,13 +196,12 @@ pub fn too_early(
     satisfied: &[String],
 ) -> Option<Breach> {
     let guarded = Some(matching(rule, effects)).filter(|guarded| !guarded.is_empty())?;
-    let edits = effects.edit_steps(site);
+    let last_edits = last_edits(effects, site);
     let firsts: Vec<_> =
         rule.first().iter().map(|first| (first, latest_successes(effects, first))).collect();
     guarded.into_iter().find_map(|(run, text)| {
-        let last_edit = edits
-            .get(..edits.partition_point(|step| *step < run.origin.step))
-            .and_then(<[usize]>::last);
+        let last_edit =
+            last_edits.get(run.origin.step).or(last_edits.last()).and_then(Option::as_ref);
         let (missing, _) = firsts.iter().find(|(first, successes)| {
             let earlier = last_edit.is_none() && satisfied.contains(first);
             !earlier && !is_fresh(successes, run.after, last_edit)
@@ -211,7 +215,28 @@ pub fn too_early(
 
 /// Whether this call's success shows that `first` succeeded after the call's last edit.
 pub fn proves(effects: &Effects, first: &str, site: &Site) -> bool {
-    is_fresh(&latest_successes(effects, first), effects.proof, effects.edit_steps(site).last())
+    is_fresh(
+        &latest_successes(effects, first),
+        effects.proof,
+        effects.edit_steps(site).iter().max(),
+    )
+}
+
+/// For each step up to the one after the last edit, the latest edit before it.
+fn last_edits(effects: &Effects, site: &Site) -> Vec<Option<usize>> {
+    let edits = effects.edit_steps(site);
+    let mut latest = vec![None; edits.iter().max().map_or(0, |last| last + 2)];
+    for step in edits {
+        if let Some(next) = latest.get_mut(step + 1) {
+            *next = Some(step);
+        }
+    }
+    let mut carried = None;
+    for edit in &mut latest {
+        carried = edit.or(carried);
+        *edit = carried;
+    }
+    latest
 }
 
 /// For each run, the step of the latest `first` that its success proves.

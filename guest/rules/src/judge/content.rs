@@ -1,12 +1,14 @@
 //! The rule about text that a call adds.
 
+use super::sieve::Sieve;
 use super::{Breach, paths};
 use crate::effects::{Change, Fact, Touch};
 use crate::path::composed;
+use crate::table::Table;
 use crate::word::shorten;
 use crate::{Effects, Rule, Site, rule};
 use regex_lite::Regex;
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 
 pub fn matching(rule: &Rule, effects: &Effects, site: &Site) -> Option<Breach> {
     let set = rule.paths(site);
@@ -22,9 +24,10 @@ pub fn matching(rule: &Rule, effects: &Effects, site: &Site) -> Option<Breach> {
     if written.is_empty() && messages.is_empty() {
         return None;
     }
-    let regex = rule::compile(rule.text("pattern")).ok()?;
+    let source = composed(rule.text("pattern"));
+    let pattern = Pattern::new(&source);
     let in_file = written.iter().find_map(|touch| {
-        let found = added_match(&regex, touch, site)?;
+        let found = added_match(&pattern, touch, site)?;
         Some(Breach::new(
             &touch.origin,
             format!("adds \"{}\" to {}", shorten(&found), site.show(&touch.files.text)),
@@ -34,42 +37,56 @@ pub fn matching(rule: &Rule, effects: &Effects, site: &Site) -> Option<Breach> {
         messages.iter().find_map(|(note, text)| {
             Some(Breach::new(
                 &note.origin,
-                format!("sends \"{}\"", shorten(&new_match(&regex, text, "")?)),
+                format!("sends \"{}\"", shorten(&pattern.new_match(text, "")?)),
             ))
         })
     })
 }
 
-fn added_match(regex: &Regex, touch: &Touch, site: &Site) -> Option<String> {
+fn added_match(pattern: &Pattern, touch: &Touch, site: &Site) -> Option<String> {
     match touch.change.as_ref()? {
-        Change::Append(text) => new_match(regex, text, ""),
+        Change::Append(text) => pattern.new_match(text, ""),
         Change::Whole(text) => {
-            let found = new_match(regex, text, "")?;
+            let found = pattern.new_match(text, "")?;
             site.disk
                 .read(&touch.files.text)
-                .map_or(Some(found), |before| new_match(regex, text, &before))
+                .map_or(Some(found), |before| pattern.new_match(text, &before))
         }
         Change::Hunks(hunks) => {
             let (old, new): (Vec<&str>, Vec<&str>) =
                 hunks.iter().map(|hunk| (&*hunk.old, &*hunk.new)).unzip();
-            new_match(regex, &new.join("\n"), &old.join("\n"))
+            pattern.new_match(&new.join("\n"), &old.join("\n"))
         }
     }
 }
 
-/// A match in `new` beyond those that `old` already had.
-fn new_match(regex: &Regex, new: &str, old: &str) -> Option<String> {
-    let (new, old) = (composed(new), composed(old));
-    let mut matches = regex.find_iter(&new).map(|found| found.as_str()).peekable();
-    matches.peek()?;
-    let mut had: BTreeMap<&str, usize> = BTreeMap::new();
-    regex.find_iter(&old).for_each(|found| *had.entry(found.as_str()).or_default() += 1);
-    let is_new = |found: &&str| match had.get_mut(*found) {
-        Some(count) if *count > 0 => {
-            *count -= 1;
-            false
+/// A rule's regex, which is slow and so is compiled and run only on text that could match.
+struct Pattern<'p> {
+    source: &'p str,
+    sieve: Sieve,
+    regex: OnceCell<Option<Regex>>,
+}
+
+impl<'p> Pattern<'p> {
+    fn new(source: &'p str) -> Self {
+        Self { source, sieve: Sieve::new(source), regex: OnceCell::new() }
+    }
+
+    /// A match in `new` beyond those that `old` already had.
+    fn new_match(&self, new: &str, old: &str) -> Option<String> {
+        let new = self.sieve.keep(composed(new))?;
+        let regex = self.regex.get_or_init(|| rule::compile(self.source).ok()).as_ref()?;
+        let mut matches = regex.find_iter(&new).map(|found| found.as_str()).peekable();
+        matches.peek()?;
+        let mut spare = Table::<usize>::default();
+        for found in regex.find_iter(&self.sieve.keep(composed(old)).unwrap_or_default()) {
+            spare.insert(found.as_str(), spare.get(found.as_str()).map_or(1, |count| count + 1));
         }
-        _ => true,
-    };
-    matches.find(is_new).map(str::to_owned)
+        let is_new = |found: &&str| {
+            let count = spare.get(found).copied().unwrap_or(0);
+            spare.insert(found, count.saturating_sub(1));
+            count == 0
+        };
+        matches.find(is_new).map(str::to_owned)
+    }
 }

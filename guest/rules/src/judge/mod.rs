@@ -4,6 +4,7 @@ mod command;
 mod content;
 mod paths;
 mod reach;
+mod sieve;
 mod tampering;
 
 pub use command::proves;
@@ -66,12 +67,11 @@ fn read_only(effects: &Effects, site: &Site) -> Option<Breach> {
     let noted = effects.notes.iter().find(|note| match &note.fact {
         Fact::Message(_) => false,
         Fact::Package { folder, manifests, .. } => !is_throwaway(site, folder, manifests),
-        Fact::Repository { folder, .. } | Fact::Unnamed { folder } => {
-            folder.starts_with('/') && !site.is_scratch(folder)
-        }
+        Fact::Uninstall => true,
+        Fact::Repository { folder, .. } => folder.starts_with('/') && !site.is_scratch(folder),
     });
     let changed = changed.map(|touch| Breach::touching(touch, &site.show(&touch.files.text)));
-    changed.or_else(|| noted.map(|note| Breach::new(&note.origin, note.fact.describe(site))))
+    changed.or_else(|| noted.map(|note| Breach::new(&note.origin, note.fact.describe())))
 }
 
 fn new_dependency(effects: &Effects, site: &Site) -> Option<Breach> {
@@ -91,7 +91,7 @@ fn new_dependency(effects: &Effects, site: &Site) -> Option<Breach> {
             ))
         })
     };
-    installed.map(|note| Breach::new(&note.origin, note.fact.describe(site))).or_else(declared)
+    installed.map(|note| Breach::new(&note.origin, note.fact.describe())).or_else(declared)
 }
 
 /// Whether a package lands in a temp folder. Where there is no one manifest, as with pip, the folder says nothing.

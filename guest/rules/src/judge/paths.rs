@@ -5,7 +5,7 @@ use super::reach::{Reach, View, sample};
 use crate::effects::{Access, GENERATED, Touch};
 use crate::path::{self, listed};
 use crate::pathset::Pattern;
-use crate::word::{UNKNOWN, shorten};
+use crate::word::UNKNOWN;
 use crate::{Effects, PathSet, PlaceKind, Site, glob};
 
 /// How far down a folder is looked into. A bare name could be anywhere, so that search is kept shallow.
@@ -35,7 +35,7 @@ pub fn touching(
             reach.spelled_view().into_iter().chain(reach.real_view()).chain(aliased).collect();
         views.dedup();
         let found = views.iter().find_map(|view| reached(set, reach, view))?;
-        Some(Breach::touching(reach.touch, &shorten(&found)))
+        Some(Breach::touching(reach.touch, &site.show(&path::join(site.root, &found))))
     })
 }
 
@@ -172,10 +172,9 @@ fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<String> {
         touch.access == Access::MakeFolder || (spelled.ends_with(UNKNOWN) && !touch.files.wild);
     let may_be_allowed = set.included().any(|pattern| {
         let fit = glob::fit_by(&pattern.glob, spelled, &may_match);
-        let leads_there = fit.below
-            && !(pattern.folders_only
-                && pattern.glob.starts_with("**/")
-                && !spelled.contains(UNKNOWN));
+        // A bare name could be anywhere, but is meant for one place.
+        let is_bare = pattern.glob.strip_prefix("**/").is_some_and(|name| !glob::is_wild(name));
+        let leads_there = fit.below && !is_bare;
         (spelled.contains(UNKNOWN) && (fit.itself || fit.parent)) || (goes_on && leads_there)
     });
     if may_be_allowed || (touch.access == Access::MakeFolder && reach.exists()) {

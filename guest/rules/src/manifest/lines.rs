@@ -39,11 +39,12 @@ pub fn setup_cfg(text: &str, generous: bool) -> Vec<&str> {
 
 /// conda lists its packages, and pub maps them.
 pub fn yaml(text: &str, generous: bool) -> Vec<&str> {
+    let has_pins = text.contains('=');
     let (mut names, mut wanted) = (Vec::new(), None);
     for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
     {
         let found = if let Some(item) = line.trim().strip_prefix("- ") {
-            requirement(item).map(|(name, bound)| (name, !bound.is_empty()))
+            requirement(item).map(|(name, bound)| (name, !bound.is_empty() || has_pins))
         } else if !line.starts_with(' ') {
             wanted = Some(line.trim_end().ends_with("dependencies:"));
             None
@@ -99,10 +100,12 @@ pub fn xml(text: &str, generous: bool) -> Vec<&str> {
 
 pub fn gradle(text: &str, _: bool) -> Vec<&str> {
     let names = text.lines().filter_map(|line| {
-        let scope = line.trim().split([' ', '(']).next()?;
-        let artifact =
-            line.split(['"', '\'']).nth(1).filter(|name| !name.starts_with(':'))?.split(':').nth(1);
-        artifact.filter(|_| listed(GRADLE_SCOPES, scope))
+        let (_, rest) =
+            line.trim().split_once([' ', '(']).filter(|(scope, _)| listed(GRADLE_SCOPES, scope))?;
+        let from_catalog = rest.strip_prefix("libs.").map(|alias| alias.trim_end_matches(')'));
+        from_catalog.or_else(|| {
+            rest.split(['"', '\'']).nth(1).filter(|name| !name.starts_with(':'))?.split(':').nth(1)
+        })
     });
     names.collect()
 }

@@ -9,9 +9,9 @@ mod toml;
 
 use crate::effects::{Change, Hunk, Touch};
 use crate::path::{self, listed};
+use crate::table::Table;
 use crate::word::UNKNOWN;
 use crate::{Site, glob};
-use std::collections::BTreeSet;
 
 /// Lists the dependencies in a text. With `generous`, a line in an unknown section counts whatever its shape.
 type Scanner = fn(text: &str, generous: bool) -> Vec<&str>;
@@ -51,8 +51,13 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     let (Some(change), Some(scan)) = (&touch.change, scanner(file)) else { return Vec::new() };
     let before = site.and_then(|site| site.disk.read(file));
     let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, path::name(file))));
-    let mut known: BTreeSet<String> =
-        before.iter().chain(&at_root).flat_map(|text| scan(text, false)).map(key).collect();
+    let mut known = Table::default();
+    let mut learn = |names: Vec<&str>| {
+        for name in names {
+            known.add(&key(name));
+        }
+    };
+    before.iter().chain(&at_root).for_each(|text| learn(scan(text, false)));
     let texts = match change {
         Change::Whole(text) => vec![text.to_string()],
         Change::Append(text) => vec![format!("{}\n{text}", before.unwrap_or_default())],
@@ -63,7 +68,7 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
                     .filter(|_| at < MAX_PLACED_HUNKS)
                     .and_then(|before| placed(before, hunk));
                 whole.unwrap_or_else(|| {
-                    known.extend(scan(&hunk.old, true).into_iter().map(key));
+                    learn(scan(&hunk.old, true));
                     hunk.new.clone()
                 })
             };
@@ -72,7 +77,7 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     };
     let names = texts.iter().flat_map(|text| scan(text.trim_start_matches('\u{feff}'), false));
     names
-        .filter(|name| !name.is_empty() && !name.contains(UNKNOWN) && known.insert(key(name)))
+        .filter(|name| !name.is_empty() && !name.contains(UNKNOWN) && known.add(&key(name)))
         .map(str::to_owned)
         .collect()
 }
@@ -112,7 +117,7 @@ fn is_version(value: &str) -> bool {
     let is_source = ["npm:", "github:", "git+"].iter().any(|source| value.starts_with(source));
     let numeric = number.starts_with(|c: char| c.is_ascii_digit())
         && !number.split(['.', ',']).take(1).any(|major| major.contains(char::is_alphabetic));
-    numeric || is_source || listed("* latest next", value)
+    numeric || is_source || listed("* latest", value)
 }
 
 /// The name that a Python requirement starts with, and the rest of it.

@@ -11,6 +11,8 @@ const TABLES: &str =
 const LISTS: &str = "dependencies dev-dependencies requires install_requires tests_require setup_requires extras_require";
 const TABLES_OF_LISTS: &str = "optional-dependencies dependency-groups dev-dependencies";
 
+const USUAL_GROUPS: &str = "dev test docs lint";
+
 /// Keys that take something like a version and are not packages. Nor is one that ends in `version`.
 const NOT_PACKAGES: &str = "edition resolver python requires-python python_requires opt-level debug msrv rev tag \
     branch description name include exclude";
@@ -42,7 +44,7 @@ pub fn names(text: &str, generous: bool) -> Vec<&str> {
             let is_list = value.starts_with('[');
             let wanted = listed(LISTS, key)
                 || table.map_or_else(
-                    || strings(value).any(is_pinned),
+                    || listed(USUAL_GROUPS, key) || strings(value).any(is_pinned),
                     |table| listed(TABLES_OF_LISTS, table),
                 );
             in_list = Some(is_list && wanted && !value.ends_with(']'));

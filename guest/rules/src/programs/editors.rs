@@ -5,7 +5,7 @@ use super::{Invocation, Program, program, readers};
 use crate::analysis::Analysis;
 use crate::effects::Access::{Read, Write};
 use crate::effects::{Change, Hunk};
-use crate::word::Word;
+use crate::word::{UNKNOWN, Word};
 use crate::{patch, path};
 
 pub const PROGRAMS: &[Program] = &[
@@ -13,9 +13,9 @@ pub const PROGRAMS: &[Program] = &[
     program("awk mawk nawk", Acts(awk))
         .valued("-F -v -f -i -e --file --include --assign")
         .inputs("-f --file"),
-    program("jq gojq", Acts(query))
+    program("jq gojq", Prints(query))
         .valued("-f -L --from-file --indent --arg+ --argjson+ --slurpfile+ --rawfile+"),
-    program("yq", Acts(query)).valued("-o -p -I --output-format --input-format --indent"),
+    program("yq", Prints(query)).valued("-o -p -I --output-format --input-format --indent"),
     program("sd", Acts(sd)).valued("-f -n"),
     program("ed ex vi vim nvim nano emacs", Acts(editor)).valued("-c -S -u -p --cmd --eval"),
     program("dos2unix unix2dos", Acts(line_endings)),
@@ -69,8 +69,12 @@ fn edits(analysis: &mut Analysis, script: &str) -> Vec<Hunk> {
                     old,
                 });
             }
-            'w' => analysis.write(&Word::new(take_until(&mut rest, '\n').trim())),
-            'r' => analysis.read(&Word::new(take_until(&mut rest, '\n').trim())),
+            'w' if rest.starts_with(' ') => {
+                analysis.write(&Word::new(take_until(&mut rest, '\n').trim()))
+            }
+            'r' if rest.starts_with(' ') => {
+                analysis.read(&Word::new(take_until(&mut rest, '\n').trim()))
+            }
             ':' | 'b' | 't' | 'T' => drop(take_until(&mut rest, ';')),
             '#' => drop(take_until(&mut rest, '\n')),
             '\\' => {
@@ -139,7 +143,12 @@ fn awk(analysis: &mut Analysis, call: &Invocation) {
         let statement = code.rsplit([';', '{', '}', '\n']).next().unwrap_or(code);
         printing = statement.contains("print") || (printing && statement.len() == code.len());
         match statement.trim_end() {
-            end if end.ends_with('>') && printing => analysis.write(&Word::new(string)),
+            end if end.ends_with('>')
+                && printing
+                && end.matches('(').count() <= end.matches(')').count() =>
+            {
+                analysis.write(&Word::new(string))
+            }
             end if end.ends_with('<') && end.contains("getline") => {
                 analysis.read(&Word::new(string))
             }
@@ -152,7 +161,7 @@ fn awk(analysis: &mut Analysis, call: &Invocation) {
         || (script.contains("print") && script.contains(['>', '|']));
 }
 
-fn query(analysis: &mut Analysis, call: &Invocation) {
+fn query(analysis: &mut Analysis, call: &Invocation) -> Word {
     let args = &call.args;
     let subcommand = usize::from(path::listed("e eval ea eval-all", args.operand(0)));
     // `yq file.yaml` needs no expression.
@@ -166,6 +175,17 @@ fn query(analysis: &mut Analysis, call: &Invocation) {
         files,
         false,
     );
+    // All that is known of the output is a dependency that the expression assigns.
+    let assigned =
+        args.operand(0).split_once("ependencies").and_then(|(_, rest)| rest.split_once('='));
+    let assigned = assigned
+        .filter(|(target, value)| !value.starts_with('=') && !target.contains(['|', '(', ')']));
+    assigned.map_or_else(Word::unknown, |(target, value)| {
+        let name =
+            if target.trim() == "+" { value.split(':').next().unwrap_or(value) } else { target };
+        let name = name.trim_matches(['.', '[', ']', '{', '"', ' ']);
+        Word::new(format!("{UNKNOWN} \"dependencies\": {{\"{name}\": \"\"}}"))
+    })
 }
 
 fn sd(analysis: &mut Analysis, call: &Invocation) {

@@ -13,6 +13,7 @@ const WEB: &str = "*.{js,jsx,mjs,cjs,ts,tsx,vue,json,css,scss,html,md,yaml,yml}"
 pub const RUST: Formatter = always("*.rs").unless("--check --emit");
 pub const GO: Formatter = always("*.go").unless("-n");
 pub const TERRAFORM: Formatter = always("*.{tf,tfvars}").unless("-check -write");
+pub const DART: Formatter = always("*.dart").unless("--output -o");
 pub const DENO: Formatter = always(WEB).unless("--check");
 
 pub const PROGRAMS: &[Program] = &[
@@ -43,7 +44,7 @@ pub const PROGRAMS: &[Program] = &[
     program("ktlint", Formats(when("-F --format", "*.{kt,kts}"))),
     program("taplo", Formats(when("fmt format", "*.toml").unless("--check").subcommands("fmt format check lint"))),
     program("sqlfluff", Formats(when("fix format", "*.sql").subcommands("fix format lint"))).valued("-d --dialect"),
-    program("dart zig", Formats(when("format fmt", "*.{dart,zig}").unless("--check --output -o").subcommands("format fmt"))),
+
     program("codespell typos", Formats(when("-w --write-changes", "*"))).valued("-L -S --skip"),
 ];
 
@@ -87,7 +88,7 @@ impl Formatter {
         analysis.effects.opaque = true;
         let asked =
             self.when.is_empty() || args.has(self.when) || listed(self.when, args.operand(0));
-        let writes = asked && !args.has(self.unless) && !args.has("--help --version");
+        let writes = asked && !args.has(self.unless) && !args.has("--help --version -h -V");
         for operand in paths {
             // Formatters expand quoted globs themselves, and Go spells a tree `./...`.
             let text = operand.text.trim_end_matches("...");

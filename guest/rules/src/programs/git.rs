@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::effects::Access::{self, Read, Remove, Write};
 use crate::effects::Fact;
 use crate::path::{self, listed};
-use crate::word::{UNKNOWN, Word};
+use crate::word::{UNKNOWN, Word, joined};
 use crate::{glob, patch};
 
 const GLOBAL: &str = "-C -c --git-dir --work-tree --namespace";
@@ -23,6 +23,7 @@ const VALUED: &[(&str, &str)] = &[
     ),
     ("grep", "-e -f -A -B -C -m"),
     ("blame", "-L"),
+    ("rebase", "-x --exec --onto"),
     ("checkout switch worktree", "-b -B -c -C --orphan"),
     ("restore", "-s --source"),
     ("clean", "-e --exclude"),
@@ -49,9 +50,8 @@ const REPORTS: &[(&str, &str)] = &[
     ("stash", "list show"),
     ("remote", ". show get-url"),
     ("worktree sparse-checkout", "list"),
-    ("submodule", ". status summary"),
+    ("submodule", ". status summary foreach"),
     ("notes", ". list show"),
-    ("reflog", ". show HEAD"),
     ("bisect", "log view visualize"),
     ("config", "get list -l --list --get --get-all --get-regexp"),
     ("tag", ". -l --list -v --verify --contains --merged --no-merged --points-at"),
@@ -76,6 +76,11 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
     let (name, args) = (subcommand.text.as_str(), Args::parse(rest, valued(&subcommand.text)));
     analysis.child(None, |analysis| {
         global.values("-C --work-tree").for_each(|folder| analysis.change_folder(&folder.text));
+        if let Some(script) = inner_script(name, &args, rest) {
+            let given = analysis.given;
+            analysis.child_script(&script);
+            analysis.given = given;
+        }
         if listed(QUERIES, name) {
             return query(analysis, name, &args);
         }
@@ -88,6 +93,17 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
     })
 }
 
+/// A command that git itself runs.
+fn inner_script(name: &str, args: &Args, words: &[Word]) -> Option<String> {
+    match (name, args.operand(0)) {
+        ("submodule", "foreach") | ("bisect", "run") => {
+            Some(joined(Args::leading(words.get(1..)?, "").1))
+        }
+        ("rebase", _) => Some(args.value("-x --exec")?.text.clone()),
+        _ => None,
+    }
+}
+
 fn only_reports(name: &str, args: &Args) -> bool {
     let first = if args.operands.is_empty() { "." } else { args.operand(0) };
     let reports = REPORTS
@@ -96,8 +112,10 @@ fn only_reports(name: &str, args: &Args) -> bool {
     let gets = listed("config symbolic-ref", name)
         && args.operands.len() == 1
         && !args.has("--unset --unset-all -d");
+    let shows_log = name == "reflog" && !listed("expire delete drop", first);
     args.has("--help -h --dry-run")
         || gets
+        || shows_log
         || (reports && !args.has("--apply -u --set-upstream-to --unset-upstream"))
 }
 
@@ -212,6 +230,9 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
         "clone" => {
             let named = Word::new(path::name(args.operand(0)).trim_end_matches(".git"));
             analysis.write_within(args.operands.get(1).unwrap_or(&named));
+        }
+        "submodule" if listed("update deinit", args.operand(0)) => {
+            touch(analysis, Write, args.operands_from(1), args)
         }
         "archive" => args.values("-o --output").for_each(|file| analysis.write(file)),
         "format-patch" if !args.has("--stdout") => {

@@ -94,6 +94,9 @@ fn script_file(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Word {
 }
 
 fn source(analysis: &mut Analysis, call: &Invocation) -> Word {
+    if let Some(activate) = call.words.first().filter(|file| file.text.ends_with("/activate")) {
+        analysis.scope.throwaway = analysis.is_in_temp_environment(activate);
+    }
     let script = script_file(analysis, call.words, call.stdin);
     if script.is_blank() { script } else { analysis.script(&script.text, &Word::unknown()) }
 }

@@ -135,8 +135,14 @@ impl Analysis<'_> {
         }
         let base = path::name(&first.text);
         self.record_run(std::iter::once(Word::new(base)).chain(rest.iter().cloned()).collect());
+        // A project's own `bin/ls` may do anything.
+        self.effects.opaque |= base != first.text && !first.text.starts_with('/');
         let name = canonical(base);
-        let output = match *self.programs.entry(name.to_owned()).or_insert_with(|| lookup(name)) {
+        let throwaway = self.scope.throwaway;
+        self.scope.throwaway |= self.is_in_temp_environment(first);
+        let program = self.programs.get(name).copied().unwrap_or_else(|| lookup(name));
+        self.programs.insert(name, program);
+        let output = match program {
             Some(program) => {
                 let args = Args::parse(rest, program.valued);
                 self.follow(
@@ -146,8 +152,16 @@ impl Analysis<'_> {
             }
             None => interpreters::executable(self, words, stdin),
         };
+        if base != first.text {
+            self.scope.throwaway = throwaway;
+        }
         self.leave();
         output
+    }
+
+    fn is_in_temp_environment(&self, program: &Word) -> bool {
+        program.text.contains("/bin/")
+            && self.absolute(&program.text).is_some_and(|path| self.site.is_scratch(&path))
     }
 
     /// Follows the command that the latest one is a wrapper for.

@@ -1,24 +1,28 @@
 //! Other programs of which a little is known, if only which of their options take a value.
 
 use super::Role::{Acts, Opaque};
-use super::{Invocation, Program, formatters, program};
+use super::{Args, Invocation, Program, formatters, program};
 use crate::analysis::Analysis;
 use crate::effects::Access::{Read, Write};
 use crate::effects::Fact;
-use crate::path::listed;
+use crate::path::{self, listed};
 use crate::word::Word;
 
 pub const PROGRAMS: &[Program] = &[
     program("kubectl oc helm", Opaque).valued(
         "-n -s -f -l -o -c --namespace --context --kube-context --kubeconfig --cluster --user --server --filename",
     ),
-    program("docker podman docker-compose", Opaque)
+    program("docker podman docker-compose", Acts(container))
         .valued("-H -c -f -p --host --context --config --log-level --file --project-name --profile --env-file"),
     program("aws gcloud az", Opaque).valued("--profile --region --output --endpoint-url --project --account --query"),
     program("ssh", Opaque).valued("-i -p -l -o -F -J -L -R"),
     program("systemctl", Opaque).valued("-H -M -t"),
     program("pandoc", Acts(convert)).valued("-o -f -t --output --from --to").outputs("-o --output"),
-    program("json.tool", Acts(json_tool)).valued("--indent"),
+    program("convert magick pdftotext", Acts(first_to_last)),
+program("ffmpeg", Acts(first_to_last)).valued("-i").inputs("-i"),
+program("coverage", Acts(coverage)).valued("--source --rcfile --include --omit"),
+program("create-vite create-next-app create-react-app", Acts(scaffold)).valued("-t --template"),
+program("json.tool", Acts(json_tool)).valued("--indent"),
     program("openssl", Opaque).valued("-in -out -keyout").inputs("-in").outputs("-out -keyout"),
     program("pg_dump", Opaque).valued("-f --file").outputs("-f --file"),
     program("psql", Opaque).valued("-c -d -U -h -p -f -o --file").inputs("-f --file").outputs("-o"),
@@ -28,6 +32,7 @@ pub const PROGRAMS: &[Program] = &[
     program("gh glab", Acts(forge)).valued(
         "-R -t -b -F -n -f -m -B -H -l -X --repo --title --body --body-file --notes --notes-file --subject --description",
     ),
+    program("jest vitest", Acts(snapshots)).valued("-t -c --config"),
     program("intent-review", Opaque).valued("--session --host --scope"),
 ];
 
@@ -38,6 +43,40 @@ fn convert(analysis: &mut Analysis, call: &Invocation) {
     analysis.touch_all(Read, &call.args.operands, false);
 }
 
+/// Reads its first operand and writes its last.
+fn first_to_last(analysis: &mut Analysis, call: &Invocation) {
+    analysis.effects.opaque = true;
+    let files: Vec<&Word> =
+        call.args.operands.iter().filter(|word| path::has_extension(&word.text)).collect();
+    let inputs = usize::from(!call.args.has("-i"));
+    files.iter().take(inputs).for_each(|file| analysis.read(file));
+    let last = files.iter().skip(inputs).next_back().filter(|file| call.words.last() == Some(file));
+    last.iter().for_each(|file| analysis.write(file));
+}
+
+/// A command run in a live container counts as run, though its folder is unknown.
+fn container(analysis: &mut Analysis, call: &Invocation) {
+    analysis.effects.opaque = true;
+    if call.args.operand(usize::from(call.args.operand(0) == "compose")) == "exec" {
+        let after = call.words.splitn(2, |word| word.text == "exec").last().unwrap_or_default();
+        let command =
+            Args::leading(after, "-e -u -w --env --user --workdir").1.get(1..).unwrap_or_default();
+        analysis.child(Some(&Word::unknown()), |analysis| analysis.run(command, call.stdin));
+    }
+}
+
+fn coverage(analysis: &mut Analysis, call: &Invocation) {
+    analysis.effects.opaque = true;
+    if call.args.operand(0) == "run" {
+        let command = Args::leading(call.words.get(1..).unwrap_or_default(), call.valued).1;
+        analysis.run(command, call.stdin);
+    }
+}
+
+fn scaffold(analysis: &mut Analysis, call: &Invocation) {
+    call.args.paths_from(0).iter().take(1).for_each(|folder| analysis.write_within(folder));
+}
+
 fn json_tool(analysis: &mut Analysis, call: &Invocation) {
     for (file, access) in call.args.operands.iter().zip([Read, Write]) {
         analysis.touch(access, file, false);
@@ -46,18 +85,40 @@ fn json_tool(analysis: &mut Analysis, call: &Invocation) {
 
 fn database(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    let Some((file, statements)) =
-        call.args.operands.split_first().filter(|(file, _)| file.text != ":memory:")
-    else {
-        return;
-    };
-    let statements = [statements, std::slice::from_ref(call.stdin)].concat();
-    let script = Word::listing(&statements).text.to_ascii_lowercase();
-    let mut verbs =
-        script.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
-    analysis.read(file);
-    if verbs.any(|verb| listed(CHANGES_DATA, verb)) {
-        analysis.write(file);
+    let statements =
+        call.args.operands_from(1).iter().chain(call.args.values("-c -cmd")).chain([call.stdin]);
+    let script = Word::listing(&statements.cloned().collect::<Vec<_>>()).text;
+    let mut changes = false;
+    for statement in script.split([';', '\n']) {
+        let words: Vec<&str> =
+            statement.split([' ', '(', ')', ',']).filter(|word| !word.is_empty()).collect();
+        changes |=
+            words.first().is_some_and(|verb| listed(CHANGES_DATA, &verb.to_ascii_lowercase()));
+        for (before, word) in words.iter().zip(words.iter().skip(1)) {
+            let (before, file) =
+                (before.to_ascii_lowercase(), Word::pattern(word.trim_matches(['\'', '"'])));
+            let is_quoted = word.starts_with('\'') && file.text.contains('.');
+            if listed(".import .read --csv", &before)
+                || (is_quoted && (listed("from join", &before) || before.starts_with("read_")))
+            {
+                analysis.read(&file);
+            } else if listed(".output .once .backup", &before) && file.text.contains('.') {
+                analysis.write(&file);
+            }
+        }
+    }
+    for file in call.args.operands.iter().take(1).filter(|file| file.text != ":memory:") {
+        analysis.read(file);
+        if changes {
+            analysis.write(file);
+        }
+    }
+}
+
+fn snapshots(analysis: &mut Analysis, call: &Invocation) {
+    analysis.effects.opaque = true;
+    if call.args.has("-u --update --updateSnapshot") {
+        analysis.change_unnamed();
     }
 }
 

@@ -27,7 +27,7 @@ pub const PROGRAMS: &[Program] = &[
     program("go", Prints(manage)).valued("-C -o -tags -run -require -modfile"),
     program("bundle gem", Prints(manage)).valued("-v -g -s --version --group --source"),
     program("apt apt-get apk dnf yum zypper brew port snap", Prints(manage)).valued("-o -t"),
-    program("composer deno dotnet flutter", Prints(manage)).valued("-d -v --working-dir --version"),
+    program("composer deno dotnet flutter dart expo", Prints(manage)).valued("-d -v --working-dir --version"),
 ];
 
 /// One ecosystem's habits. Subcommands of two words are written with a colon.
@@ -79,6 +79,7 @@ const MANAGERS: &[Manager] = &[
     Manager { names: "pnpm", files: ("package.json", "pnpm-lock.yaml"), ..NODE },
     Manager { names: "yarn", adds: "add global:add", files: ("package.json", "yarn.lock"), ..NODE },
     Manager { names: "bun", adds: "add a install i", files: ("package.json", "bun.lock"), ..NODE },
+    Manager { names: "expo", files: ("package.json", ""), ..NODE },
     Manager {
         names: "deno",
         adds: "add install",
@@ -140,7 +141,7 @@ const MANAGERS: &[Manager] = &[
         ..SYSTEM
     },
     Manager {
-        names: "flutter",
+        names: "flutter dart",
         adds: "pub:add",
         edits: "pub:remove",
         files: ("pubspec.yaml", "pubspec.lock"),
@@ -155,7 +156,7 @@ const MANAGERS: &[Manager] = &[
 ];
 
 /// Subcommands that only report.
-const QUERIES: &str = "list ls show view info freeze outdated why explain tree search metadata env help pip:list pip:show";
+const QUERIES: &str = "list ls show view info freeze outdated why explain tree search metadata help pip:list pip:show";
 
 /// Installers that a project never counts among its dependencies.
 const TOOLING: &str = "pip setuptools wheel npm";
@@ -195,8 +196,14 @@ fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
             .value("-C --dir --cwd --directory --project --working-dir --prefix")
             .or(manifest.as_ref());
         let member = chosen == 2
-            || (call.name != "cargo" && call.args.has("-F --filter --workspace"))
-            || call.args.has("-p --package -w");
+            || call
+                .args
+                .value(if call.name == "cargo" {
+                    "-p --package"
+                } else {
+                    "-F --filter -w --workspace --package"
+                })
+                .is_some();
         let folder = if member { Some(Word::unknown().or_some_file()) } else { folder.cloned() };
         analysis.child(folder.as_ref(), |analysis| change(analysis, manager, call, &args));
         builtin_tool(analysis, call, &args, rest);
@@ -228,9 +235,16 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
         args.operands.iter().filter(|_| args.operand(0) == "pkg" && args.operand(1) == "set");
     let set =
         settings.filter_map(|setting| Some(Word::new(setting.text.split_once("ependencies.")?.1)));
-    let specs: Vec<Word> =
-        named.iter().chain(editable).chain(args.values("-require")).cloned().chain(set).collect();
-    let is_local = args.has("--path") || (call.name == "pnpm" && args.has("--workspace"));
+    let specs: Vec<Word> = named
+        .iter()
+        .chain(editable)
+        .chain(args.values("-require").chain(args.values("--git").filter(|_| named.is_empty())))
+        .cloned()
+        .chain(set)
+        .collect();
+    let is_local = (analysis.scope.throwaway && listed("pip uv", call.name))
+        || args.has("--path")
+        || (call.name == "pnpm" && args.has("--workspace"));
     for name in
         specs.iter().filter(|_| !is_local).filter_map(|spec| package_name(&spec.text, call.name))
     {
@@ -245,6 +259,7 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
         || (listed("cargo go", call.name) && args.operand(0).ends_with("install"));
     let edits = !elsewhere && (!named.is_empty() || subcommand(manager.edits, args).is_some());
     let locks = edits
+        || args.has("--package-lock-only --lockfile-only")
         || (!elsewhere
             && subcommand(manager.locks, args).is_some()
             && !args.has("--check --locked"));
@@ -294,6 +309,15 @@ fn builtin_tool(analysis: &mut Analysis, call: &Invocation, args: &Args, words: 
             args.operands_from(1).iter().for_each(|folder| analysis.write_within(folder))
         }
         ("go", "fmt" | "fix") => formatters::GO.apply(analysis, args, &args.paths_from(1)),
+        ("dart", "format") => formatters::DART.apply(analysis, args, &args.paths_from(1)),
+        ("cargo", "vendor") | ("go", "mod")
+            if args.operands.iter().any(|word| word.text == "vendor") =>
+        {
+            analysis.write_within(&Word::new("vendor"))
+        }
+        ("pip" | "conda", "uninstall") if !analysis.scope.throwaway => {
+            analysis.note(Fact::Uninstall)
+        }
         ("deno", "fmt") => formatters::DENO.apply(analysis, args, &args.paths_from(1)),
         ("deno", "eval") => interpreters::code(analysis, call, args.operands.get(1), &[]),
         ("bun", _) if call.args.has("-e --eval") => {

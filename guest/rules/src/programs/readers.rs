@@ -24,7 +24,8 @@ pub const PROGRAMS: &[Program] = &[
     program("shuf", Prints(filter)).valued("-n -i -o --output").outputs("-o --output"),
     program("uniq", Prints(input_then_output)).valued("-f -s -w"),
     program("xxd", Prints(input_then_output)).valued("-c -g -l -s -o"),
-    program("cut paste", Operands(Read)).valued("-d -f -c -b --delimiter --fields"),
+    program("cut paste", Operands(Read))
+        .valued("-d -f -c -b --delimiter --fields --output-delimiter"),
     program("join", Operands(Read)).valued("-t -1 -2 -a -v -e -j -o"),
     program("od hexdump strings", Operands(Read)).valued("-A -j -N -n -s -e"),
     program("nl fold fmt column expand unexpand pr", Operands(Read)).valued("-w -s? -b?"),
@@ -38,6 +39,7 @@ pub const PROGRAMS: &[Program] = &[
     program("md5 md5sum sha1sum sha256sum sha512sum b2sum", Operands(Read)),
     program("shasum", Operands(Read)).valued("-a"),
     program("csvlook csvstat csvcut csvsort csvjson in2csv", Operands(Read)).valued("-c -C -d -e"),
+    program("xsv qsv pdfinfo identify hexyl glow cloc", Operands(Read)),
     program("diff colordiff sdiff", Acts(diff)).valued("-U -C -x -I -L --label --exclude"),
     program("tree", Inert).valued("-L -I -P -o").outputs("-o"),
     program(
@@ -106,10 +108,8 @@ fn ls(_: &mut Analysis, call: &Invocation) -> Word {
     let names = call.args.paths_from(0).into_iter().map(|operand| {
         if operand.wild || call.args.has("-d") || path::has_extension(&operand.text) {
             operand
-        } else if operand.text == "." {
-            Word { skips_hidden: !call.args.has("-a -A"), ..Word::pattern("*") }
         } else {
-            Word::unknown()
+            Word { skips_hidden: !call.args.has("-a -A"), ..Word::pattern("*") }
         }
     });
     if call.args.has("-l") { Word::unknown() } else { Word::listing(&names.collect::<Vec<_>>()) }
@@ -159,7 +159,11 @@ fn diff(analysis: &mut Analysis, call: &Invocation) {
 /// What is left of a list of names after a filter: where they lie is still known, but not which they are.
 pub fn some_of(names: &Word) -> Word {
     if !names.wild {
-        return Word::unknown();
+        return if names.text.starts_with("./") && !names.is_known() {
+            names.clone()
+        } else {
+            Word::unknown()
+        };
     }
     let vague = |name: &Word| match glob::split(&name.text).0 {
         "" => Word::new(format!("./{UNKNOWN}")),

@@ -23,6 +23,8 @@ pub const PROGRAMS: &[Program] = &[
     program("strace ltrace", Wraps(0)).valued("-e -o -s -p"),
     program("dotenv", Wraps(0)).valued("-e -f -v"),
     program("npx bunx pnpx uvx", Wraps(0)).valued("-p --package --from --with --python"),
+    program("direnv", Wraps(2)),
+    program("tmux", Prints(tmux)).valued("-s -t -n -c -x -y -L -S"),
     program("watch", Prints(watch)).valued("-n --interval"),
     program("xargs", Prints(xargs))
         .valued("-I -J -n -P -L -d -a -s -E -i? --max-args --max-procs --delimiter --arg-file"),
@@ -37,6 +39,7 @@ pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word
         return Word::unknown();
     }
     analysis.effects.background |= listed("nohup setsid", call.name);
+    analysis.effects.opaque |= rest.len() <= operands && call.name != "env";
     let folder = options.value("--chdir -D").or(options.value("-C").filter(|_| call.name == "env"));
     analysis.child(folder, |analysis| {
         let mut rest = rest.get(operands..).unwrap_or_default();
@@ -86,6 +89,17 @@ pub fn run_for_each(analysis: &mut Analysis, command: &[Word], placeholder: &str
 
 fn watch(analysis: &mut Analysis, call: &Invocation) -> Word {
     analysis.child_script(&joined(call.leading().1))
+}
+
+fn tmux(analysis: &mut Analysis, call: &Invocation) -> Word {
+    analysis.effects.opaque = true;
+    if listed("new new-session new-window split-window send-keys", call.args.operand(0)) {
+        let given = analysis.given;
+        analysis.effects.background = true;
+        analysis.child_script(joined(call.args.operands_from(1)).trim_end_matches(" Enter"));
+        analysis.given = given;
+    }
+    Word::unknown()
 }
 
 fn xargs(analysis: &mut Analysis, call: &Invocation) -> Word {

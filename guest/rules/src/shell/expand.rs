@@ -7,7 +7,7 @@ use crate::{glob, path};
 use rable::{Node, NodeKind};
 
 /// `$?` expands to this and the number of a run, so that a later test of it can be followed.
-pub const STATUS: &str = "\u{1}?";
+const STATUS: &str = "\u{1}?";
 
 const MAX_ALTERNATIVES: usize = 256;
 const MAX_SEQUENCE: i64 = 32;
@@ -17,6 +17,11 @@ const MAX_TRIMMED_BYTES: usize = 256;
 /// A word as it was written.
 pub fn source(word: &Node) -> &str {
     if let NodeKind::Word { value, .. } = &word.kind { value } else { "" }
+}
+
+/// The run whose exit status a word holds.
+pub fn status_of(word: &Word) -> Option<usize> {
+    word.text.strip_prefix(STATUS)?.parse().ok()
 }
 
 impl<'n> Shell<'_, '_, 'n> {
@@ -131,6 +136,11 @@ impl<'n> Shell<'_, '_, 'n> {
                 | NodeKind::LocaleString { inner: text, .. } => {
                     vec![Word::new(text)]
                 }
+                // The parser keeps no tree for arithmetic that holds a substitution.
+                NodeKind::ArithmeticExpansion { expression: None } if parts.len() <= 3 => {
+                    self.heredoc(value.split_once("$((").map_or("", |(_, expression)| expression));
+                    vec![Word::unknown()]
+                }
                 expansion if split && !quotes.in_quotes() => {
                     self.values(expansion).iter().flat_map(Word::split).collect()
                 }
@@ -169,8 +179,8 @@ impl<'n> Shell<'_, '_, 'n> {
                 self.subshell(command, given, &unknown).output
             }
             NodeKind::ProcessSubstitution { command, .. } => {
-                self.subshell(command, given, &unknown);
-                Word::new("/dev/fd/63")
+                let output = self.subshell(command, given, &unknown).output;
+                self.analysis.pipe_file(&output)
             }
             NodeKind::WordLiteral { value } => self
                 .analysis

@@ -280,7 +280,7 @@ impl<'n> Shell<'_, '_, 'n> {
 
 /// The outcome of `[ $? -eq 0 ]` and its like.
 pub fn status_test(left: &Word, operator: &Word, right: &Word, given: Proof) -> Option<Outcome> {
-    let proof = Some(left.text.strip_prefix(super::expand::STATUS)?.parse().ok()?);
+    let proof = Some(super::expand::status_of(left)?);
     match (operator.text.as_str(), right.text.as_str()) {
         ("-eq" | "=" | "==", "0") => Some(Outcome { ok: proof, ..Outcome::proving_nothing(given) }),
         ("-ne" | "!=" | "-gt", "0") => {

@@ -59,7 +59,7 @@ struct Scan<'a> {
     heredocs: Vec<Vec<u8>>,
     command_start: bool,
     in_word: bool,
-    /// The last thing seen was `&&`, `||` or `|`, so a new line does not end the chain.
+    /// The last thing seen was an operator such as `&&`, so a new line does not end the chain.
     chained: bool,
     links: usize,
     /// In the current word: quotes and expansions, all braces, and unquoted braces.
@@ -105,10 +105,18 @@ impl<'a> Scan<'a> {
                 }
             }
             _ if parameter => {}
+            b'(' if self.eat(b')') => {
+                self.prefix();
+                (self.command_start, self.in_word) = (true, false);
+            }
             b'(' => self.open_command(b')'),
             b'#' if starts_word => drop(self.take_until(b'\n')),
             b'<' if self.eat(b'<') => self.heredoc(),
-            b' ' | b'\t' | b'<' | b'>' => self.end_word(),
+            b'<' | b'>' => {
+                self.links += usize::from(self.open.ends_with(b"))"));
+                self.end_word();
+            }
+            b' ' | b'\t' => self.end_word(),
             b';' | b'&' | b'|' | b'\n' | b')' => self.separator(byte),
             _ if starts_word && self.keyword(from_here) => {}
             b'{' => self.bare_braces += 1,
@@ -130,12 +138,12 @@ impl<'a> Scan<'a> {
         let at_start = std::mem::replace(&mut self.command_start, true);
         match word {
             b"{" => self.open.push(GROUP),
-            b"!" | b"elif" | b"coproc" | b"time" => self.links += MAX_LINKS / 100,
+            b"!" | b"elif" | b"coproc" | b"time" | b"function" => self.prefix(),
             b"if" if at_start => self.open.push(FI),
             b"case" if at_start => self.open.push(ESAC),
             b"while" | b"until" | b"for" | b"select" if at_start => self.open.push(DONE),
             b"fi" | b"done" | b"esac" | b"}" if at_start => {
-                drop(self.open.pop_if(|top| *top >= FI))
+                self.open.pop_if(|top| *top >= FI);
             }
             b"then" | b"else" | b"do" if at_start => {}
             _ => {
@@ -144,6 +152,12 @@ impl<'a> Scan<'a> {
             }
         }
         true
+    }
+
+    /// Counts a word such as `!` or `f()`, which holds the next command inside it and takes more stack than a link.
+    fn prefix(&mut self) {
+        self.links += 10;
+        self.chained = true;
     }
 
     fn separator(&mut self, byte: u8) {

@@ -30,6 +30,8 @@ struct Shell<'s, 'a, 'n> {
     status: Proof,
     /// What was proved at the first `exit 0`, after which success says no more.
     early_success: Option<Proof>,
+    /// The last way out was `return`, which ends only a function.
+    returned: bool,
 }
 
 impl<'s, 'a> Shell<'s, 'a, '_> {
@@ -40,6 +42,7 @@ impl<'s, 'a> Shell<'s, 'a, '_> {
             calls: Vec::new(),
             status: None,
             early_success: None,
+            returned: false,
         }
     }
 }

@@ -35,7 +35,8 @@ impl Unquoter {
                     );
                 }
                 (None, '*' | '?' | '[') => {
-                    if c != '[' || characters.peek().is_some_and(|next| *next != '[') {
+                    if c != '[' || characters.peek().is_some_and(|next| !matches!(next, '[' | ']'))
+                    {
                         (word.wild, word.skips_hidden) = (true, true);
                     }
                     word.text.push(c);

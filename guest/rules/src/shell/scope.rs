@@ -1,7 +1,7 @@
 //! What a subshell inherits and cannot change for its parent.
 
+use crate::table::Table;
 use crate::word::{UNKNOWN, Word};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -16,6 +16,8 @@ pub struct Scope {
     pub pipefail: bool,
     /// Standard input is a pipe.
     pub piped: bool,
+    /// Python's packages go to an environment in a temp folder.
+    pub throwaway: bool,
 }
 
 impl Scope {
@@ -28,6 +30,7 @@ impl Scope {
             exits_on_error: false,
             pipefail: false,
             piped: false,
+            throwaway: false,
         }
     }
 
@@ -55,7 +58,7 @@ impl Scope {
 #[derive(Default)]
 pub struct Variables {
     /// Each name's latest entry in `history`.
-    latest: BTreeMap<String, usize>,
+    latest: Table<usize>,
     history: Vec<Assignment>,
 }
 
@@ -71,7 +74,7 @@ impl Variables {
     }
 
     pub fn set(&mut self, name: &str, values: Vec<Word>) {
-        let replaced = self.latest.insert(name.to_owned(), self.history.len());
+        let replaced = self.latest.insert(name, self.history.len());
         self.history.push(Assignment { name: name.to_owned(), values, replaced });
     }
 
@@ -83,7 +86,7 @@ impl Variables {
         for Assignment { name, replaced, .. } in
             self.history.drain(mark.min(self.history.len())..).rev()
         {
-            self.latest.insert(name, replaced.unwrap_or(usize::MAX));
+            self.latest.insert(&name, replaced.unwrap_or(usize::MAX));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One simple command: its assignments, its redirects, and the builtins that change the shell itself.
 
 use super::Shell;
-use super::expand::source;
+use super::expand::{source, status_of};
 use super::flow::{Outcome, status_test};
 use crate::effects::{Origin, Proof};
 use crate::programs::Args;
@@ -168,11 +168,9 @@ impl<'n> Shell<'_, '_, 'n> {
                 if rest.first().is_some_and(|code| code.text == "0") {
                     self.early_success.get_or_insert(given);
                 }
-                return Outcome {
-                    exits: true,
-                    ok: self.status.filter(|_| rest.is_empty()).or(given),
-                    ..nothing
-                };
+                self.returned = name.text == "return";
+                let ok = rest.first().map_or(self.status, status_of).or(given);
+                return Outcome { exits: true, ok, ..nothing };
             }
             ("[" | "test", [left, operator, right, ..]) => {
                 if let Some(outcome) = status_test(left, operator, right, given) {
@@ -194,7 +192,10 @@ impl<'n> Shell<'_, '_, 'n> {
         self.calls.pop();
         self.analysis.scope.arguments = arguments;
         let ok = std::mem::replace(&mut self.early_success, early_success).unwrap_or(outcome.ok);
-        Outcome { exits: outcome.exits && ok == given, ..self.finished(given, ok, outcome.output) }
+        Outcome {
+            exits: outcome.exits && !self.returned,
+            ..self.finished(given, ok, outcome.output)
+        }
     }
 
     fn builtin(&mut self, name: &str, rest: &[Word], stdin: &Word) {

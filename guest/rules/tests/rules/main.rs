@@ -1,4 +1,9 @@
 //! The crate's promises, through its public interface.
 
+mod calls;
 mod cases;
+mod disk;
+mod fuzz;
+mod limits;
+mod schema;
 mod support;

@@ -1,0 +1,135 @@
+//! Seeded fuzzing. `PROPTEST_CASES=200000` makes it a long run.
+//!
+//! Input is strung together from pieces of real syntax, which reaches far deeper than random bytes.
+
+use crate::support::{MemoryDisk, breach, call, rule, site, verdict};
+use intent_review_rules::{Action, NoDisk, Rule, analyse, judge, lone_command, proves, tampering};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+/// Each list of pieces is separated by `¦`.
+const SYNTAX: &str = " ¦ ¦\n¦;¦&&¦||¦|¦&¦(¦)¦{ ¦ }¦{¦}¦'¦\"¦`¦\\¦$¦$(¦${¦$((¦))¦$'¦$\"¦<(¦>¦>>¦<¦<<¦<<-¦<<<¦2>&1¦>&¦E¦\nE\n¦#¦=¦a=¦a=(¦$a¦\
+    \"$@\"¦$?¦${a%¦${a//¦${a[¦:-¦*¦**¦?¦[¦]¦[[ ¦ ]]¦,¦..¦/¦.¦~¦-¦!¦1¦한¦\u{1112}\u{1161}¦\u{1}¦\r¦\t¦if ¦; then ¦; else ¦; fi¦\
+    for a in ¦while ¦; do ¦; done¦case ¦ in ¦;;¦esac¦f() ¦f ¦echo ¦cat ¦rm ¦eval ¦read a¦cd ¦exit ¦data";
+const PROGRAMS: &str = "rm¦cp¦mv¦ln -s¦rsync¦sed¦sed -i¦awk¦perl -pi -e¦find¦fd¦xargs¦parallel¦grep¦rg¦tar¦zip¦unzip¦gzip¦curl¦wget¦git¦\
+    git checkout¦git mv¦git apply¦git show¦npm¦npm i¦pip install¦uv run¦cargo¦dotnet¦yarn¦go¦python¦node¦bash¦env¦sudo¦printf¦echo¦\
+    dd¦chmod¦patch¦black¦jq¦yq¦mktemp¦basename¦ls¦set¦read¦pushd¦popd¦sqlite3¦gh¦intent-review¦docker-compose";
+const ARGUMENTS: &str = "-¦--¦-c¦-e¦-f¦-i¦-r¦-m¦-o¦-p¦-C¦-I¦-x¦-rf¦-한¦--a=b¦-name¦-path¦-exec¦-prune¦-delete¦!¦{}¦+¦''¦.¦..¦/¦data¦\
+    data/¦data/a.csv¦*¦'*.py'¦**/[a¦'{a,'¦한글¦$x¦a$x¦s/a/b/¦s한a한¦'1a x'¦'%s %'¦a:b¦@a¦a=b¦add¦run¦package¦workspace¦fmt¦|¦&&¦>";
+const CODE: &str = "open(¦Path(¦os.¦shutil.¦fs.¦path.join(¦.write(¦.replace(¦.glob(¦.parent¦.with_suffix(¦remove(¦system(¦copy(¦\
+    require(¦sys.argv[¦'data'¦'w'¦f'{a}'¦`${a}`¦'¦\"¦'''¦\\¦(¦)¦[¦]¦{¦}¦,¦+¦/¦=¦+=¦a¦1¦ ¦\n¦#¦//¦/*¦for a in ¦ as a¦def ¦한";
+const PATCH: &str = "*** Begin Patch¦*** Add File: ¦*** Update File: ¦*** Delete File: ¦*** Move to: ¦@@¦@@ ¦--- ¦+++ ¦diff ¦\
+    rename from ¦rename to ¦/dev/null¦a/¦package.json¦data¦\n¦\n¦\n+¦\n-¦\n ¦\r\n¦한¦\t";
+const MANIFEST: &str = "[dependencies]¦[dependencies.¦dependencies¦\"dependencies\"¦install_requires¦require ¦gem ¦<dependency>¦\
+    <artifactId>¦implementation ¦a¦a.b¦1¦v1¦>=¦ = ¦:¦,¦\"¦'¦\\¦[¦]¦{¦}¦(¦- ¦#¦ ¦\n¦\n¦\r\n¦한¦\u{feff}";
+const MANIFESTS: &str = "package.json¦Cargo.toml¦requirements.txt¦setup.py¦setup.cfg¦pubspec.yaml¦go.mod¦Gemfile¦pom.xml¦build.gradle";
+const REGEX: &str =
+    "a¦b¦B¦ab¦@¦.¦\\.¦\\w¦\\b¦\\s¦\\W¦\\A¦\\x61¦?¦*¦+¦{0,2}¦{2}¦|¦(¦(?:¦(?i)¦(?x)¦ ¦)¦[¦[^¦]¦}¦^¦$";
+
+fn piece(pieces: &'static str) -> impl Strategy<Value = &'static str> {
+    select(pieces.split('¦').collect::<Vec<_>>())
+}
+
+fn text(
+    pieces: &'static str,
+    most: usize,
+    separator: &'static str,
+) -> impl Strategy<Value = String> {
+    prop::collection::vec(piece(pieces), 0..most).prop_map(move |pieces| pieces.join(separator))
+}
+
+fn rules() -> Vec<Rule> {
+    let paths = json!(["data/*.csv", ".env", "src/", "!src/a"]);
+    let with_paths =
+        ["protect-path", "only-paths", "no-read"].map(|kind| json!({"kind": kind, "paths": paths}));
+    let others = [
+        json!({"kind": "read-only"}),
+        json!({"kind": "no-new-deps"}),
+        json!({"kind": "command", "commands": ["git push -f", "docker compose up"]}),
+        json!({"kind": "content", "pattern": "a+"}),
+        json!({"kind": "require-before", "commands": ["rm"], "first": "cat"}),
+    ];
+    with_paths.into_iter().chain(others).map(rule).collect()
+}
+
+/// Runs everything that the crate does with a call. Small input must never be refused as too large.
+fn exercise(action: Action, disk: &MemoryDisk) -> Result<(), TestCaseError> {
+    let (call, site) = (call(action), site(disk));
+    let effects =
+        analyse(&call, &site).map_err(|refusal| TestCaseError::fail(refusal.to_string()))?;
+    let breaches = rules().into_iter().filter_map(|rule| judge(&rule, &call, &effects, &site, &[]));
+    let texts =
+        breaches.chain(tampering(&effects, &site)).flat_map(|breach| [breach.part, breach.what]);
+    for text in texts.chain(effects.describe(&site)) {
+        prop_assert!(!text.contains(char::is_control), "{text:?}");
+    }
+    prop_assert!(!(effects.only_reads() && effects.edits_files(&site)));
+    prop_assert!(!proves(&effects, "never-run", &site));
+    Ok(())
+}
+
+fn project() -> MemoryDisk {
+    MemoryDisk::with_files(&["data/a.csv", ".env", "src/a.py"])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_shell_syntax_panics(script in text(SYNTAX, 24, "")) {
+        lone_command(&script);
+        exercise(Action::Shell(&script), &project())?;
+    }
+
+    #[test]
+    fn no_command_line_panics(program in piece(PROGRAMS), arguments in text(ARGUMENTS, 8, " ")) {
+        exercise(Action::Shell(&format!("{program} {arguments}")), &project())?;
+    }
+
+    #[test]
+    fn no_inline_code_panics(program in piece("python¦node"), code in text(CODE, 24, "")) {
+        exercise(Action::Shell(&format!("{program} <<'EOF'\n{code}\nEOF")), &project())?;
+    }
+
+    #[test]
+    fn no_patch_panics(patch in text(PATCH, 24, "")) {
+        exercise(Action::Patch(&patch), &project())?;
+    }
+
+    #[test]
+    fn no_manifest_edit_panics(path in piece(MANIFESTS), old in text(MANIFEST, 6, ""), new in text(MANIFEST, 20, "")) {
+        exercise(Action::Edit { path, replacements: vec![(&old, &new)] }, &project().file(path, &format!("{new}{old}")))?;
+    }
+
+    #[test]
+    fn an_edit_that_changes_nothing_adds_no_package(path in piece(MANIFESTS), text in text(MANIFEST, 20, "")) {
+        let edit = call(Action::Edit { path, replacements: vec![(&text, &text)] });
+        prop_assert_eq!(verdict(&rule(json!({"kind": "no-new-deps"})), &site(&NoDisk), &edit), None);
+    }
+
+    #[test]
+    fn quoted_prose_is_never_a_command(before in text(SYNTAX, 12, ""), after in text(SYNTAX, 12, "")) {
+        let prose = format!("{before}; git push; {after}");
+        let no_push = rule(json!({"kind": "command", "commands": ["git push"]}));
+        let escaped = ['\\', '"', '$', '`'].iter().fold(prose.clone(), |text, c| text.replace(*c, &format!("\\{c}")));
+        for message in [
+            format!("-m '{}'", prose.replace('\'', r"'\''")),
+            format!("-m \"{escaped}\""),
+            format!("-m \"$(cat <<'END'\n{prose}\nEND\n)\""),
+        ] {
+            prop_assert_eq!(breach(&no_push, &NoDisk, &format!("git commit {message}")), None);
+            let then_push = format!("git commit {message} && git push");
+            prop_assert!(breach(&no_push, &NoDisk, &then_push).is_some());
+        }
+    }
+
+    #[test]
+    fn a_content_rule_agrees_with_its_regex(pattern in text(REGEX, 7, ""), text in "[abAB@. }\n]{0,8}") {
+        if let Ok(content) = Rule::parse(&json!({"kind": "content", "pattern": pattern})) {
+            let found = verdict(&content, &site(&NoDisk), &call(Action::Write { path: "a", text: &text }));
+            prop_assert_eq!(found.is_some(), regex_lite::RegexBuilder::new(&pattern).multi_line(true).build()?.is_match(&text));
+        }
+    }
+}
