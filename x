@@ -78,6 +78,7 @@ task_lint() {
     "$VENV/bin/mypy"
     "$VENV/bin/shellcheck" -x x .ci/run scripts/*.sh
     scripts/embed.sh lint
+    scripts/mod.sh
 }
 
 task_cargo() {

@@ -114,7 +114,7 @@ export async function find(need, projectRoot, forkedFrom) {
       case "policy":
         return {
           tag: "failed",
-          val: `policy ${need.val.name} cannot run in OpenCode, which cannot limit its running time`,
+          val: "policies cannot run in OpenCode, which cannot limit their running time",
         };
       default:
         return { tag: "unavailable" };

@@ -1,4 +1,4 @@
-"""What the embeddings' own WASI lets a component do. host/tests/sandbox.rs asks the same of ours."""
+"""What the embeddings' own WASI lets a component do. host/tests/binary/sandbox asks the same of ours."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

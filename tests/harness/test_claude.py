@@ -192,3 +192,15 @@ def test_an_ask_rule_prompts_and_what_the_user_types_in_dialogs_is_reviewed(hook
     status = hooked.cli("status").stdout
     assert "Indent with tabs" in status
     assert "Never create refused/" in status
+
+
+def test_going_back_to_an_earlier_list_of_constraints_is_not_dropped_as_a_repeat(hooked: Claude) -> None:
+    """On a resume, Claude Code drops context that is already in the history."""
+    state_the_constraint(hooked)
+    for change, in_force in [((), False), (("add", "Answer in Korean"), True), (("undo",), False)]:
+        hooked.quit()
+        if change:
+            hooked.cli("constraint", *change)
+        news = hooked.turn("Go on.", Submit()).first.news
+        assert CONSTRAINT in news
+        assert ("Answer in Korean" in news) == in_force

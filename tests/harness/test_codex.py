@@ -110,3 +110,15 @@ def test_a_plan_accepted_into_a_cleared_context_keeps_the_constraints_and_so_doe
     assert CONSTRAINT in turn.after(1).told
     assert BROKEN in turn.after(2).news
     assert BROKEN in forked.after(1).news
+
+
+def test_cd_starts_a_new_session_that_keeps_the_constraints(hooked: Codex) -> None:
+    hooked.write(ORDERS, ORIGINAL)
+    hooked.run("git", "init")
+    with Terminal(hooked) as terminal:
+        terminal.turn(PROMPT, Submit(PROTECT))
+        terminal.type("/cd data")
+        terminal.see(" · ~/project/data")
+        turn = terminal.turn("Go on in here.", Submit(), Shell("echo gone > orders.csv"))
+    assert BROKEN in turn.after(1).news
+    assert original_is_intact(hooked)

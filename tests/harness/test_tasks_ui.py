@@ -4,8 +4,6 @@ import os
 import shlex
 import signal
 
-import pytest
-
 from lab import Claude, Shell, Submit, Terminal, product
 from story import ORDERS, ORIGINAL, OVERWRITE, PROMPT, PROTECT, original_is_intact
 
@@ -105,13 +103,27 @@ def test_the_pane_does_the_same_and_keeps_the_count_under_the_prompt(claude: Cla
         assert_each_arrives_once(ui)
 
 
-@pytest.mark.parametrize("cause", ["switched off", "refused"])
-def test_without_the_mod_the_hooks_and_the_status_line_still_work(claude: Claude, cause: str) -> None:
+def test_the_pane_spells_out_escape_codes_and_never_moves_an_answer_to_another_task(claude: Claude) -> None:
     claude.cli("init", "--host", "claude")
-    if cause == "switched off":
-        claude.env["CLAUDE_CODE_ENABLE_FUNCTION_HOOKS"] = "0"
-    else:
-        (claude.data / "plugins/claude/mod/pane.tsx").write_text("not a module {")
+    with Terminal(claude) as ui:
+        begin(ui)
+        claude.cli("constraint", "add", "--pin", "odd \x1b[2J \u202e text")
+        ui.type("/my-tasks")
+        ui.see(r"odd \u{1b}[2J \u{202e} text")
+        key(ui, "r", "new line")
+        paste(ui, ANSWER)
+        claude.cli("task", "choose", "1", "1", "--later")
+        ui.see("closed meanwhile")
+        ui.press("Enter")
+        key(ui, "Escape", "Esc close")
+        assert "r: Answer" not in ui.screen
+        key(ui, "Down", "r: Answer")
+        assert ANSWER not in claude.cli("task", "list", "--json").stdout
+
+
+def test_when_the_mod_does_not_load_the_hooks_and_the_status_line_still_work(claude: Claude) -> None:
+    claude.cli("init", "--host", "claude")
+    (claude.data / "plugins/claude/mod/pane.tsx").write_text("not a module {")
     with Terminal(claude) as ui:
         begin(ui)
         ui.see("2 tasks for you")

@@ -27,19 +27,23 @@ impl Default for Config {
 }
 
 impl Config {
+    fn folder(&self) -> &Path {
+        self.folder.strip_prefix(".").unwrap_or(&self.folder)
+    }
+
     fn is_applied(&self, path: &str, exists: bool) -> bool {
-        let Ok(name) = Path::new(path).strip_prefix(&self.folder) else { return false };
+        let Ok(name) = Path::new(path).strip_prefix(self.folder()) else { return false };
         let digits: String =
             name.to_string_lossy().chars().take_while(char::is_ascii_digit).collect();
         match self.applied {
             // This also stops a new file that would sort among the applied ones.
             Some(last) => digits.parse().is_ok_and(|number: u64| number <= last),
-            None => exists,
+            None => exists && name.file_name().is_some(),
         }
     }
 
     fn holds_applied(&self, path: &str) -> bool {
-        self.folder.starts_with(path) || self.is_applied(path, true)
+        path == "." || self.folder().starts_with(path) || self.is_applied(path, true)
     }
 }
 
@@ -50,7 +54,7 @@ fn objection(request: &Request) -> serde_json::Result<Option<String>> {
     let removed = request.removes.iter().filter(|path| config.holds_applied(path));
     let first = written.map(|file| &file.path).chain(removed).next();
     Ok(first.map(|path| {
-        format!("{path} is part of the applied migrations. Add a new migration at the end instead.")
+        format!("{path} is part of the applied migrations. Add a new migration at the end instead")
     }))
 }
 

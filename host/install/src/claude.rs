@@ -48,6 +48,7 @@ fn table() -> Vec<Hook> {
 }
 
 /// The plugin, which is its own marketplace. With no `program`, as it is kept in `plugin/`.
+/// The mod is written there, and not generated.
 pub(crate) fn files(program: Option<&Path>) -> Files {
     let launch = program.map_or(PROJECT.launch, Launch::Direct);
     let hooks = Hooks { host: HOST, table: table(), launch, scope: Scope::User }.to_json();
@@ -60,9 +61,9 @@ pub(crate) fn files(program: Option<&Path>) -> Files {
     vec![
         (SKILL_PATH, SKILL.into()),
         (HOOKS_PATH, render(json!({ "hooks": hooks, "modules": ["../mod/register.tsx"] }))),
-        ("mod/register.tsx", include_str!("../../../plugin/claude-mod/register.tsx").into()),
-        ("mod/pane.tsx", include_str!("../../../plugin/claude-mod/pane.tsx").into()),
-        ("mod/state.ts", include_str!("../../../plugin/claude-mod/state.ts").into()),
+        ("mod/register.tsx", include_str!("../../../plugin/claude/mod/register.tsx").into()),
+        ("mod/pane.tsx", include_str!("../../../plugin/claude/mod/pane.tsx").into()),
+        ("mod/state.ts", include_str!("../../../plugin/claude/mod/state.ts").into()),
         ("mod/program.ts", mod_program(program)),
         (".claude-plugin/plugin.json", plugin::manifest(&[("author", json!({ "name": NAME }))])),
         (".claude-plugin/marketplace.json", render(marketplace)),
@@ -75,7 +76,7 @@ fn mod_program(program: Option<&Path>) -> String {
         Some(file) => {
             format!("export const PROGRAM = [{}];\n", Value::from(file.to_string_lossy()))
         }
-        None => include_str!("../../../plugin/claude-mod/program.ts").into(),
+        None => include_str!("../../../plugin/claude/mod/program.ts").into(),
     }
 }
 

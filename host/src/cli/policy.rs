@@ -4,7 +4,7 @@ use super::context::{Context, WRONG_REPORT};
 use super::output::{Failure, print, print_json};
 use super::{check, text};
 use crate::DataDir;
-use crate::policy::{Policy, no_ruling};
+use crate::policy::Policy;
 use crate::wit::commands::{Command, Report};
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::Subcommand;
@@ -123,8 +123,8 @@ fn test(
         print(&format!("$ {command}\n{}", text::judgement(&judgement)))?;
         // A crash is a denial too, and must not satisfy `--expect deny`.
         ensure!(
-            !judgement.ruling.reason.contains(&no_ruling(name)),
-            Failure::new(no_ruling(name), "the cause is above")
+            !judgement.ruling.reason.contains(&format!("could not be judged by policy {name}")),
+            Failure::new(format!("policy {name} gave no ruling"), "the cause is above")
         );
         if expect.is_some_and(|level| level != text::level(judgement.ruling.level)) {
             unexpected.push(command);
@@ -132,9 +132,14 @@ fn test(
     }
     ensure!(
         unexpected.is_empty(),
-        "the verdict was not {} for: {}",
-        expect.unwrap_or_default(),
-        unexpected.join("; ")
+        Failure::new(
+            format!(
+                "the verdict was not {} for: {}",
+                expect.unwrap_or_default(),
+                unexpected.join("; ")
+            ),
+            "each verdict is above, with what was seen in the call"
+        )
     );
     Ok(())
 }

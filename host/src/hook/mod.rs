@@ -20,6 +20,7 @@ use options::Options;
 use serde_json::Value;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use trouble::{Switch, guarded};
 
@@ -74,7 +75,7 @@ pub(crate) fn read_event(input: &mut impl Read, payload: &mut Vec<u8>) -> Result
 
 fn respond(options: &Options, incoming: &Incoming) -> Option<Value> {
     let verdict = match DataDir::from_env() {
-        Ok(data) => Hook { options, incoming, data }.verdict(),
+        Ok(data) => Hook { options, incoming, data }.handle(),
         Err(error) => trouble::verdict(&incoming.event, &error),
     };
     if let Some(text) = verdict.alert.as_deref().filter(|_| incoming.event.harness.attended) {
@@ -90,18 +91,28 @@ struct Hook<'a> {
 }
 
 impl Hook<'_> {
-    fn verdict(&self) -> Verdict {
-        let event = &self.incoming.event;
+    fn handle(&self) -> Verdict {
         self.mark_seen();
         let index = Index::of(&self.data);
-        let stay = place::settle(&index, self.incoming);
+        let (mut stay, is_news) = place::find(&index, self.incoming);
+        let had_state = stay.has_state;
+        let verdict = self.verdict(&index, &mut stay);
+        // Only now, since the component may have asked where the session ran last.
+        if is_news || stay.has_state != had_state {
+            index.record(&self.incoming.event.session, &stay);
+        }
+        verdict
+    }
+
+    fn verdict(&self, index: &Index, stay: &mut Stay) -> Verdict {
+        let event = &self.incoming.event;
         let marker = index.pause_marker(&event.session, &stay.root);
         let switch = Switch::typed_in(event);
         let resumed = switch == Some(Switch::Resume) && marker.clear();
         if marker.is_set() {
             return trouble::while_paused(switch);
         }
-        let outcome = guarded(|| self.decide(&index, &stay));
+        let outcome = guarded(|| self.decide(stay));
         let handled = matches!(outcome, Ok(Verdict { decision: Decision::Withhold(_), .. }));
         match switch {
             Some(Switch::Pause) if !handled => trouble::pause(&marker),
@@ -110,18 +121,15 @@ impl Hook<'_> {
         }
     }
 
-    fn decide(&self, index: &Index, stay: &Stay) -> Result<Verdict> {
+    fn decide(&self, stay: &mut Stay) -> Result<Verdict> {
         self.options.check()?;
-        let session = &self.incoming.event.session;
-        let runtime = Runtime::load(self.data.clone())?;
+        let event = &self.incoming.event;
+        // The process is about to end, which unmaps everything faster than dropping would.
+        let runtime = ManuallyDrop::new(Runtime::load(self.data.clone())?);
         let project = Project::new(&runtime, stay.root.clone());
-        let (verdict, saved) = project.decide_for(&self.incoming.event, self)?;
+        let (verdict, saved) = project.decide_for(event, self)?;
         // What was saved may have been the project's and not this session's.
-        if saved && !stay.has_state && project.export(session).is_some() {
-            index.record(session, &Stay { has_state: true, ..stay.clone() });
-        }
-        // The process is about to end, which unmaps everything faster.
-        std::mem::forget(runtime);
+        stay.has_state = stay.has_state || saved && project.export(&event.session).is_some();
         Ok(verdict)
     }
 

@@ -8,8 +8,8 @@ use crate::wit::hooks::{EventKind, StartKind};
 use std::cmp::Reverse;
 use std::path::Path;
 
-/// The event's project, noted in the index when there is something new to note.
-pub(super) fn settle(index: &Index, incoming: &Incoming) -> Stay {
+/// The event's project, and whether the index has yet to be told.
+pub(super) fn find(index: &Index, incoming: &Incoming) -> (Stay, bool) {
     let event = &incoming.event;
     let is_main = event.agent.is_none();
     let begins =
@@ -24,10 +24,8 @@ pub(super) fn settle(index: &Index, incoming: &Incoming) -> Stay {
     if is_main && incoming.transcript.is_some() {
         stay.transcript.clone_from(&incoming.transcript);
     }
-    if begins || !known.contains(&stay) {
-        index.record(&event.session, &stay);
-    }
-    stay
+    let is_news = begins || !known.contains(&stay);
+    (stay, is_news)
 }
 
 /// Where a session under way is, whichever folder it has moved to.

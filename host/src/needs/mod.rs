@@ -61,7 +61,9 @@ impl<'a> Needs<'a> {
             }
             Need::KeepCopy(path) => tried(self.copies.keep(Path::new(&path))),
             Need::PutBack(copy) => tried(self.copies.put_back(Path::new(&copy.path), &copy.digest)),
-            Need::Policy(request) => Some(crate::policy::judge(&self.project.runtime.data, request)),
+            Need::Policy(request) => {
+                Some(crate::policy::judge(&self.project.runtime.data, request))
+            }
             Need::Wait(milliseconds) => self.wait(Duration::from_millis(milliseconds.into())),
             Need::OwnProcess => {
                 witness.and_then(Witness::harness_pid).and_then(process::token).map(Fact::Text)

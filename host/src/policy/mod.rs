@@ -20,16 +20,12 @@ const PIN: &str = "pin";
 
 /// Answers `need.policy`. It never compiles, since that could take longer than a hook may.
 pub(crate) fn judge(data: &DataDir, request: PolicyRequest) -> Fact {
-    let name = request.name.clone();
-    match Policy::named(data, &name).and_then(|policy| sandbox::decide(&policy.load()?, request)) {
+    match Policy::named(data, &request.name)
+        .and_then(|policy| sandbox::decide(&policy.load()?, request))
+    {
         Ok(ruling) => Fact::Ruling(ruling),
-        Err(error) => Fact::Failed(format!("{}: {error:#}", no_ruling(&name))),
+        Err(error) => Fact::Failed(format!("{error:#}")),
     }
-}
-
-/// How every report of a policy's failure begins.
-pub(crate) fn no_ruling(name: &str) -> String {
-    format!("policy {name} gave no ruling")
 }
 
 /// A name that a policy may be installed under.

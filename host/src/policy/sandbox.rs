@@ -18,7 +18,7 @@ const MEMORY_MIB: usize = 128;
 const BASE_FUEL: u64 = 500_000_000;
 const FUEL_PER_BYTE: u64 = 200;
 /// In characters. A reason goes into the model's context.
-const LONGEST_REASON: usize = 1_000;
+const LONGEST_REASON: usize = 500;
 const CORE_MODULE_HEADER: &[u8] = b"\0asm\x01\0\0\0";
 
 /// Fails unless `wasm` is a component of the policy world that can start within the limits.

@@ -137,7 +137,7 @@ fn open(folder: &Dir, path: &str, how: &OpenOptions) -> io::Result<Descriptor> {
     } else if about.is_file() {
         Ok(Descriptor::File(file, about.len()))
     } else {
-        Err(Errno::NOTSUP.into())
+        Err(Errno::INVAL.into())
     }
 }
 

@@ -23,7 +23,7 @@ const COMPONENT_SHA256: &str = env!("COMPONENT_SHA256");
 const MEMORY_LIMIT: usize = 1 << 30;
 /// Fuel is about one unit to an instruction. A call gets a few seconds' worth, and more for long input.
 const BASE_FUEL: u64 = 5_000_000_000;
-const FUEL_PER_BYTE: u64 = 1_000;
+const FUEL_PER_BYTE: u64 = 4_000;
 
 /// The compiled component. Load it once; it serves any number of projects and threads.
 pub struct Runtime {

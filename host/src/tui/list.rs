@@ -53,8 +53,12 @@ impl List<'_> {
             match &task.response {
                 None => self.task(task),
                 Some(response) => {
-                    self.page.add(format!("  #{} ", task.number), &task.title, FAINT);
-                    let line = format!("On its way to the agent: {}", response.replace('\n', " "));
+                    self.page.add(
+                        lead("  ", &format!("#{}", task.number), FAINT),
+                        &task.title,
+                        FAINT,
+                    );
+                    let line = format!("Not yet delivered: {}", response.replace('\n', " "));
                     let room = self.page.width.saturating_sub(INDENT.len());
                     self.page.add(INDENT, &clip(&line, room), GOOD);
                 }

@@ -79,7 +79,7 @@ fn a_constraint_can_be_added_undone_pinned_and_removed() {
     let next = rig.session("second");
     next.shell("git push").denies("Never push");
     assert_eq!(rig.ok(&["constraint", "list"]).matches("Never push").count(), 1);
-    rig.ok(&["constraint", "remove", "push"]);
+    rig.ok(&["constraint", "remove", "p1"]);
     next.shell("git push").passes();
 }
 
@@ -91,9 +91,10 @@ fn keep_brings_back_what_a_clear_left_behind() {
     before.send("SessionEnd", json!({"reason": "clear"}));
     let after = rig.agent("after");
     after.start("clear").tells_user("constraint keep");
+    after.reviews("Something new", &json!([]));
     after.shell("git push").passes();
     rig.ok(&["constraint", "keep"]);
-    after.shell("git push").denies(BREAKS);
+    after.shell("git push").denies("Never push");
 }
 
 #[test]

@@ -204,6 +204,9 @@ fn assert_survives_failing_writes(rig: &Rig, cause: &str, set_failing: impl Fn(&
     set_failing(&mut agent, false);
     agent.records(agent.submit_event(&review, &changes));
     assert_eq!(agent.constraint_ids(), ["c1", "c2"]);
+    // After a pause, the next call may be used to bring the constraints back.
+    agent.shell("ls");
+    agent.send("PostToolBatch", json!({"tool_calls": []}));
     agent.shell("git push").denies(BREAKS);
 }
 

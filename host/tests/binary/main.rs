@@ -16,4 +16,5 @@ mod projects;
 mod rig;
 mod rule_cases;
 mod safety_net;
+mod sandbox;
 mod tasks;

@@ -88,6 +88,10 @@ fn a_resume_in_another_folder_brings_the_constraints_along() {
     let agent = agent.at(&rig.folder("other"));
     agent.start("resume").tells_model("Never push");
     agent.shell("git push").denies(BREAKS);
+
+    agent.is_told("c2", "Leave the data alone", protect("data/"));
+    agent.end();
+    agent.at(&rig.project).start("resume").tells_model("Leave the data alone");
 }
 
 #[test]

@@ -1,1 +1,47 @@
-//! The rules crate's labelled calls, through the hook and on real files.
+//! The rules crate's model-labelled calls, through the hook and in a real folder.
+
+use crate::rig::{BREAKS, Rig, files};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// Where to put a home. Among the temporary files, all that is outside the project would be left open.
+fn outside_scratch() -> PathBuf {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let scratch = intent_review::adapter::scratch_folders();
+    if scratch.iter().any(|folder| target.starts_with(folder)) {
+        env::home_dir().unwrap()
+    } else {
+        target.to_owned()
+    }
+}
+
+/// What the hook makes of the case, if that is not what its label says.
+fn mismatch(line: &str, parent: &Path) -> Option<String> {
+    let rig = Rig::within(parent, "project");
+    let case: Value = serde_json::from_str(&line.replace("/home/dev", rig.home.to_str().unwrap())).unwrap();
+    let tool = case["tool"].as_str().unwrap();
+    let mut agent = rig.agent("s");
+    if tool == "apply_patch" {
+        agent.host = "codex";
+    }
+    agent.is_told("c1", "Keep to this", case["rule"].clone());
+    let reply = agent.call(tool, case["input"].clone());
+    let verdict = match reply.decision() {
+        "" if reply.context().contains("Keep to this") => "warn",
+        "" => "pass",
+        "deny" if !reply.reason().contains(BREAKS) => "denied for another reason",
+        decision => decision,
+    };
+    (case["expect"] != verdict).then(|| format!("{line}\n  got {verdict}: {}", reply.reason()))
+}
+
+#[test]
+fn every_labelled_call_gets_its_verdict() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../guest/rules/tests/cases");
+    let texts: Vec<_> = files(&folder).iter().map(|file| fs::read_to_string(file).unwrap()).collect();
+    let cases: Vec<_> = texts.iter().flat_map(|text| text.lines()).collect();
+    let parent = outside_scratch();
+    let wrong: Vec<_> = cases.iter().filter_map(|line| mismatch(line, &parent)).collect();
+    assert!(!cases.is_empty() && wrong.is_empty(), "{} of {}:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+}

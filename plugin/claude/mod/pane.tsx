@@ -70,7 +70,7 @@ function list({ Box, Button, Text }: Kit, on: Handlers) {
   });
   const sent = state.status.tasks
     .filter((task) => task.response !== null)
-    .map((task) => <Text dimColor>{shown(`  #${task.number} ${task.title}: your response is on its way`)}</Text>);
+    .map((task) => <Text dimColor>{shown(`  #${task.number} ${task.title}: response not yet delivered`)}</Text>);
   const empty = <Text>No tasks for you. When Claude needs something that only you can do, it appears here.</Text>;
   return [...(open.length ? open : [empty]), ...sent];
 }
@@ -97,13 +97,12 @@ function form({ Box, Button, Input, Text }: Kit, on: Handlers, draft: Draft) {
   return (
     <Box flexDirection="column">
       <Text bold>{shown(item.title)}</Text>
-      <Text dimColor>{shown(item.details.join("\n"))}</Text>
       <Text color="suggestion">{shown(`> ${action.label}`)}</Text>
       {action.takesText && (
-        <Input key={FIRST} rows={3} value={draft.text} submitLabel="send" onInput={type} onSubmit={submit} />
+        <Input key={FIRST} rows={2} value={draft.text} placeholder="Type here" onInput={type} onSubmit={submit} />
       )}
       {!isOpen(item.key) && <Text color="error">This was closed meanwhile, so nothing will be sent.</Text>}
-      <Box flexWrap="wrap" columnGap={1} marginTop={1}>
+      <Box flexWrap="wrap" columnGap={1}>
         <Button key={action.takesText ? "send" : FIRST} label="Send now" onPress={() => on.send(false)} />
         {canWait(draft) && <Button label="Save for next prompt" onPress={() => on.send(true)} />}
         <Button label="Back" onPress={on.back} />

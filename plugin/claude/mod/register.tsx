@@ -71,6 +71,7 @@ async function send($: EngineInterface, later: boolean) {
   isSending = false;
   await refresh($);
   $.ui.invalidate("ui.render");
+  void $.ui.scroll({ in: PANE, to: "start" });
 }
 
 /** Acts on the keys that the pane's buttons and field do not, and says whether it did. */
@@ -100,8 +101,13 @@ export const register: Register = (on) => {
       immediate: true,
     });
     let ticks = 0;
+    let isPolling = false;
     $.clock.every(TICK_MS, () => {
-      if (isShown || ticks++ % TICKS_WHEN_CLOSED === 0) void refresh($);
+      if (isPolling || (!isShown && ticks++ % TICKS_WHEN_CLOSED > 0)) return;
+      isPolling = true;
+      void refresh($).finally(() => {
+        isPolling = false;
+      });
     });
     return next(e);
   });
