@@ -50,6 +50,7 @@ task_test-harness() {
     task_build
     need_python
     need_npm tests/harness
+    need_tmux
     "$VENV/bin/pytest" tests/harness "$@"
 }
 

@@ -41,11 +41,20 @@ need_python() {
     fi
 }
 
-# Installs the locked npm packages of the given folder.
+# Installs the locked npm packages of the given folder. `npm ci` would refuse a lock that lacks
+# the binaries for platforms on which the tests do not run.
 need_npm() {
     has npm || fail "npm is not on PATH" "install Node.js 20 or later"
     if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock"; then
-        (cd "$1" && npm ci --no-audit --no-fund >&2)
+        (cd "$1" && npm install --no-save --no-audit --no-fund >&2)
         cp "$1/package-lock.json" "$1/node_modules/.installed-lock"
+    fi
+}
+
+# Without tmux, the tests that drive a terminal say that they were skipped.
+need_tmux() {
+    if ! has tmux && has micromamba; then
+        [ -x "$TOOLS/tmux/bin/tmux" ] || micromamba create -y -q -p "$TOOLS/tmux" -c conda-forge tmux >&2
+        export PATH=$PATH:$TOOLS/tmux/bin
     fi
 }
