@@ -30,6 +30,9 @@ const SAME_SUBCOMMANDS: &[(&str, &str, &str)] = &[
     ("cargo", "build", "b"),
 ];
 
+/// These run each of their operands, so `mvn clean deploy` runs `mvn deploy`.
+const TARGET_RUNNERS: &str = "make mvn mvnw gradle gradlew";
+
 /// A command line, with the differences that do not matter taken out.
 struct Command {
     program: String,
@@ -99,8 +102,9 @@ impl Command {
         let has_option = |(name, value): &(String, Option<Word>)| {
             self.is_cluster(name) || run.has(name, value.as_ref())
         };
+        let is_whole_program = self.args.operands.is_empty() && self.args.options.is_empty();
         run.program == self.program
-            && (asks_for_help(self) || !asks_for_help(&run))
+            && (is_whole_program || asks_for_help(self) || !asks_for_help(&run))
             && run.starts_with(&self.args.operands)
             && self.args.options.iter().all(has_option)
     }
@@ -114,6 +118,9 @@ impl Command {
         let same = |one: &Word, other: &Word| spelling(one) == spelling(other);
         let Some(words) = &self.unsorted else {
             let operands = &self.args.operands;
+            if listed(TARGET_RUNNERS, &self.program) {
+                return wanted.iter().all(|one| operands.iter().any(|other| same(one, other)));
+            }
             let skipped = usize::from(
                 operands.first().is_some_and(|toolchain| toolchain.text.starts_with('+')),
             );
@@ -244,7 +251,7 @@ fn latest_successes(effects: &Effects, first: &str) -> Vec<Option<usize>> {
     let (command, mut steps) = (Command::parse(first), Vec::new());
     for run in &effects.runs {
         let only_lists = run.words.iter().any(|word| {
-            listed("--collect-only --no-run --listTests --dry-run", &word.text)
+            listed("--collect-only --no-run --listTests --dry-run --help --version", &word.text)
                 && !first.contains(&word.text)
         });
         let own = command

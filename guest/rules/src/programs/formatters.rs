@@ -44,7 +44,9 @@ pub const PROGRAMS: &[Program] = &[
     program("ktlint", Formats(when("-F --format", "*.{kt,kts}"))),
     program("taplo", Formats(when("fmt format", "*.toml").unless("--check").subcommands("fmt format check lint"))),
     program("sqlfluff", Formats(when("fix format", "*.sql").subcommands("fix format lint"))).valued("-d --dialect"),
-
+    program("nbstripout", Formats(always("*.ipynb").unless("--dry-run --verify --install --status -t"))),
+    program("google-java-format", Formats(when("-i -r --replace", "*.java").unless("-n --dry-run"))),
+    program("standardrb", Formats(when("--fix", "*.rb"))),
     program("codespell typos", Formats(when("-w --write-changes", "*"))).valued("-L -S --skip"),
 ];
 

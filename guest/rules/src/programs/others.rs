@@ -19,10 +19,13 @@ pub const PROGRAMS: &[Program] = &[
     program("systemctl", Opaque).valued("-H -M -t"),
     program("pandoc", Acts(convert)).valued("-o -f -t --output --from --to").outputs("-o --output"),
     program("convert magick pdftotext", Acts(first_to_last)),
-program("ffmpeg", Acts(first_to_last)).valued("-i").inputs("-i"),
-program("coverage", Acts(coverage)).valued("--source --rcfile --include --omit"),
-program("create-vite create-next-app create-react-app", Acts(scaffold)).valued("-t --template"),
-program("json.tool", Acts(json_tool)).valued("--indent"),
+    program("ffmpeg", Acts(first_to_last)).valued("-i").inputs("-i"),
+    program("coverage", Acts(coverage)).valued("--source --rcfile --include --omit"),
+    program("create-vite create-next-app create-react-app", Acts(scaffold)).valued("-t --template"),
+    program("json.tool", Acts(json_tool)).valued("--indent"),
+    program("jupyter", Acts(notebook)).valued("--to --output --output-dir --template"),
+    program("mvn mvnw", Opaque).valued("-pl -P -f -s -T -rf --projects --file --settings --resume-from"),
+    program("gradle gradlew", Opaque).valued("-x -p -b --exclude-task --project-dir --tests"),
     program("openssl", Opaque).valued("-in -out -keyout").inputs("-in").outputs("-out -keyout"),
     program("pg_dump", Opaque).valued("-f --file").outputs("-f --file"),
     program("psql", Opaque).valued("-c -d -U -h -p -f -o --file").inputs("-f --file").outputs("-o"),
@@ -92,8 +95,8 @@ fn database(analysis: &mut Analysis, call: &Invocation) {
     for statement in script.split([';', '\n']) {
         let words: Vec<&str> =
             statement.split([' ', '(', ')', ',']).filter(|word| !word.is_empty()).collect();
-        changes |=
-            words.first().is_some_and(|verb| listed(CHANGES_DATA, &verb.to_ascii_lowercase()));
+        let verb = words.first().map(|verb| verb.to_ascii_lowercase()).unwrap_or_default();
+        changes |= listed(CHANGES_DATA, &verb);
         for (before, word) in words.iter().zip(words.iter().skip(1)) {
             let (before, file) =
                 (before.to_ascii_lowercase(), Word::pattern(word.trim_matches(['\'', '"'])));
@@ -102,7 +105,9 @@ fn database(analysis: &mut Analysis, call: &Invocation) {
                 || (is_quoted && (listed("from join", &before) || before.starts_with("read_")))
             {
                 analysis.read(&file);
-            } else if listed(".output .once .backup", &before) && file.text.contains('.') {
+            } else if (listed(".output .once .backup", &before) && file.text.contains('.'))
+                || (is_quoted && verb == "copy" && before == "to")
+            {
                 analysis.write(&file);
             }
         }
@@ -112,6 +117,14 @@ fn database(analysis: &mut Analysis, call: &Invocation) {
         if changes {
             analysis.write(file);
         }
+    }
+}
+
+fn notebook(analysis: &mut Analysis, call: &Invocation) {
+    analysis.effects.opaque = true;
+    if listed("nbconvert execute", call.args.operand(0)) {
+        let access = if call.args.has("--inplace --clear-output") { Write } else { Read };
+        analysis.touch_all(access, call.args.operands_from(1), false);
     }
 }
 
