@@ -17,19 +17,29 @@ fn main() {
 fn build() -> Result<()> {
     let workspace = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for input in ["guest/src", "guest/Cargo.toml", "guest/rules/src", "guest/rules/Cargo.toml", "wit", "Cargo.toml"] {
+    for input in [
+        "guest/src",
+        "guest/Cargo.toml",
+        "guest/rules/src",
+        "guest/rules/Cargo.toml",
+        "wit",
+        "Cargo.toml",
+    ] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
     require_target()?;
 
     let module = fs::read(compile(&workspace, &out)?)?;
-    let component = wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
+    let component =
+        wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
     println!("cargo::rustc-env=COMPONENT_SHA256={:x}", Sha256::digest(&component));
     Ok(fs::write(out.join("intent-review.wasm"), component)?)
 }
 
 fn require_target() -> Result<()> {
-    let found = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    let found = Command::new(env::var("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()?;
     ensure!(
         Path::new(String::from_utf8(found.stdout)?.trim()).is_dir(),
         "this Rust toolchain lacks the {TARGET} target. Run `rustup target add {TARGET}`, then the same command again"
@@ -40,15 +50,25 @@ fn require_target() -> Result<()> {
 fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
     // `out` is <profile>/build/<package>/out. The outer cargo holds the lock on <profile>, and
     // one folder beside it serves builds and clippy alike.
-    let folder = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("component");
+    let folder =
+        out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("component");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(workspace).args(["rustc", "--package", "intent-review-guest", "--profile", "guest"]);
+    cargo.current_dir(workspace).args([
+        "rustc",
+        "--package",
+        "intent-review-guest",
+        "--profile",
+        "guest",
+    ]);
     cargo.args(["--target", TARGET, "--target-dir"]).arg(&folder);
     // The linker otherwise pads every index and address in the code to five bytes.
     cargo.args(["--crate-type", "cdylib", "--", "-C", "link-arg=--compress-relocations"]);
     for meant_for_the_host in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
         cargo.env_remove(meant_for_the_host);
     }
-    ensure!(cargo.status()?.success(), "the component did not compile: run `cargo check -p intent-review-guest`");
+    ensure!(
+        cargo.status()?.success(),
+        "the component did not compile: run `cargo check -p intent-review-guest`"
+    );
     Ok(folder.join(TARGET).join("guest/intent_review_guest.wasm"))
 }

@@ -1,8 +1,8 @@
 //! Handling of the user's text: comparing it, shortening it and showing it as text.
 
+use intent_review_rules::composed;
 use sha2::{Digest, Sha256};
 use std::fmt::Write;
-use unicode_normalization::UnicodeNormalization;
 
 /// Begins everything that the model is told.
 pub const MARK: &str = "[intent-review]";
@@ -37,7 +37,7 @@ pub fn comparable(text: &str) -> String {
     let mark = |c| {
         if "\"＂`‘’‚‛“”„«»「」『』".contains(c) { '\'' } else { narrow(c) }
     };
-    text.nfc().filter(|c| !unseen(c)).map(mark).collect()
+    composed(text).chars().filter(|c| !unseen(c)).map(mark).collect()
 }
 
 /// Korean and Japanese input methods can type ASCII at full width. This is the part of NFKC that

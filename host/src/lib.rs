@@ -61,7 +61,9 @@ pub mod wit {
 pub fn main() -> std::process::ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match arguments.split_first() {
-        Some((command, rest)) if command == "hook" && !hook::is_run_by_hand(rest) => hook::main(rest),
+        Some((command, rest)) if command == "hook" && !hook::is_run_by_hand(rest) => {
+            hook::main(rest)
+        }
         _ => cli::main(),
     }
 }

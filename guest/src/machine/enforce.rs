@@ -138,7 +138,10 @@ fn consult(
     effects: &Effects,
     facts: &Facts,
 ) -> Option<(Option<Effect>, String)> {
-    let shown = |path: &str| facts.relative(path).unwrap_or(path).to_owned();
+    let shown = |path: &str| match path == facts.situation.project_root {
+        true => ".".to_owned(),
+        false => facts.relative(path).unwrap_or(path).to_owned(),
+    };
     let written = |(path, text): (String, Option<String>)| {
         let existed = facts.locate(&path).is_none_or(|place| place.kind != PlaceKind::Missing);
         WrittenFile { path: shown(&path), existed, text }

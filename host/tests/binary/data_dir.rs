@@ -95,7 +95,11 @@ fn all_that_is_stored_is_private_and_the_users_words_stay_in_the_project() {
     {
         assert_eq!(entry.metadata().unwrap().mode() & 0o077, 0, "{:?}", entry.path());
     }
-    assert!(!files(&rig.data).iter().any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains("zebra")));
+    assert!(
+        !files(&rig.data)
+            .iter()
+            .any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains("zebra"))
+    );
 }
 
 #[test]

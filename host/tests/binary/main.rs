@@ -7,6 +7,7 @@
 )]
 
 mod cli;
+mod clock;
 mod data_dir;
 mod failures;
 mod faults;

@@ -19,7 +19,8 @@ fn outside_scratch() -> PathBuf {
 /// What the hook makes of the case, if that is not what its label says.
 fn mismatch(line: &str, parent: &Path) -> Option<String> {
     let rig = Rig::within(parent, "project");
-    let case: Value = serde_json::from_str(&line.replace("/home/dev", rig.home.to_str().unwrap())).unwrap();
+    let case: Value =
+        serde_json::from_str(&line.replace("/home/dev", rig.home.to_str().unwrap())).unwrap();
     let tool = case["tool"].as_str().unwrap();
     let mut agent = rig.agent("s");
     if tool == "apply_patch" {
@@ -39,9 +40,16 @@ fn mismatch(line: &str, parent: &Path) -> Option<String> {
 #[test]
 fn every_labelled_call_gets_its_verdict() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../guest/rules/tests/cases");
-    let texts: Vec<_> = files(&folder).iter().map(|file| fs::read_to_string(file).unwrap()).collect();
+    let texts: Vec<_> =
+        files(&folder).iter().map(|file| fs::read_to_string(file).unwrap()).collect();
     let cases: Vec<_> = texts.iter().flat_map(|text| text.lines()).collect();
     let parent = outside_scratch();
     let wrong: Vec<_> = cases.iter().filter_map(|line| mismatch(line, &parent)).collect();
-    assert!(!cases.is_empty() && wrong.is_empty(), "{} of {}:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+    assert!(
+        !cases.is_empty() && wrong.is_empty(),
+        "{} of {}:\n{}",
+        wrong.len(),
+        cases.len(),
+        wrong.join("\n")
+    );
 }

@@ -38,7 +38,8 @@ fn probe(rig: &Rig) -> impl Fn(&str) -> String {
 
 #[test]
 fn no_path_leads_outside_the_state_folder() {
-    let rig = Rig::new();
+    // An order's words are split at spaces.
+    let rig = Rig::within(&std::env::temp_dir(), "project");
     let (order, outside) = (probe(&rig), rig.project.join("outside"));
     fs::create_dir_all(outside.join("empty")).unwrap();
     fs::write(outside.join("secret"), "secret").unwrap();
