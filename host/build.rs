@@ -30,8 +30,11 @@ fn build() -> Result<()> {
     require_target()?;
 
     let module = fs::read(compile(&workspace, &out)?)?;
-    let component =
-        wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
+    let component = wit_component::ComponentEncoder::default()
+        .debug_names(false)
+        .validate(true)
+        .module(&module)?
+        .encode()?;
     println!("cargo::rustc-env=COMPONENT_SHA256={:x}", Sha256::digest(&component));
     Ok(fs::write(out.join("intent-review.wasm"), component)?)
 }
@@ -63,9 +66,9 @@ fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
     cargo.args(["--target", TARGET, "--target-dir"]).arg(&folder);
     // The linker otherwise pads every index and address in the code to five bytes.
     cargo.args(["--crate-type", "cdylib", "--", "-C", "link-arg=--compress-relocations"]);
-    for meant_for_the_host in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
-        cargo.env_remove(meant_for_the_host);
-    }
+    // This takes the place of any flags meant for the host. Wide moves make the code smaller.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
     ensure!(
         cargo.status()?.success(),
         "the component did not compile: run `cargo check -p intent-review-guest`"

@@ -4,9 +4,8 @@
 //! it were unavailable; the engine then throws that result away and puts the questions.
 
 use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
-use intent_review_rules::{Disk, Place, PlaceKind, Site};
+use intent_review_rules::{Disk, Place, PlaceKind, Site, Table};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 /// Folders that tools fill, which are not searched for protected files or glob matches.
 const GENERATED: [&str; 7] =
@@ -17,24 +16,25 @@ const MAX_DISK_QUESTIONS: usize = 4_000;
 
 pub struct Facts<'a> {
     pub situation: &'a Situation,
-    answers: BTreeMap<&'a str, &'a Fact>,
-    open: RefCell<BTreeMap<String, Need>>,
+    answers: Table<&'a Fact>,
+    asked: RefCell<Table<()>>,
+    open: RefCell<Vec<Question>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(situation: &'a Situation) -> Self {
-        let mut answers = BTreeMap::new();
+        let mut answers = Table::default();
         for answer in &situation.answers {
             answers.insert(answer.key.as_str(), &answer.fact);
         }
-        Self { situation, answers, open: RefCell::default() }
+        Self { situation, answers, asked: RefCell::default(), open: RefCell::default() }
     }
 
     /// `key` must tell this need from every other.
     pub fn ask(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a Fact> {
         let known = self.answers.get(key.as_str()).copied();
-        if known.is_none() && !self.situation.last_round {
-            self.open.borrow_mut().entry(key).or_insert_with(need);
+        if known.is_none() && !self.situation.last_round && self.asked.borrow_mut().add(&key) {
+            self.open.borrow_mut().push(Question { key, need: need() });
         }
         known
     }
@@ -60,7 +60,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn questions(&self) -> Vec<Question> {
-        self.open.take().into_iter().map(|(key, need)| Question { key, need }).collect()
+        self.open.take()
     }
 
     pub fn site<'s>(&'s self, home: Option<&'s str>, scratch: &'s [String]) -> Site<'s> {
@@ -99,7 +99,7 @@ impl<'a> Facts<'a> {
     }
 
     fn ask_disk(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a Fact> {
-        if self.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS {
+        if self.situation.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS {
             return self.answers.get(key.as_str()).copied();
         }
         self.ask(key, need)

@@ -28,7 +28,7 @@ const KEY_WORDS: [&str; 7] = ["secret", "token", "key", "credential", "토큰", 
 /// `question` is what the user was asked: a bare string of hex digits is a key if a key was asked
 /// for, and otherwise more likely a commit.
 pub fn looks_secret(answer: &str, question: &str) -> bool {
-    let about = format!("{question} {answer}").to_lowercase();
+    let about = format!("{question} {answer}").to_ascii_lowercase();
     let about_keys = KEY_WORDS.iter().chain(&PASSWORD_WORDS).any(|word| about.contains(word));
     let mut tokens = answer.split(|c: char| !c.is_ascii_alphanumeric() && !"-_+".contains(c));
     answer.contains("PRIVATE KEY-----")
@@ -79,6 +79,6 @@ fn is_password(word: &str) -> bool {
     let names_a_place = value.contains(['/', '.'])
         || ["1password", "argon2", "pbkdf2", "sha"]
             .iter()
-            .any(|name| value.to_lowercase().starts_with(name));
+            .any(|name| value.to_ascii_lowercase().starts_with(name));
     value.len() >= 6 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic) && !names_a_place
 }

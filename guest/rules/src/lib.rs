@@ -28,4 +28,5 @@ pub use path::composed;
 pub use pathset::PathSet;
 pub use rule::{Effect, Rule};
 pub use shell::{Lone, lone_command};
+pub use table::Table;
 pub use tools::analyse;

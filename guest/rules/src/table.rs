@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// Each kind of `BTreeMap` adds several kilobytes to the component, so every map here shares one.
+/// Each kind of `BTreeMap` adds several kilobytes to the component, so every map shares this one.
 pub struct Table<V> {
     index: BTreeMap<String, usize>,
     values: Vec<V>,

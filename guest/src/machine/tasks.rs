@@ -15,10 +15,10 @@ impl Step<'_> {
         let task = parse(arguments)
             .map_err(|cause| format!("The task was not assigned: {cause}.\n{USAGE}"))?;
         let (id, project) = (&self.event.session, &self.world.project);
-        let title = comparable(&task.title).to_lowercase();
+        let title = comparable(&task.title);
         let same = project
             .tasks_of(id)
-            .find(|other| comparable(&other.title).to_lowercase() == title)
+            .find(|other| comparable(&other.title).eq_ignore_ascii_case(&title))
             .cloned();
         let limit = self.world.config.max_open_tasks;
         let task = match same {

@@ -126,7 +126,7 @@ fn main() {
                 0 => drop(timer.run(BASELINE, &mut others.spawnable(BASELINE), &event)),
                 1 => drop(timer.run(
                     "Python, only starting",
-                    others.spawnable(named("BENCH_PYTHON")).args(["-c", ""]),
+                    others.spawnable(named("BENCH_PYTHON")).args(["-S", "-c", ""]),
                     &event,
                 )),
                 2 => drop(timer.run("cc-safety-net, PreToolUse", &mut guard(), &event)),

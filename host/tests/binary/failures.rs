@@ -145,10 +145,8 @@ fn state_that_is_gone_is_reported_once_to_the_user_and_the_model() {
     let agent = told_not_to_push(&rig);
     fs::remove_dir_all(rig.state()).unwrap();
     let reply = agent.shell("ls");
-    assert!(
-        !reply.notice().is_empty() && !(reply.context().is_empty() && reply.reason().is_empty()),
-        "{reply:?}"
-    );
+    assert_ne!(reply.notice(), "");
+    assert_ne!([reply.context(), reply.reason()].concat(), "");
     assert_eq!(agent.shell("ls").passes().notice(), "");
 }
 
