@@ -66,6 +66,7 @@ fn attempt(
     let starts = matches!(event.kind, EventKind::Start(StartKind::Fresh)) && event.agent.is_none();
     let sweep = if starts { Sweep::some(folder, &world, &facts) } else { Sweep::default() };
     if !facts.complete() {
+        origin.abandon(world);
         return Ok(Some(Progress::Questions(facts.questions())));
     }
     let decided = match origin.save(folder, &world, now) {

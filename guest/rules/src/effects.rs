@@ -1,8 +1,10 @@
 //! What a tool call does, as far as its text shows.
 
+use crate::programs::canonical;
 use crate::table::Table;
 use crate::word::{Word, joined, readable, shorten};
 use crate::{Site, path};
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
@@ -33,6 +35,8 @@ pub struct Effects {
     /// Something ran that is not known to only read.
     pub(crate) opaque: bool,
     pub(crate) background: bool,
+    /// Filled by [`Self::programs`].
+    pub(crate) programs: OnceCell<Vec<String>>,
 }
 
 /// The part of a call that had an effect.
@@ -151,6 +155,18 @@ pub(crate) enum Fact {
 }
 
 impl Effects {
+    /// The first part of the name of each program that runs, such as `docker` for `docker-compose`.
+    pub(crate) fn programs(&self) -> &[String] {
+        self.programs.get_or_init(|| {
+            let mut seen = Table::default();
+            let names = self
+                .runs
+                .iter()
+                .filter_map(|run| canonical(&run.words.first()?.text).split('-').next());
+            names.filter(|name| seen.add(name)).map(str::to_owned).collect()
+        })
+    }
+
     pub fn reads(&self) -> Vec<String> {
         self.paths(Access::Read)
     }

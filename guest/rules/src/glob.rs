@@ -9,7 +9,7 @@ pub const MAX_SEGMENTS: usize = 60;
 const MAX_NAME: usize = 1024;
 
 pub fn is_wild(text: &str) -> bool {
-    text.contains(['*', '?', '[', '{'])
+    text.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'{'))
 }
 
 /// Whether one name matches. A name also matches itself, which serves folders such as `[id]`.

@@ -10,7 +10,16 @@ const TEMP_FOLDERS: &str =
 
 /// Whether `word` is in a space-separated list. Tables are kept in this form because it costs nothing at start-up.
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
+    // Every command is looked up in every table, and splitting them took several times as long.
+    let (mut rest, word, mut at_start) = (list.as_bytes(), word.as_bytes(), true);
+    let [initial, ..] = word else { return false };
+    while let [byte, after @ ..] = rest {
+        if *byte == *initial && at_start && rest.split(|byte| *byte <= b' ').next() == Some(word) {
+            return true;
+        }
+        (at_start, rest) = (*byte <= b' ', after);
+    }
+    false
 }
 
 pub fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> {

@@ -6,7 +6,7 @@ use crate::state::config::Gate;
 use crate::text::{MARK, excerpt};
 use crate::wit::hooks::{CallResult, Decision};
 use crate::wit::types::{Action, Call, Need};
-use intent_review_rules::{self as rules, Effects};
+use intent_review_rules::{self as rules, Effects, Table};
 
 /// Pauses, in milliseconds, while a submission sent beside a work call may still be on its way.
 const SIBLING_WAITS: [u32; 16] = [4, 6, 10, 10, 20, 20, 30, 30, 40, 50, 50, 60, 70, 100, 100, 100];
@@ -128,10 +128,11 @@ impl Step<'_> {
 
     fn note_proofs(&mut self, effects: &Effects) {
         let (session, site) = (&self.world.session, self.site());
+        let mut seen = Table::default();
         let needed = session
             .rules()
             .flat_map(|rule| rule.first())
-            .filter(|first| !session.satisfied.contains(first));
+            .filter(|first| !session.satisfied.contains(first) && seen.add(first));
         let proved: Vec<String> =
             needed.filter(|first| rules::proves(effects, first, &site)).cloned().collect();
         if !proved.is_empty() {

@@ -80,7 +80,10 @@ impl Step<'_> {
 
     fn begin_turn(&mut self, id: Option<&String>) {
         self.forget_plan();
-        self.watch(Blame::Running);
+        // With no call left running, a change is the user's, and the next call takes it in.
+        if !self.world.running.is_empty() {
+            self.watch(Blame::Running);
+        }
         let before = &self.world.session.turn.id;
         if id.is_none() || id != before.as_ref() {
             // An interrupted turn ends without a Stop.

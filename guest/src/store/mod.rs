@@ -94,8 +94,10 @@ impl SessionSlot {
             .collect()
     }
 
-    fn outline(&self, folder: &dyn Folder) -> Option<Session> {
-        outline::decode(&self.slot.read_latest(folder)?)
+    fn outline(&self, folder: &dyn Folder, situation: &Situation) -> Option<Session> {
+        let file = self.slot.latest_file();
+        outline::take_back(&file, !situation.answers.is_empty())
+            .or_else(|| outline::decode(&folder.read(&file).ok()?))
     }
 
     /// `None` if there has never been any state.
@@ -159,7 +161,8 @@ impl Origin {
     ) -> Result<(Self, World), Problem> {
         let mut world = World::default();
         if let Some(slot) = &mut slot {
-            let outline = if extent == Extent::Outline { slot.outline(folder) } else { None };
+            let outline =
+                if extent == Extent::Outline { slot.outline(folder, situation) } else { None };
             world.is_outline = outline.is_some();
             let stored = if world.is_outline {
                 outline.map(Tracked::new)
@@ -177,6 +180,15 @@ impl Origin {
         let roster = (roster || world.is_new)
             .then(|| shared(folder, "roster", &mut world.roster, &mut world.problems));
         Ok((Self { session: slot, project, roster: roster.flatten() }, world))
+    }
+
+    /// Ends a round that only asked questions.
+    pub fn abandon(self, world: World) {
+        if let Some(session) =
+            self.session.filter(|_| world.is_outline && !world.session.is_changed())
+        {
+            outline::set_aside(session.slot.latest_file(), world.session.into_inner());
+        }
     }
 
     /// Saves what changed. The shared records go first, so after a conflict on the session the step

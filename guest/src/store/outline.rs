@@ -11,6 +11,7 @@
 use super::encode;
 use super::folder::IoError;
 use crate::state::{Constraint, FORMAT, Reviews, Session};
+use std::cell::Cell;
 
 const OPENING: &str = "{\"outline\":";
 
@@ -24,6 +25,23 @@ pub fn encode_session(session: &Session) -> Result<Vec<u8>, IoError> {
     Ok([OPENING.as_bytes(), &outline, b",\n", fields].concat())
 }
 
+thread_local! {
+    /// The outline that a round of questions was asked from, and its file's name.
+    static SET_ASIDE: Cell<Option<(String, Session)>> = const { Cell::new(None) };
+}
+
+/// Saves the next round of this decision from parsing the same outline again.
+pub fn set_aside(file: String, unchanged: Session) {
+    SET_ASIDE.set(Some((file, unchanged)));
+}
+
+/// A generation never changes, so its name says whether the outline is still the latest. Only a
+/// hand edit could, so nothing is carried from one decision to the next.
+pub fn take_back(file: &str, is_later_round: bool) -> Option<Session> {
+    let (name, outline) = SET_ASIDE.take()?;
+    (is_later_round && name == file).then_some(outline)
+}
+
 pub fn decode(bytes: &[u8]) -> Option<Session> {
     let rest = bytes.strip_prefix(OPENING.as_bytes())?;
     let (line, fields) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
@@ -33,14 +51,12 @@ pub fn decode(bytes: &[u8]) -> Option<Session> {
 }
 
 fn outline(session: &Session) -> Session {
-    // The first constraint stays, since it matters whether there are any.
-    let needed = session
+    // One constraint holds every rule. It also shows whether there are any constraints.
+    let constraints = session
         .constraints
         .iter()
-        .enumerate()
-        .filter(|(index, own)| *index == 0 || !own.rules.is_empty());
-    let constraints =
-        needed.map(|(_, own)| Constraint { rules: own.rules.clone(), ..Constraint::default() });
+        .take(1)
+        .map(|_| Constraint { rules: session.rules().cloned().collect(), ..Constraint::default() });
     // A subagent that is left out seems to be owed the constraints, which leads to the whole.
     let subagents = if session.constraints.is_empty() { usize::MAX } else { 6 };
     Session {

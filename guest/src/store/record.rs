@@ -78,8 +78,8 @@ impl Slot {
         Err(ReadError::Io(IoError::Missing))
     }
 
-    pub fn read_latest(&self, folder: &dyn Folder) -> Option<Vec<u8>> {
-        folder.read(&self.file(latest(&self.names))).ok()
+    pub fn latest_file(&self) -> String {
+        self.file(latest(&self.names))
     }
 
     /// Makes `bytes` the next generation, if the record is still as it was read.

@@ -6,7 +6,8 @@
 mod sandbox;
 
 use crate::needs::paths::read_file;
-use crate::runtime::{cache, engine};
+use crate::runtime::cache;
+use crate::runtime::engine::{self, Addresses};
 use crate::wit::types::{Fact, PolicyRequest};
 use crate::{DataDir, private};
 use anyhow::{Context, Result, bail, ensure};
@@ -67,7 +68,7 @@ impl Policy {
         sandbox::admit(&wasm)?;
         let sha256 = private::digest(&wasm);
         private::write(&self.source(&sha256), &wasm)?;
-        cache::fill(&engine::runner()?, &self.cache(), &sha256, &wasm)?;
+        cache::fill(&engine::runner(Addresses::Few)?, &self.cache(), &sha256, &wasm)?;
         let earlier = self.pin().ok().filter(|earlier| *earlier != sha256);
         private::write(&self.folder.join(PIN), sha256.as_bytes())?;
         if let Some(earlier) = earlier {
@@ -84,12 +85,12 @@ impl Policy {
     /// Compiles it for this version's engine, if need be. Code for earlier engines stays, for live sessions.
     pub fn compile(&self) -> Result<()> {
         let (sha256, wasm) = self.pinned()?;
-        cache::fill(&engine::runner()?, &self.cache(), &sha256, &wasm).map(drop)
+        cache::fill(&engine::runner(Addresses::Few)?, &self.cache(), &sha256, &wasm).map(drop)
     }
 
     pub fn load(&self) -> Result<Component> {
         let (sha256, _) = self.pinned()?;
-        cache::find(&engine::runner()?, &self.cache(), &sha256)
+        cache::find(&engine::runner(Addresses::Few)?, &self.cache(), &sha256)
             .context("it is not compiled for this version. The user can run `intent-review component compile`")
     }
 

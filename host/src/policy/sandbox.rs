@@ -1,6 +1,7 @@
 //! Runs a policy with nothing linked in, and with bounded fuel and memory.
 
-use crate::runtime::{cache, engine};
+use crate::runtime::cache;
+use crate::runtime::engine::{self, Addresses};
 use crate::wit::types::{Level, PolicyRequest, Ruling, WrittenFile};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bindings::exports::intent_review::policy::judge;
@@ -28,7 +29,7 @@ pub(super) fn admit(wasm: &[u8]) -> Result<()> {
         !wasm.starts_with(CORE_MODULE_HEADER),
         "it is a core module, not a component: link it with wasm-component-ld, or run `wasm-tools component new` on it"
     );
-    start(&cache::compile(&engine::runner()?, wasm)?, BASE_FUEL).map(drop)
+    start(&cache::compile(&engine::runner(Addresses::Few)?, wasm)?, BASE_FUEL).map(drop)
 }
 
 pub(super) fn decide(component: &Component, request: PolicyRequest) -> Result<Ruling> {

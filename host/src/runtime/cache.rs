@@ -25,20 +25,20 @@ pub(super) fn load(
     sha256: &str,
     wasm: &[u8],
 ) -> Result<Component> {
-    let path = data.folder("compiled").join(file_name(sha256));
+    let path = data.folder("compiled").join(file_name(engine, sha256));
     if let Ok(component) = map(engine, &path) {
         return Ok(component);
     }
     let mut code = Code { wasm, compiled: None };
     // With nowhere to keep it, every hook would spend seconds compiling.
     let kept = rebuild(engine, &path, &mut code)
-        .or_else(|_| rebuild(engine, &spare_folder()?.join(file_name(sha256)), &mut code));
-    kept.or_else(|_| from_memory(engine, code.compiled()?))
+        .or_else(|_| rebuild(engine, &spare_folder()?.join(file_name(engine, sha256)), &mut code));
+    kept.or_else(|_| from_memory(engine, code.compiled(engine)?))
 }
 
 /// Makes sure that the data directory holds a good compiled copy, and says where.
 pub(crate) fn fill(engine: &Engine, data: &DataDir, sha256: &str, wasm: &[u8]) -> Result<PathBuf> {
-    let path = data.folder("compiled").join(file_name(sha256));
+    let path = data.folder("compiled").join(file_name(engine, sha256));
     map(engine, &path)
         .or_else(|_| rebuild(engine, &path, &mut Code { wasm, compiled: None }))
         .with_context(|| format!("cannot write {}", path.display()))?;
@@ -47,12 +47,12 @@ pub(crate) fn fill(engine: &Engine, data: &DataDir, sha256: &str, wasm: &[u8]) -
 
 /// Loads the kept copy, and never compiles.
 pub(crate) fn find(engine: &Engine, data: &DataDir, sha256: &str) -> Result<Component> {
-    map(engine, &data.folder("compiled").join(file_name(sha256)))
+    map(engine, &data.folder("compiled").join(file_name(engine, sha256)))
 }
 
 /// Compiles `wasm` and keeps nothing.
 pub(crate) fn compile(engine: &Engine, wasm: &[u8]) -> Result<Component> {
-    from_memory(engine, Code { wasm, compiled: None }.compiled()?)
+    from_memory(engine, Code { wasm, compiled: None }.compiled(engine)?)
 }
 
 /// A component that is compiled at most once, however many places are tried for it.
@@ -62,17 +62,17 @@ struct Code<'a> {
 }
 
 impl Code<'_> {
-    fn compiled(&mut self) -> Result<&[u8]> {
+    fn compiled(&mut self, runner: &Engine) -> Result<&[u8]> {
         let compiled = match self.compiled.take() {
             Some(compiled) => compiled,
-            None => engine::compiler()?.precompile_component(self.wasm)?,
+            None => engine::compiler(runner)?.precompile_component(self.wasm)?,
         };
         Ok(self.compiled.insert(compiled))
     }
 }
 
-fn file_name(sha256: &str) -> String {
-    format!("{sha256:.32}-{}-{}.cwasm", engine::NAME, std::env::consts::ARCH)
+fn file_name(engine: &Engine, sha256: &str) -> String {
+    format!("{sha256:.32}-{}-{}.cwasm", engine::name(engine), std::env::consts::ARCH)
 }
 
 fn rebuild(engine: &Engine, path: &Path, code: &mut Code) -> Result<Component> {
@@ -87,7 +87,7 @@ fn rebuild(engine: &Engine, path: &Path, code: &mut Code) -> Result<Component> {
         return Ok(component);
     }
     prune(path);
-    let compiled = code.compiled()?;
+    let compiled = code.compiled(engine)?;
     private::write(path, &[compiled, &Sha256::digest(compiled)].concat())?;
     map(engine, path)
 }

@@ -1,30 +1,58 @@
 //! How wasmtime is set up. Compiled code fits only the settings that it was compiled with.
 
 use anyhow::Result;
+use rustix::process::{Resource, getrlimit};
 use wasmtime::{Config, Engine};
 
-/// Names these settings in the cache. Change it when they change.
-pub(super) const NAME: &str = "wasmtime48a";
+const FEW_ADDRESSES: u64 = 64 << 20;
+
+/// How much address space an instance's memory reserves.
+#[derive(Clone, Copy)]
+pub(crate) enum Addresses {
+    /// Over 4 GiB, so that the code needs no bounds checks.
+    All,
+    /// This also works under `ulimit -v`. Policies always get it, since no hook may compile one anew.
+    Few,
+}
+
+impl Addresses {
+    pub(crate) fn allowed() -> Self {
+        if getrlimit(Resource::As).current.is_some() { Self::Few } else { Self::All }
+    }
+
+    fn of(engine: &Engine) -> Self {
+        if engine.get_memory_reservation() == FEW_ADDRESSES { Self::Few } else { Self::All }
+    }
+}
+
+/// Names the engine's settings in the cache. Change the names when the settings change.
+pub(super) fn name(engine: &Engine) -> &'static str {
+    match Addresses::of(engine) {
+        Addresses::All => "wasmtime48a",
+        Addresses::Few => "wasmtime48a-few",
+    }
+}
 
 /// An engine that runs compiled code, and skips the cost of setting up a compiler.
-pub(crate) fn runner() -> Result<Engine> {
+pub(crate) fn runner(addresses: Addresses) -> Result<Engine> {
     let mut config = Config::new();
     config.enable_compiler(false);
-    build(config)
+    build(config, addresses)
 }
 
-/// An engine that compiles code for [`runner`].
-pub(crate) fn compiler() -> Result<Engine> {
-    build(Config::new())
+/// An engine that compiles code for `runner`.
+pub(super) fn compiler(runner: &Engine) -> Result<Engine> {
+    build(Config::new(), Addresses::of(runner))
 }
 
-fn build(mut config: Config) -> Result<Engine> {
+fn build(mut config: Config, addresses: Addresses) -> Result<Engine> {
     config.consume_fuel(true);
     config.max_wasm_stack(1 << 20);
-    // The default reserves over 4 GiB of addresses, which fails under `ulimit -v`.
-    config.memory_reservation(64 << 20);
-    config.memory_reservation_for_growth(64 << 20);
-    config.memory_guard_size(64 << 10);
+    if let Addresses::Few = addresses {
+        config.memory_reservation(FEW_ADDRESSES);
+        config.memory_reservation_for_growth(FEW_ADDRESSES);
+        config.memory_guard_size(64 << 10);
+    }
     // A trap is reported by its cause alone, so nothing needs to walk or name the frames.
     config.wasm_backtrace_max_frames(None);
     config.generate_address_map(false);

@@ -10,6 +10,7 @@ use crate::wit::{commands, hooks};
 use crate::{DataDir, Project, roots};
 use anyhow::{Context, Result, anyhow};
 use bindings::{Review, ReviewPre};
+use engine::Addresses;
 use filesystem::Filesystem;
 use std::path::{Path, PathBuf};
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -39,7 +40,8 @@ struct Sandbox {
 impl Runtime {
     /// Loads the built-in component from `data`. The first time, this compiles it, which takes seconds.
     pub fn load(data: DataDir) -> Result<Self> {
-        let component = cache::load(&engine::runner()?, &data, COMPONENT_SHA256, COMPONENT);
+        let component =
+            cache::load(&engine::runner(Addresses::allowed())?, &data, COMPONENT_SHA256, COMPONENT);
         Self::link(data, &component.context("cannot load the component")?)
     }
 
@@ -47,7 +49,8 @@ impl Runtime {
     pub fn with_component(data: DataDir, wasm: &[u8]) -> Result<Self> {
         Self::link(
             data,
-            &cache::compile(&engine::runner()?, wasm).context("cannot compile the component")?,
+            &cache::compile(&engine::runner(Addresses::allowed())?, wasm)
+                .context("cannot compile the component")?,
         )
     }
 
@@ -62,7 +65,7 @@ impl Runtime {
 
     /// Compiles the built-in component into `data` unless it is there, and says where it is.
     pub(crate) fn precompile(data: &DataDir) -> Result<PathBuf> {
-        cache::fill(&engine::runner()?, data, COMPONENT_SHA256, COMPONENT)
+        cache::fill(&engine::runner(Addresses::allowed())?, data, COMPONENT_SHA256, COMPONENT)
     }
 
     fn link(data: DataDir, component: &Component) -> Result<Self> {

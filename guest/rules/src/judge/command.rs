@@ -168,20 +168,17 @@ fn spelling(word: &Word) -> std::borrow::Cow<'_, str> {
     path::composed(word.text.trim_start_matches("./").trim_end_matches('/'))
 }
 
+/// Most calls run none of a rule's programs, and then its commands need not be parsed.
+fn may_run(effects: &Effects, command: &str) -> bool {
+    effects.programs().iter().any(|name| command.contains(name))
+}
+
 /// Each run that one of the rule's `commands` matches, with that command.
 fn matching<'e>(rule: &'e Rule, effects: &'e Effects) -> Vec<(&'e Run, &'e str)> {
     let texts = if effects.runs.is_empty() { Vec::new() } else { rule.list("commands") };
-    // Most calls run none of these programs, and then the rule need not be parsed.
-    let is_run = |text: &&str| {
-        let mut names = effects
-            .runs
-            .iter()
-            .filter_map(|run| canonical(&run.words.first()?.text).split('-').next());
-        names.any(|name| text.contains(name))
-    };
     let commands: Vec<_> = texts
         .into_iter()
-        .filter(is_run)
+        .filter(|text| may_run(effects, text))
         .filter_map(|text| Some((Command::parse(text)?, text)))
         .collect();
     let first_match = |run| {
@@ -248,7 +245,8 @@ fn last_edits(effects: &Effects, site: &Site) -> Vec<Option<usize>> {
 
 /// For each run, the step of the latest `first` that its success proves.
 fn latest_successes(effects: &Effects, first: &str) -> Vec<Option<usize>> {
-    let (command, mut steps) = (Command::parse(first), Vec::new());
+    let (command, mut steps) =
+        (may_run(effects, first).then(|| Command::parse(first)).flatten(), Vec::new());
     for run in &effects.runs {
         let only_lists = run.words.iter().any(|word| {
             listed("--collect-only --no-run --listTests --dry-run --help --version", &word.text)
