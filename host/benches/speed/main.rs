@@ -6,6 +6,7 @@
     reason = "a benchmark fails by panicking"
 )]
 
+mod growth;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/binary/rig.rs"]
 mod rig;
@@ -135,6 +136,7 @@ fn main() {
         }
     }
     timer.print();
+    growth::print();
 
     println!("\n| Size | Bytes |\n|---|--:|");
     let bytes = |folder: &Path| {

@@ -65,7 +65,11 @@ impl Runtime {
 
     /// Compiles the built-in component into `data` unless it is there, and says where it is.
     pub(crate) fn precompile(data: &DataDir) -> Result<PathBuf> {
-        cache::fill(&engine::runner(Addresses::allowed())?, data, COMPONENT_SHA256, COMPONENT)
+        let fill =
+            |addresses| cache::fill(&engine::runner(addresses)?, data, COMPONENT_SHA256, COMPONENT);
+        // A hook may run under other limits than this process does.
+        fill(Addresses::Few)?;
+        fill(Addresses::All)
     }
 
     fn link(data: DataDir, component: &Component) -> Result<Self> {

@@ -71,6 +71,7 @@ fn a_symlinked_state_folder_is_refused_and_left_alone() {
 fn a_trap_denies_work_and_can_be_paused() {
     let rig = Rig::new();
     let mut agent = told_not_to_push(&rig);
+    rig.ok(&["component", "compile"]);
     // Too little for the component's memory, and enough for the host.
     agent.limit = Some("-v 60000");
     if cfg!(target_os = "linux") {
