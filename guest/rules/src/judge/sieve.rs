@@ -60,11 +60,12 @@ fn required(pattern: &str) -> Vec<String> {
             '[' => closer = Some(']'),
             '(' => depth += 1,
             ')' => depth = depth.saturating_sub(1),
-            '?' | '*' | '{' => {
+            // Even `+`, since another repetition may follow it.
+            '?' | '*' | '+' | '{' => {
                 run.pop();
                 closer = (c == '{').then_some('}');
             }
-            _ if depth == 0 && !"+.^$|".contains(c) => {
+            _ if depth == 0 && !".^$|".contains(c) => {
                 run.push(c.to_ascii_lowercase());
                 continue;
             }

@@ -32,6 +32,10 @@ const FORMATS: &[(&str, Scanner)] = &[
 /// Placing a hunk scans the whole file, so only this many are placed.
 const MAX_PLACED_HUNKS: usize = 16;
 
+fn scan(scanner: Scanner, text: &str, generous: bool) -> Vec<&str> {
+    scanner(text.trim_start_matches('\u{feff}'), generous)
+}
+
 fn scanner(file: &str) -> Option<Scanner> {
     let name = path::name(file);
     if path::name(path::parent(file)) == "requirements"
@@ -48,7 +52,7 @@ fn scanner(file: &str) -> Option<Scanner> {
 /// The packages that a write adds. With a site, what the file or the project's root already declares is not new.
 pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     let file = &touch.files.text;
-    let (Some(change), Some(scan)) = (&touch.change, scanner(file)) else { return Vec::new() };
+    let (Some(change), Some(format)) = (&touch.change, scanner(file)) else { return Vec::new() };
     let before = site.and_then(|site| site.disk.read(file));
     let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, path::name(file))));
     let mut known = Table::default();
@@ -57,7 +61,7 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
             known.add(&key(name));
         }
     };
-    before.iter().chain(&at_root).for_each(|text| learn(scan(text, false)));
+    before.iter().chain(&at_root).for_each(|text| learn(scan(format, text, false)));
     let texts = match change {
         Change::Whole(text) => vec![text.to_string()],
         Change::Append(text) => vec![format!("{}\n{text}", before.unwrap_or_default())],
@@ -68,14 +72,14 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
                     .filter(|_| at < MAX_PLACED_HUNKS)
                     .and_then(|before| placed(before, hunk));
                 whole.unwrap_or_else(|| {
-                    learn(scan(&hunk.old, true));
+                    learn(scan(format, &hunk.old, true));
                     hunk.new.clone()
                 })
             };
             hunks.iter().enumerate().map(place).collect()
         }
     };
-    let names = texts.iter().flat_map(|text| scan(text.trim_start_matches('\u{feff}'), false));
+    let names = texts.iter().flat_map(|text| scan(format, text, false));
     names
         .filter(|name| !name.is_empty() && !name.contains(UNKNOWN) && known.add(&key(name)))
         .map(str::to_owned)
@@ -92,7 +96,9 @@ pub fn declares(site: &Site, folder: &str, manifests: &str, package: &str) -> bo
         .filter_map(|file| Some((scanner(&file)?, site.disk.read(&file)?)))
         .collect();
     let package = key(package);
-    texts.iter().any(|(scan, text)| scan(text, false).into_iter().any(|name| key(name) == package))
+    texts.iter().any(|(format, text)| {
+        scan(*format, text, false).into_iter().any(|name| key(name) == package)
+    })
 }
 
 /// The file with the hunk applied, or at least with its new text in the section where it belongs.
