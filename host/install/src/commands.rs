@@ -176,7 +176,9 @@ impl RemoveArgs {
                 "Nothing is installed for this user. For a project's hooks, add `--scope project`.",
             );
         } else {
-            console.say("Nothing is installed in this folder.");
+            console.say(
+                "Nothing is installed in this folder. Run this in the one where you ran `init`.",
+            );
         }
         Ok(())
     }

@@ -40,7 +40,6 @@ fn init_then_remove_gives_back_the_same_bytes() {
         "{\n}",
         "// nothing\n",
         r#"{"a":1}"#,
-        r#"{"a":1,}"#,
         r#"{"hooks":{"SessionStart":[]}}"#,
     ];
     for (host, file) in FILES {
@@ -282,4 +281,12 @@ fn the_gemini_policy_goes_with_the_last_project_that_needs_it() {
         world.run("remove --scope project");
         assert_eq!(world.in_home(".gemini").exists(), stays);
     }
+}
+
+#[test]
+fn a_trailing_comma_which_no_harness_accepts_is_refused_with_its_place() {
+    let world = World::new();
+    put(&world.in_project(SETTINGS), r#"{"a":1,}"#);
+    assert_has(&world.refuses(INIT), "line 1");
+    assert_eq!(text(&world.in_project(SETTINGS)), r#"{"a":1,}"#);
 }
