@@ -30,17 +30,45 @@ const KEY_WORDS: [&str; 7] = ["secret", "token", "key", "credential", "토큰", 
 pub fn looks_secret(answer: &str, question: &str) -> bool {
     let about = format!("{question} {answer}").to_ascii_lowercase();
     let about_keys = KEY_WORDS.iter().chain(&PASSWORD_WORDS).any(|word| about.contains(word));
-    let mut tokens = answer.split(|c: char| !c.is_ascii_alphanumeric() && !"-_+".contains(c));
+    let mut words = answer.split_whitespace();
     answer.contains("PRIVATE KEY-----")
         || answer.split_whitespace().any(has_login)
-        || tokens.any(|token| is_issued(token) || is_random(token, about_keys))
+        || tokens(answer).any(is_issued)
+        || words.any(|word| {
+            tokens(past_link(word, about_keys)).any(|token| is_random(token, about_keys))
+        })
         || PASSWORD_WORDS.iter().any(|word| about.contains(word))
             && answer.split_whitespace().any(is_password)
 }
 
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_+".contains(c))
+}
+
+/// Leaves out a link's path, where a random string is a document's id, unless it is a webhook's.
+fn past_link(word: &str, about_keys: bool) -> &str {
+    if about_keys || !word.contains("https://") || word.contains("hook") {
+        return word;
+    }
+    word.split_once(['?', '#']).map_or("", |(_, rest)| rest)
+}
+
+/// Whether nearly all of its letters fall into words, as in `OAuth2TokenRefreshHandlerV2Impl`.
+fn reads_as_name(token: &str) -> bool {
+    let goes_on = |one: &u8, next: &u8| {
+        one.is_ascii_alphabetic() && next.is_ascii_lowercase()
+            || token.contains(['_', '-']) && one.is_ascii_uppercase() && next.is_ascii_uppercase()
+    };
+    let is_word = |run: &&[u8]| run.len() >= 3 && run.iter().any(|c| b"aeiouAEIOU".contains(c));
+    let in_words: usize = token.as_bytes().chunk_by(goes_on).filter(is_word).map(<[u8]>::len).sum();
+    in_words > 0 && in_words * 10 >= token.bytes().filter(u8::is_ascii_alphabetic).count() * 9
+}
+
 fn is_issued(token: &str) -> bool {
     let has_entropy = |rest: &str| {
-        rest.len() >= 16 && rest.chars().any(|c| c.is_ascii_digit() || c.is_ascii_uppercase())
+        rest.len() >= 16
+            && !rest.starts_with(['-', '_'])
+            && rest.chars().any(|c| c.is_ascii_digit() || c.is_ascii_uppercase())
     };
     PREFIXES.iter().filter_map(|prefix| token.strip_prefix(prefix)).any(has_entropy)
 }
@@ -56,7 +84,11 @@ fn is_random(token: &str, about_keys: bool) -> bool {
         .count();
     let mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
     let long_enough = token.len() >= if about_keys { 20 } else { 32 };
-    long_enough && has(u8::is_ascii_digit) && (about_keys || mixed) && changes * 3 >= token.len()
+    long_enough
+        && has(u8::is_ascii_digit)
+        && (about_keys || mixed)
+        && changes * 3 >= token.len()
+        && !reads_as_name(token)
 }
 
 /// `scheme://user:password@host`

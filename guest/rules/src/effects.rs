@@ -11,6 +11,7 @@ use std::rc::Rc;
 /// Folders that tools fill and empty by themselves.
 pub(crate) const GENERATED: &str = "node_modules target .venv venv __pycache__ .git .intent-review .pytest_cache \
     .mypy_cache .ruff_cache .tox .next .cache";
+const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache";
 
 /// A call past one of the limits that keep analysis quick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,6 +156,23 @@ pub(crate) enum Fact {
 }
 
 impl Effects {
+    /// The changes, without the chores around a test or a build: clearing a cache, making a folder to build in.
+    pub(crate) fn changes_of_substance(&self) -> impl Iterator<Item = &Touch> {
+        let builds = || {
+            self.programs()
+                .iter()
+                .any(|name| path::listed("cmake meson make ninja configure", name))
+        };
+        self.changes().filter(move |touch| {
+            let name = path::name(&touch.files.text);
+            match touch.access {
+                Access::Remove => !path::listed(CACHES, name),
+                Access::MakeFolder => !(path::listed("build _build", name) && builds()),
+                _ => true,
+            }
+        })
+    }
+
     /// The first part of the name of each program that runs, such as `docker` for `docker-compose`.
     pub(crate) fn programs(&self) -> &[String] {
         self.programs.get_or_init(|| {

@@ -177,8 +177,11 @@ impl Run<'_> {
                 session.constraint(id).is_some_and(|own| own.owner == Owner::Project)
             };
             for id in &undo.remove {
-                let gone = if is_pinned(session, id) { None } else { session.take(id) };
-                lines.push(gone.map_or(format!("{id} was gone already"), |gone| {
+                if is_pinned(session, id) {
+                    lines.push(format!("{id} is pinned, so it stays; `intent-review constraint remove {id}` removes it"));
+                    continue;
+                }
+                lines.push(session.take(id).map_or(format!("{id} was gone already"), |gone| {
                     format!("removed {id}: {}", excerpt(&gone.text, 200))
                 }));
             }

@@ -7,6 +7,9 @@ use crate::wit::hooks::Decision;
 use crate::wit::types::{Action, Call};
 use intent_review_rules::{Effects, Lone, lone_command};
 
+const APOSTROPHE: &str = "An apostrophe in the text ends its single quotes early. Write it as '\\'', or give a submission's JSON as a heredoc: \
+    <<'EOF' after the review id, the JSON on the next line, then EOF.";
+
 enum Request<'a> {
     Submit(&'a [String]),
     Assign(&'a [String]),
@@ -41,6 +44,23 @@ fn lone(call: &Call) -> Option<Lone> {
     shell.command.contains("intent-review").then(|| lone_command(&shell.command))?
 }
 
+/// Whether the call would be one literal command without the likes of the `'` in "don't".
+fn has_apostrophe_in_quotes(call: &Call) -> bool {
+    let Action::Shell(shell) = &call.action else { return false };
+    let mut mended = shell.command.clone().into_bytes();
+    // In a heredoc or in double quotes, it is only text.
+    let is_quoted = shell.command.trim_end().ends_with('\'');
+    for (at, around) in shell.command.as_bytes().windows(3).enumerate().filter(|_| is_quoted) {
+        if matches!(around, [before, b'\'', after] if before.is_ascii_alphabetic() && after.is_ascii_alphabetic())
+            && let Some(apostrophe) = mended.get_mut(at + 1)
+        {
+            *apostrophe = b'_';
+        }
+    }
+    mended != shell.command.as_bytes()
+        && str::from_utf8(&mended).ok().and_then(lone_command).is_some()
+}
+
 /// Whether the hook would carry this call out itself.
 pub fn is_for_us(call: &Call) -> bool {
     lone(call).is_some_and(|lone| request(&lone.words).is_some())
@@ -60,13 +80,22 @@ impl Step<'_> {
             Request::DutyDone(arguments) => self.complete_duty(arguments),
         };
         Some(outcome.unwrap_or_else(|reason| {
+            let reason = if has_apostrophe_in_quotes(call) {
+                format!("{reason}\n{APOSTROPHE}")
+            } else {
+                reason
+            };
             self.record("rejected", reason.clone());
             Decision::Deny(format!("{MARK} {reason}"))
         }))
     }
 
     /// Inside a larger command it would really run, and record nothing.
-    pub(super) fn refuse_embedded_command(&mut self, effects: &Effects) -> Option<Decision> {
+    pub(super) fn refuse_embedded_command(
+        &mut self,
+        call: &Call,
+        effects: &Effects,
+    ) -> Option<Decision> {
         let commands = effects.commands();
         commands.iter().find(|words| {
             request(words).is_some_and(|request| !matches!(request, Request::List))
@@ -74,9 +103,14 @@ impl Step<'_> {
         self.world.session.reviews.denials = 0;
         self.record("rejected", "an intent-review command was not a call of its own".into());
         let pending = self.world.session.pending_review().filter(|_| self.is_main());
+        let advice = if has_apostrophe_in_quotes(call) {
+            APOSTROPHE
+        } else {
+            "An intent-review command must be a shell call of its own: no cd, &&, ;, pipe, redirect or variable. \
+             Put text in single quotes or a quoted heredoc. Other commands can be separate calls in the same response."
+        };
         Some(Decision::Deny(format!(
-            "{MARK} Nothing was run or recorded. An intent-review command must be a shell call of its own: no cd, &&, ;, pipe, \
-             redirect or variable. Put text in single quotes or a quoted heredoc. Other commands can be separate calls in the same response.{}",
+            "{MARK} Nothing was run or recorded. {advice}{}",
             pending
                 .map(|review| format!(" The open review is: intent-review submit {review}"))
                 .unwrap_or_default()

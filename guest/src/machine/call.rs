@@ -28,7 +28,7 @@ impl Step<'_> {
         };
         let responded = self.collect_responses(false);
         if let Some(denial) =
-            self.refuse_embedded_command(&effects).or_else(|| self.hold_for_restore(call))
+            self.refuse_embedded_command(call, &effects).or_else(|| self.hold_for_restore(call))
         {
             return denial;
         }
@@ -50,7 +50,9 @@ impl Step<'_> {
         }
         let Ok(effects) = self.effects(call) else { return Decision::Pass };
         self.forget_proofs(&effects);
-        if result.succeeded != Some(false) && !runs_on(call, &effects) {
+        if result.succeeded == Some(false) {
+            self.retract_proofs(&effects);
+        } else if !runs_on(call, &effects) {
             self.note_proofs(&effects);
         }
         self.watch_after(call, &effects);
@@ -123,6 +125,15 @@ impl Step<'_> {
     fn forget_proofs(&mut self, effects: &Effects) {
         if !self.world.session.satisfied.is_empty() && effects.edits_files(&self.site()) {
             self.world.session.satisfied.clear();
+        }
+    }
+
+    /// A failed run outweighs an earlier success, since a script may have changed files in between.
+    fn retract_proofs(&mut self, effects: &Effects) {
+        let site = self.site();
+        let has_failed = |first: &String| rules::proves(effects, first, &site);
+        if self.world.session.satisfied.iter().any(has_failed) {
+            self.world.session.satisfied.retain(|first| !has_failed(first));
         }
     }
 

@@ -168,7 +168,8 @@ impl Draft<'_> {
     }
 
     fn changeable(&self, fields: &Fields) -> Result<Constraint, String> {
-        let id = fields.name("id")?;
+        // An imported id may be any text.
+        let id = fields.required("id", Constraint::MAX_CHARS)?;
         match self.session.constraint(id) {
             Some(locked) if locked.is_locked() => Err(format!(
                 "{id} is locked; leave it out, and tell the user that `intent-review constraint remove {id}` removes it"

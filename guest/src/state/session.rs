@@ -15,7 +15,11 @@ const NOTE_BYTES: usize = 256 << 10;
 /// `oldest_reader`, `id`, `reviews` and `constraints` have no default: a file without them is damaged.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Session {
-    /// Made afresh with each save, so it must not be kept among the unknown fields.
+    #[serde(skip)]
+    pub was_edited: bool,
+    /// These two are made afresh with each save, so they must not be kept among the unknown fields.
+    #[serde(default, rename = "sum", skip_serializing)]
+    pub _sum: serde::de::IgnoredAny,
     #[serde(default, rename = "outline", skip_serializing)]
     pub _outline: serde::de::IgnoredAny,
     pub oldest_reader: u32,
@@ -194,6 +198,10 @@ impl Versioned for Session {
     fn oldest_reader(&self) -> u32 {
         self.oldest_reader
     }
+
+    fn mark_edited(&mut self) {
+        self.was_edited = true;
+    }
 }
 
 /// Three characters that tell a session's review ids from another's.
@@ -320,6 +328,22 @@ impl Session {
             "damage",
             format!(
                 "this session's state was damaged, and is kept as .intent-review/{kept}. {advice}."
+            ),
+        );
+    }
+
+    /// The edit most likely reached the generation before too, so there is nothing to fall back on.
+    pub fn report_edit(&mut self, now: u64) {
+        let cause = "another program changed this session's files in .intent-review/, as a search and replace \
+            over the whole project does, so the stored constraints may no longer be";
+        self.main.note(&format!(
+            "Note that {cause} the user's words. Leave that folder out of such commands."
+        ));
+        self.tell(
+            now,
+            "damage",
+            format!(
+                "{cause} your words. Check `intent-review status`, and restate any that are wrong."
             ),
         );
     }

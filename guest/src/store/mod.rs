@@ -1,5 +1,6 @@
 //! Where things are in `.intent-review/`, and loading and saving a `World`.
 
+mod checksum;
 pub mod folder;
 mod legacy;
 pub mod outline;
@@ -123,6 +124,10 @@ impl SessionSlot {
             )),
             (Some(mut session), Some(&generation)) => {
                 session.fell_back(&self.slot.kept_file(generation), now);
+                Ok(Some(session))
+            }
+            (Some(mut session), None) if session.was_edited => {
+                session.report_edit(now);
                 Ok(Some(session))
             }
             (session, None) => Ok(session),

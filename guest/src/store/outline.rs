@@ -4,25 +4,23 @@
 //! Most calls pass and change nothing, and to find that out only the rules are needed. The machine
 //! runs on the outline first. If it has anything to say or to save, it runs again on the whole.
 //!
-//! The file is still one JSON object: `{"outline":[LENGTH,OUTLINE],` and a line break, then the
-//! session's own fields, LENGTH bytes of them. A file that was cut short or reformatted fails that
-//! count, and is read whole.
+//! The file is still one JSON object: the [checksum](super::checksum), `"outline":OUTLINE,` and a
+//! line break, then the session's own fields. A file that was cut short or edited is read whole.
 
-use super::encode;
 use super::folder::IoError;
+use super::{checksum, encode};
 use crate::state::{Constraint, FORMAT, Reviews, Session};
 use std::cell::Cell;
 
-const OPENING: &str = "{\"outline\":";
+const OPENING: &[u8] = b"\"outline\":";
 
 pub fn encode_session(session: &Session) -> Result<Vec<u8>, IoError> {
     let whole = encode(session)?;
-    let (Some(fields), true) = (whole.strip_prefix(b"{"), session.reviews.pending.is_empty())
-    else {
-        return Ok(whole);
-    };
-    let outline = encode(&(fields.len(), outline(session)))?;
-    Ok([OPENING.as_bytes(), &outline, b",\n", fields].concat())
+    let fields = whole.strip_prefix(b"{").unwrap_or_default();
+    Ok(match session.reviews.pending.is_empty() {
+        true => checksum::object(&[OPENING, &encode(&outline(session))?, b",\n", fields].concat()),
+        false => checksum::object(fields),
+    })
 }
 
 thread_local! {
@@ -43,11 +41,11 @@ pub fn take_back(file: &str, is_later_round: bool) -> Option<Session> {
 }
 
 pub fn decode(bytes: &[u8]) -> Option<Session> {
-    let rest = bytes.strip_prefix(OPENING.as_bytes())?;
-    let (line, fields) = rest.split_at(rest.iter().position(|byte| *byte == b'\n')? + 1);
-    let (length, session): (usize, Session) =
-        serde_json::from_str(str::from_utf8(line).ok()?.strip_suffix(",\n")?).ok()?;
-    (length == fields.len() && session.oldest_reader <= FORMAT).then_some(session)
+    let (sum, fields) = checksum::split(bytes)?;
+    let rest = fields.strip_prefix(OPENING)?;
+    let line = rest.get(..rest.iter().position(|byte| *byte == b'\n')?)?.strip_suffix(b",")?;
+    let session: Session = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
+    (checksum::holds(sum, fields) && session.oldest_reader <= FORMAT).then_some(session)
 }
 
 fn outline(session: &Session) -> Session {

@@ -8,6 +8,7 @@
 //! is why the winner deletes the drafts for a number before the generation itself: a writer that
 //! passed its check had its draft in place by then, and finds either the name taken or the draft gone.
 
+use super::checksum;
 use super::folder::{Folder, IoError, create_with_parents, draft, names, unless};
 use crate::state::FORMAT;
 use serde::Deserialize;
@@ -21,6 +22,9 @@ pub const MAX_TRIES: usize = 1000;
 pub trait Versioned: DeserializeOwned {
     /// The oldest format version whose programs can read this record.
     fn oldest_reader(&self) -> u32;
+
+    /// Called if its file has a checksum, and that no longer holds.
+    fn mark_edited(&mut self) {}
 }
 
 #[derive(Debug)]
@@ -153,7 +157,10 @@ pub fn decode<T: Versioned>(bytes: &[u8]) -> Result<Option<T>, ReadError> {
     let Ok(text) = str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')) else {
         return Ok(None);
     };
-    let value = serde_json::from_str::<T>(text).ok();
+    let mut value = serde_json::from_str::<T>(text).ok();
+    if checksum::split(bytes).is_some_and(|(sum, fields)| !checksum::holds(sum, fields)) {
+        value.iter_mut().for_each(T::mark_edited);
+    }
     let header = || serde_json::from_str::<Header>(text).ok().map(|header| header.oldest_reader);
     if value.as_ref().map(T::oldest_reader).or_else(header) > Some(FORMAT) {
         Err(ReadError::Newer)

@@ -98,16 +98,26 @@ fn check(text: &str, trusted: Option<&Trusted>) -> Result<(), Problem> {
 }
 
 pub fn in_force(folder: &dyn Folder, situation: &Situation) -> (Config, Option<Problem>) {
-    let Some(file) = read_file(folder).transpose() else { return (Config::default(), None) };
+    let file = read_file(folder).transpose();
     let trusted = match read_trusted(folder, &situation.user_key) {
         Ok((_, trusted)) => trusted,
-        Err(problem) => return (Config::default(), Some(problem)),
+        Err(problem) => return (Config::default(), file.map(|_| problem)),
     };
-    let problem = file.and_then(|text| check(&text, trusted.as_ref())).err();
-    (trusted.as_ref().map(Trusted::config).unwrap_or_default(), problem)
+    let config = trusted.as_ref().map(Trusted::config).unwrap_or_default();
+    let problem = match file {
+        Some(file) => file.and_then(|text| check(&text, trusted.as_ref())).err(),
+        // The agent's `git stash -u` or `git clean` may have taken it, and must not lift a lock.
+        None => (config != Config::default()).then(|| {
+            problem(
+                format!(".intent-review/{FILE} is gone; the last trusted version still applies"),
+                "put the file back, or run `intent-review trust` to drop what it held",
+            )
+        }),
+    };
+    (config, problem)
 }
 
-/// Trusts the file as it is.
+/// Trusts the file as it is, or its absence.
 pub fn accept(folder: &dyn Folder, situation: &Situation) -> Result<Config, Problem> {
     let absent = || {
         problem(
@@ -115,7 +125,9 @@ pub fn accept(folder: &dyn Folder, situation: &Situation) -> Result<Config, Prob
             "run this inside the project that has one",
         )
     };
-    commit(folder, situation, &|file, _| file.map(String::from).ok_or_else(absent))
+    commit(folder, situation, &|file, trusted| {
+        file.or(trusted.map(|_| "")).map(String::from).ok_or_else(absent)
+    })
 }
 
 /// Changes the file, which must be trusted already, and trusts the result.
@@ -126,7 +138,10 @@ pub fn edit(
 ) -> Result<Config, Problem> {
     commit(folder, situation, &|file, trusted| {
         let text = match trusted {
-            Some(trusted) if trusted.is_replacing(file.unwrap_or_default(), situation.now) => {
+            Some(trusted)
+                if file.is_none()
+                    || trusted.is_replacing(file.unwrap_or_default(), situation.now) =>
+            {
                 &trusted.text
             }
             _ => file.map_or(Ok(""), |text| check(text, trusted).map(|()| text))?,
@@ -157,7 +172,7 @@ fn commit(
         let config = parse(&text)?;
         let json = String::from_utf8_lossy(&encode(&config).map_err(write_problem)?).into_owned();
         let mut replaced = Vec::new();
-        if file.as_ref() != Some(&text) {
+        if file.as_deref().unwrap_or_default() != text {
             replaced.push(short_digest(&[file.as_deref().unwrap_or_default()]));
             if let Some(before) =
                 before.as_ref().filter(|before| now.abs_diff(before.at) < REPLACING_MS)

@@ -119,3 +119,24 @@ fn two_commands_editing_at_once_lose_nothing() {
         );
     }
 }
+
+#[test]
+fn deleting_the_file_lifts_no_pin_until_that_is_trusted() {
+    let host = Host::new();
+    host.configure(PINNED);
+    let agent = host.started("s");
+    host.pass(HOUR);
+    host.folder.remove("config.toml").unwrap();
+    let reply = agent.tries("git push");
+    assert!(reply.denied());
+    assert_has(reply.shown(), "config.toml is gone");
+
+    host.run(weekly("audit", None)).unwrap();
+    assert_has(host.folder.text("config.toml"), "푸시 금지");
+
+    host.pass(HOUR);
+    host.folder.remove("config.toml").unwrap();
+    host.run(Command::Trust).unwrap();
+    assert!(!agent.tries("git push").denied());
+    assert!(host.status(None).problems.is_empty() && host.folder.read("config.toml").is_err());
+}

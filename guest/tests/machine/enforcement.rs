@@ -123,6 +123,11 @@ fn require_before_needs_a_success_since_the_last_edit() {
     assert!(agent.tries("git add -A").passed() && agent.tries("git commit -m x").passed());
     agent.tries("echo x > a.js");
     assert!(agent.tries("git commit -m x").denied());
+    agent.ended("npm test", true);
+    agent.ended("grep -q x a.js", false);
+    assert!(agent.tries("git commit -m x").passed());
+    agent.ended("npm test", false);
+    assert!(agent.tries("git commit -m x").denied());
 }
 
 #[test]
@@ -138,7 +143,7 @@ fn the_agent_may_not_use_the_users_commands_or_edit_our_files() {
         assert!(agent.tries(command).denied(), "{command}");
     }
     assert!(
-        agent.tries("intent-review status").passed()
+        agent.tries("intent-review status; intent-review constraint list").passed()
             && agent.tries("grep -r 'intent-review pause' docs").passed()
     );
 }

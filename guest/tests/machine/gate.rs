@@ -330,3 +330,16 @@ fn a_quote_is_found_in_the_middle_of_a_large_paste() {
     assert!(agent.tries("ls").heard().len() < 10_000);
     assert!(agent.submit(&review, json!([add("c1", "never push")])).recorded());
 }
+
+#[test]
+fn an_apostrophe_in_a_quoted_submission_is_named_as_the_cause() {
+    let host = Host::new();
+    let agent = host.started("s");
+    let review = agent.say("don't push").review();
+    for text in ["No push", "don't push"] {
+        let add = json!([{"op": "add", "id": "c1", "text": text, "source_quote": "don't push"}]);
+        let reply = agent.tries(&format!("intent-review submit {review} '{add}'"));
+        assert!(reply.denied());
+        assert_has(reply.heard(), "apostrophe");
+    }
+}

@@ -179,7 +179,7 @@ fn intent_loop_state_is_imported_and_left_as_it_is() {
     // The SHA-256 of "abc".
     let path = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad.json";
     let old = json!({
-        "constraints": {"keep": {"text": "원본 유지", "source_quote": "원본은 그대로", "message_id": "m1"}},
+        "constraints": {"원본 보존": {"text": "원본 유지", "source_quote": "원본은 그대로", "message_id": "m1"}},
         "pending": [{"id": "m2", "text": "use tabs"}], "reviewed": false, "review_id": "x", "last_delivery": null,
     });
     host.folder.put(path, old.to_string());
@@ -191,6 +191,11 @@ fn intent_loop_state_is_imported_and_left_as_it_is() {
             && agent.submit(&restore.review(), json!([add("c1", "use tabs")])).recorded()
     );
     assert_eq!(agent.constraints(), ["원본 유지", "use tabs"]);
+    agent.review(
+        "이제 고쳐도 돼",
+        json!([{"op": "remove", "id": "원본 보존", "source_quote": "고쳐도 돼"}]),
+    );
+    assert_eq!(agent.constraints(), ["use tabs"]);
     assert_eq!(host.folder.text(path), old.to_string());
 }
 
@@ -266,10 +271,27 @@ fn a_file_cut_anywhere_is_not_trusted_for_its_outline() {
     let host = Host::new();
     let agent = with_constraint(&host);
     let (path, whole) = (latest(&host), host.folder.contents());
-    assert!(host.folder.text(&path).starts_with("{\"outline\":"));
+    assert!(host.folder.text(&path).contains("\"outline\":"));
     for length in (0..whole.files[&path].len()).step_by(97) {
         host.folder.with(|folder| *folder = whole.clone());
         host.folder.put(&path, &whole.files[&path][..length]);
         assert_has(agent.tries("ls").shown(), "damaged");
+    }
+}
+
+#[test]
+fn a_search_and_replace_that_reaches_the_state_is_reported_once() {
+    for is_gated in [false, true] {
+        let host = Host::new();
+        let agent = with_constraint(&host);
+        if is_gated {
+            agent.say("go on");
+        }
+        let path = latest(&host);
+        host.folder.put(&path, host.folder.text(&path).replace("push", "pull"));
+        let reply = agent.tries("ls");
+        assert_has(reply.shown(), "no longer be your words");
+        assert_has(reply.heard(), "Leave that folder out");
+        assert_eq!(agent.tries("ls").shown(), "");
     }
 }

@@ -120,6 +120,8 @@ fn a_secret_is_neither_stored_nor_sent() {
         "postgres://app:hunter22@db/main".into(),
         "비밀번호는 hunter22야".into(),
         "4f9a1c".repeat(6),
+        format!("https://hooks.example.com/services/{}", "x9Y".repeat(12)),
+        format!("https://example.com/file?sig={}", "x9Y".repeat(12)),
     ];
     for secret in secrets {
         assert_has(answer(&host, 1, &secret, false).unwrap_err(), ".env");
@@ -134,10 +136,15 @@ fn a_secret_is_neither_stored_nor_sent() {
         "The password is in 1Password",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
         "use sk-learn",
+        "MIGRATION_2024_01_15_AddUserTable.sql",
+        "OAuth2TokenRefreshHandlerV2Impl",
+        "ASIA-PACIFIC-REGION-ONE",
+        "https://docs.example.com/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/edit",
     ];
     for (text, number) in harmless.into_iter().zip(2..) {
         assign(&agent, &format!("Question {number}"));
         assert!(answer(&host, number, text, false).is_ok(), "{text}");
+        agent.submit(&agent.tries("ls").review(), json!([]));
     }
 }
 

@@ -25,10 +25,12 @@ const REFUSALS: [(&str, &str); 2] = [
 
 pub fn read(payload: &mut Payload) -> Reading {
     let after_call = |payload: &Payload, succeeded| {
-        EventKind::AfterCall(CallResult {
-            call: translate::call(payload, action),
-            succeeded: Some(succeeded),
-        })
+        let mut call = translate::call(payload, action);
+        // A timeout or the user can also move a command to the background.
+        if let Action::Shell(shell) = &mut call.action {
+            shell.background |= payload.tool_response["backgroundTaskId"].is_string();
+        }
+        EventKind::AfterCall(CallResult { call, succeeded: Some(succeeded) })
     };
     let (kind, room) = match payload.hook_event_name.as_str() {
         "SessionStart" => (translate::start(payload), ROOM),

@@ -190,6 +190,9 @@ fn as_text(calls: usize, objections: &[Objection]) -> String {
             ruling.reason.replace('\n', "\n  ")
         );
     }
+    if calls == 0 {
+        page += "No event is a tool call. If another harness recorded them, name it with --host.\n";
+    }
     let count =
         |level| objections.iter().filter(|objection| objection.ruling.level == level).count();
     let (deny, ask, warn) = (count(Level::Deny), count(Level::Ask), count(Level::Warn));

@@ -16,6 +16,7 @@ pub(super) fn parse_past(text: &str, now: Timestamp) -> Result<Timestamp> {
     let text = text.trim();
     let time = if let Ok(seconds) = text.parse::<u64>() {
         ensure!(text.len() != 8, "eight digits may be a date or seconds");
+        ensure!(text.len() != 4, "four digits may be a year or seconds");
         ensure!(seconds < 100_000_000_000, "it is too large for seconds, and may be milliseconds");
         seconds * 1000
     } else {

@@ -214,6 +214,7 @@ fn a_doubtful_last_run_is_an_error_that_names_the_doubt() {
         ("1735689600000", "milliseconds"),
         ("2999-01-01", "future"),
         ("20250101", "eight digits"),
+        ("2025", "four digits"),
         ("01/02/2025", "neither"),
         ("2025-02-30", "neither"),
         ("-5", "neither"),

@@ -62,7 +62,7 @@ pub fn judge(
 
 fn read_only(effects: &Effects, site: &Site) -> Option<Breach> {
     let changed = effects
-        .changes()
+        .changes_of_substance()
         .find(|touch| !touch.if_present && !reach::Reach::new(touch, site).is_scratch());
     let noted = effects.notes.iter().find(|note| match &note.fact {
         Fact::Message(_) => false,

@@ -41,7 +41,8 @@ pub fn touching(
 
 /// The first change that lies outside `set`.
 pub fn straying(set: &PathSet, effects: &Effects, site: &Site) -> Option<Breach> {
-    let reaches: Vec<Reach> = effects.changes().map(|touch| Reach::new(touch, site)).collect();
+    let reaches: Vec<Reach> =
+        effects.changes_of_substance().map(|touch| Reach::new(touch, site)).collect();
     reaches
         .iter()
         .filter(|reach| !reach.is_scratch() && (!reach.touch.if_present || reach.exists()))

@@ -10,7 +10,8 @@ const STATE_FOLDER: &str = ".intent-review";
 
 /// The user's own subcommands, each with the verbs that are theirs; none means all of it.
 const USERS_OWN: &[(&str, &str)] = &[
-    ("approve pause resume trust restore gc init update remove hook tasks constraint", ""),
+    ("approve pause resume trust restore gc init update remove hook tasks", ""),
+    ("constraint", "add remove pin keep undo"),
     ("policy", "add remove"),
     ("task", "done answer choose decline"),
     ("duty", "add snooze remove"),

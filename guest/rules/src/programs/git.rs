@@ -149,7 +149,7 @@ fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
         "ls-files" if args.has("-m -o -d --modified --others --deleted") => {
             Word::unknown().or_some_file()
         }
-        "ls-files" => within(args.paths_from(0), "*"),
+        "ls-files" => Word { skips_ignored: true, ..within(args.paths_from(0), "*") },
         "grep" if args.has("-l --files-with-matches") => {
             within(args.paths_from(1), &UNKNOWN.to_string())
         }

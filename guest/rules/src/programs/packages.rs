@@ -186,7 +186,7 @@ fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
         return analysis.child(folder, |analysis| run(analysis, command, call.stdin));
     }
     analysis.effects.opaque |= subcommand(QUERIES, &args).is_none();
-    if !call.args.has("--dry-run --help -h") {
+    if !call.args.has("--dry-run -diff --help -h") {
         let manifest = call
             .args
             .value("--manifest-path")
