@@ -5,7 +5,7 @@ use crate::pathset::{PathSet, Pattern};
 use crate::word::shorten;
 use crate::{PlaceKind, Site, glob};
 use regex_lite::{Regex, RegexBuilder};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 /// Each kind, with its required and its optional fields.
@@ -50,8 +50,8 @@ impl Effect {
 /// A rule, kept as its JSON object so that what a later version adds survives.
 ///
 /// [`Rule::parse`] checks a new rule. Deserializing checks nothing: an unknown kind loads and judges nothing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Map<String, Value>", into = "Map<String, Value>")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "Map<String, Value>")]
 pub struct Rule {
     fields: Map<String, Value>,
     first: Vec<String>,
@@ -69,9 +69,9 @@ impl From<Map<String, Value>> for Rule {
     }
 }
 
-impl From<Rule> for Map<String, Value> {
-    fn from(rule: Rule) -> Self {
-        rule.fields
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.fields.serialize(serializer)
     }
 }
 

@@ -50,40 +50,9 @@ impl Step<'_> {
             return Ok(echo("that review was already recorded, carry on"));
         }
 
-        let reviews = &session.reviews;
-        let (unreviewed, recent) =
-            (Sources::new(reviews.covered(number)), Sources::new(reviews.recent.iter()));
-        let mut draft = Draft {
-            session: session.clone(),
-            unreviewed,
-            recent,
-            call,
-            site: self.site(),
-            now: self.now,
-            undo: Undo::default(),
-            replies: Vec::new(),
-        };
-        let failures = entries
-            .iter()
-            .zip(1..)
-            .filter_map(|(entry, n)| Some(format!("\n- entry {n}: {}", draft.apply(entry).err()?)));
-        let errors: String = failures.take(MAX_ERRORS).collect();
-        if !errors.is_empty() {
-            return Err(reject(format!("mend these, and send the whole list again.{errors}")));
-        }
-
-        let Draft { session: mut changed, undo, replies, .. } = draft;
-        if changed.main.revision == session.revision {
-            changed.main.revision = changed.revision;
-        }
-        changed.remember(undo);
-        changed.reviews.close(number);
-        changed.record(
-            self.now,
-            "review",
-            format!("{id} submitted with {}", count(entries.len(), "change")),
-        );
-        *self.world.session = changed;
+        let replies = self.apply(entries, number, call).map_err(reject)?;
+        self.world.session.reviews.close(number);
+        self.record("review", format!("{id} submitted with {}", count(entries.len(), "change")));
         if !replies.is_empty() {
             self.note(&format!("Recorded.\n{}", replies.join("\n")));
         }
@@ -96,6 +65,45 @@ impl Step<'_> {
         let unreviewed = super::brief::unreviewed(&self.world.session, &later);
         self.note(&format!("{id} is recorded, but {unreviewed}"));
         Ok(echo("review recorded, but a later one is still open"))
+    }
+
+    /// Applies all the entries of the review `number`, or none. Returns what to tell the model.
+    fn apply(
+        &mut self,
+        entries: &[Value],
+        number: u32,
+        call: &Call,
+    ) -> Result<Vec<String>, String> {
+        if entries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let session = &*self.world.session;
+        let mut draft = Draft {
+            session: session.clone(),
+            unreviewed: Sources::new(session.reviews.covered(number)),
+            recent: Sources::new(session.reviews.recent.iter()),
+            call,
+            site: self.site(),
+            now: self.now,
+            undo: Undo::default(),
+            replies: Vec::new(),
+        };
+        let failures = entries
+            .iter()
+            .zip(1..)
+            .filter_map(|(entry, n)| Some(format!("\n- entry {n}: {}", draft.apply(entry).err()?)));
+        let errors: String = failures.take(MAX_ERRORS).collect();
+        if !errors.is_empty() {
+            return Err(format!("mend these, and send the whole list again.{errors}"));
+        }
+
+        let Draft { session: mut changed, undo, replies, .. } = draft;
+        if changed.main.revision == session.revision {
+            changed.main.revision = changed.revision;
+        }
+        changed.remember(undo);
+        *self.world.session = changed;
+        Ok(replies)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Seeded fuzzing. `PROPTEST_CASES=200000` makes it a long run.
+//! Seeded fuzzing. `PROPTEST_CASES=100000` makes it a long run.
 //!
 //! Input is strung together from pieces of real syntax, which reaches far deeper than random bytes.
 
