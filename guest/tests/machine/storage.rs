@@ -231,6 +231,12 @@ fn format_1_opens_whole() {
     host.run(Command::Restore(format!("{ROOT}/data/orders.csv"))).unwrap();
     assert_eq!(host.file("data/orders.csv").unwrap(), "original");
     assert_has(host.run(Command::Undo).unwrap(), "removed u1");
+
+    // This session has no open review, so its file has an outline.
+    let reply = host.agent("outlined").tries("make deploy");
+    assert!(reply.denied());
+    assert_has(reply.heard(), "배포하지 마");
+    assert_lacks(reply.shown(), "another program changed");
 }
 
 #[test]
