@@ -44,6 +44,8 @@ pub(crate) fn run(session: Option<String>) -> Result<()> {
 
 /// Draws only after a key or a change, so an idle view writes nothing.
 fn watch(screen: &mut Screen, context: &mut Context, mut app: App) -> io::Result<()> {
+    // The first poll starts listening for resizes, and none may be missed after the first draw.
+    event::poll(std::time::Duration::ZERO)?;
     let (mut changed, mut due) = (true, Instant::now() + REFRESH);
     while !app.quit {
         if changed {
