@@ -47,10 +47,12 @@ fn lone(call: &Call) -> Option<Lone> {
 /// Whether the call would be one literal command without the likes of the `'` in "don't".
 fn has_apostrophe_in_quotes(call: &Call) -> bool {
     let Action::Shell(shell) = &call.action else { return false };
-    let mut mended = shell.command.clone().into_bytes();
     // In a heredoc or in double quotes, it is only text.
-    let is_quoted = shell.command.trim_end().ends_with('\'');
-    for (at, around) in shell.command.as_bytes().windows(3).enumerate().filter(|_| is_quoted) {
+    if !shell.command.trim_end().ends_with('\'') {
+        return false;
+    }
+    let mut mended = shell.command.clone().into_bytes();
+    for (at, around) in shell.command.as_bytes().windows(3).enumerate() {
         if matches!(around, [before, b'\'', after] if before.is_ascii_alphabetic() && after.is_ascii_alphabetic())
             && let Some(apostrophe) = mended.get_mut(at + 1)
         {

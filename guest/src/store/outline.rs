@@ -42,10 +42,10 @@ pub fn take_back(file: &str, is_later_round: bool) -> Option<Session> {
 
 pub fn decode(bytes: &[u8]) -> Option<Session> {
     let (sum, fields) = checksum::split(bytes)?;
-    let rest = fields.strip_prefix(OPENING)?;
+    let rest = fields.strip_prefix(OPENING).filter(|_| checksum::holds(sum, fields))?;
     let line = rest.get(..rest.iter().position(|byte| *byte == b'\n')?)?.strip_suffix(b",")?;
     let session: Session = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
-    (checksum::holds(sum, fields) && session.oldest_reader <= FORMAT).then_some(session)
+    (session.oldest_reader <= FORMAT).then_some(session)
 }
 
 fn outline(session: &Session) -> Session {
