@@ -1,5 +1,6 @@
 """What only Claude Code does."""
 
+import os
 import re
 
 import pytest
@@ -204,3 +205,21 @@ def test_going_back_to_an_earlier_list_of_constraints_is_not_dropped_as_a_repeat
         news = hooked.turn("Go on.", Submit()).first.news
         assert CONSTRAINT in news
         assert ("Answer in Korean" in news) == in_force
+
+
+def test_a_command_that_a_timeout_moves_to_the_background_is_still_watched(hooked: Claude) -> None:
+    os.mkfifo(hooked.project / "done")
+    hooked.write("clean.sh", f"until test -e go; do sleep 0.1; done\necho cleaned > {ORDERS}\necho > done\n")
+    state_the_constraint(hooked)
+    slow = Tool("Bash", {"command": "sh clean.sh", "timeout": 1000})
+
+    def let_it_finish(_: Request) -> Reply:
+        hooked.write("go", "")
+        (hooked.project / "done").read_text()
+        return Reply()
+
+    turn = hooked.turn("Run the script.", Submit(), slow, let_it_finish)
+    assert "background" in turn.after(1).news
+    assert "intent-review restore" in turn.last.told
+    hooked.cli("restore", ORDERS)
+    assert original_is_intact(hooked)

@@ -75,7 +75,11 @@ impl Step<'_> {
             allowed: &allowed,
         });
         let name = self.running_name(call);
+        let began_in_foreground = self.world.running.contains(&name);
         self.world.running.retain(|running| *running != name);
+        if began_in_foreground && runs_on(call, effects) {
+            self.mark_running(call, effects);
+        }
     }
 
     /// Ends this agent's calls that never reported back, and `at_stop` those in the background too.

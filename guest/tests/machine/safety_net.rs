@@ -77,6 +77,22 @@ fn a_background_job_is_caught_at_stop() {
 }
 
 #[test]
+fn a_command_that_is_moved_to_the_background_is_caught_at_stop() {
+    let host = Host::new();
+    let agent = protecting(&host, FILE);
+    let cleaning = |background| {
+        let action = Action::Shell(ShellCommand { command: "python clean.py".into(), background });
+        Call { id: Some("call-1".into()), ..call("Bash", action) }
+    };
+    agent.send(EventKind::BeforeCall(cleaning(false)));
+    agent.send(EventKind::AfterCall(CallResult { call: cleaning(true), succeeded: Some(true) }));
+    agent.send(EventKind::CallsDone(Vec::new()));
+    host.write(FILE, "ruined");
+    assert_has(agent.stop(false).heard(), "was changed");
+    assert_eq!(restore(&host).unwrap(), "original");
+}
+
+#[test]
 fn a_new_file_in_a_protected_folder_is_reported() {
     let host = Host::new();
     assert_has(
