@@ -3,8 +3,9 @@
 use crate::facts::Facts;
 use crate::state::{DAY, Owner, Session, World};
 use crate::store::folder::{Folder, names};
+use crate::store::outline::encode_session;
 use crate::store::record::Slot;
-use crate::store::{PAUSED, SESSIONS, encode};
+use crate::store::{PAUSED, SESSIONS};
 use crate::text::digest;
 use crate::wit::types::Need;
 use std::collections::BinaryHeap;
@@ -78,12 +79,12 @@ impl Sweep {
         for (slot, mut session) in self.trim {
             (session.log, session.undo, session.reviews.recent) = Default::default();
             (session.subagents, session.approvals, session.last_message) = Default::default();
-            let Ok(bytes) = encode(&session) else { continue };
+            let Ok(bytes) = encode_session(&session) else { continue };
             // Twice, so that the generation kept to fall back on is trimmed too.
             if slot.write(folder, &bytes, now).is_ok()
                 && let Ok(mut slot) = Slot::open(folder, slot.path)
                 && let Ok(Some(latest)) = slot.read::<Session>(folder)
-                && let Ok(bytes) = encode(&latest)
+                && let Ok(bytes) = encode_session(&latest)
             {
                 let _ = slot.write(folder, &bytes, now);
             }

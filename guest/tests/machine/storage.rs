@@ -262,6 +262,19 @@ fn old_sessions_go_unattended_but_never_one_that_can_be_resumed_with_something_i
 }
 
 #[test]
+fn a_trimmed_session_still_notices_an_edit() {
+    let host = Host::new();
+    let agent = with_constraint(&host);
+    agent.review("a private remark", json!([]));
+    host.pass(8 * DAY);
+    host.run(Command::Gc).unwrap();
+    assert!(!host.folder.holds("a private remark"));
+    let path = latest(&host);
+    host.folder.put(&path, host.folder.text(&path).replace("push", "pull"));
+    assert_has(agent.tries("ls").shown(), "no longer be your words");
+}
+
+#[test]
 fn a_long_session_stays_small() {
     let host = Host::new();
     let agent = with_constraint(&host);
