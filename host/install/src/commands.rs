@@ -98,12 +98,11 @@ impl InitArgs {
             return Err(vec![Problem::new("no harness was found", cause, hint)]);
         }
         for_each(&setup, &harnesses, scope, |harness| harness.init(&setup, scope))?;
-        finish(
-            &setup,
-            &format!(
-                "Installed. Start a new session; `{NAME} doctor` shows whether the hooks fire."
-            ),
-        );
+        let next = match setup.is_unreadable.get() {
+            true => "Not working yet: fix the file named above, then start a new session",
+            false => "Installed. Start a new session",
+        };
+        finish(&setup, &format!("{next}; `{NAME} doctor` shows whether the hooks fire."));
         if let Some(advice) = program::path_advice(machine) {
             console.say(&format!("To type `{NAME}` in a terminal, {advice}"));
         }

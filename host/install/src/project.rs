@@ -65,6 +65,7 @@ impl Project {
         skill.add(setup, "the skill")?;
         if let Some(objection) = self.objection(&machine.cwd) {
             setup.note(&format!("{objection}. No hook will run until you fix that."));
+            setup.is_unreadable.set(true);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use crate::machine::{Machine, finish, spelled};
 use crate::problem::{Problem, Result};
 use crate::program;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -23,6 +23,8 @@ pub(crate) struct Setup<'a> {
     pub dry_run: bool,
     /// The answer given in advance to the question about Gemini CLI's policy.
     pub gemini_policy: Option<bool>,
+    /// Whether hooks were put in a file that their harness cannot read.
+    pub is_unreadable: Cell<bool>,
     program: OnceCell<PathBuf>,
 }
 
@@ -33,7 +35,14 @@ impl<'a> Setup<'a> {
         dry_run: bool,
         gemini_policy: Option<bool>,
     ) -> Self {
-        Self { machine, console, dry_run, gemini_policy, program: OnceCell::new() }
+        Self {
+            machine,
+            console,
+            dry_run,
+            gemini_policy,
+            is_unreadable: Cell::new(false),
+            program: OnceCell::new(),
+        }
     }
 
     /// Puts this build in the data directory, the first time it is called. Returns its versioned path.

@@ -200,6 +200,7 @@ fn init_says_when_the_harness_itself_cannot_read_the_file() {
         put(&world.in_project(file), original);
         let said = world.run(&format!("init --scope project --host {host}"));
         assert_eq!(said.contains("No hook will run"), objection, "{said}");
+        assert_eq!(said.contains("Installed."), !objection, "{said}");
     }
 }
 
