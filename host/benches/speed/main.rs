@@ -7,6 +7,8 @@
 )]
 
 mod growth;
+#[path = "../../tests/binary/large.rs"]
+mod large;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/binary/rig.rs"]
 mod rig;

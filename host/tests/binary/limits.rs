@@ -1,22 +1,14 @@
 //! Large input, with the hook's address space capped at 1 GiB.
 
-use crate::rig::{Agent, BREAKS, GATED, Rig, protect};
+use crate::large::{MB, guarded, log};
+use crate::rig::{Agent, BREAKS, GATED, Rig};
 use serde_json::json;
 
-const MB: usize = 1_000_000;
-
 fn capped(rig: &Rig) -> Agent<'_> {
-    let mut agent = rig.session("s");
-    agent.is_told("c1", "Leave a.csv alone", protect("a.csv"));
-    agent.is_told("c2", "No emails", json!({"kind": "content", "pattern": r"[a-z]+@[a-z]+\.com"}));
+    let mut agent = guarded(rig);
     // macOS has no such limit.
     agent.limit = cfg!(target_os = "linux").then_some("-v 1048576");
     agent
-}
-
-fn log(bytes: usize) -> String {
-    let line = "2025-01-01T00:00:00Z INFO 주문 accepted id=1234 path=\"/orders\"\n";
-    line.repeat(bytes / line.len() + 1)
 }
 
 #[test]

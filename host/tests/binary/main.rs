@@ -12,6 +12,7 @@ mod data_dir;
 mod failures;
 mod faults;
 mod gate;
+mod large;
 mod limits;
 mod projects;
 mod rig;
