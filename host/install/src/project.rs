@@ -5,8 +5,8 @@ use crate::finding::Finding;
 use crate::hooks::{Hook, Hooks, Launch};
 use crate::machine::Machine;
 use crate::plugin::{SKILL, SKILL_PATH};
-use crate::problem::{Problem, Result};
-use crate::settings::Dialect;
+use crate::problem::Result;
+use crate::settings::{Dialect, Settings};
 use crate::setup::{self, Setup};
 use crate::{NAME, Scope};
 use std::path::{Path, PathBuf};
@@ -47,12 +47,7 @@ impl Project {
     pub fn init(&self, setup: &Setup) -> Result<()> {
         let machine = setup.machine;
         let hooks = self.hooks(machine, &machine.cwd)?.addable()?;
-        let (file, any_harness) =
-            (self.settings(&machine.cwd), Dialect { bom: true, comments: true });
-        if let Some(cause) = setup::read(&file)?.and_then(|text| any_harness.objection(&text)) {
-            let hint = "the file was not changed; fix it, then run the same command again";
-            return Err(Problem::new(format!("cannot parse {}", file.display()), cause, hint));
-        }
+        Settings::require_readable(&self.settings(&machine.cwd))?;
         let skill = self.skill(machine)?.addable()?;
         setup.program()?;
         hooks.add(setup, "the hooks")?;

@@ -66,6 +66,13 @@ impl Settings {
         Ok(Self { path: path.to_owned(), bom: text.starts_with(BOM), root, object })
     }
 
+    /// For adding to a file: one that no harness can read is left for the user to mend.
+    pub fn require_readable(path: &Path) -> Result<()> {
+        let any_harness = Dialect { bom: true, comments: true };
+        let objection = crate::setup::read(path)?.and_then(|text| any_harness.objection(&text));
+        objection.map_or(Ok(()), |cause| Err(refusal(path, cause)))
+    }
+
     /// The values in a file; null when there is no file.
     pub fn values(path: &Path) -> Result<Value> {
         let Some(text) = crate::setup::read(path)? else { return Ok(Value::Null) };

@@ -92,6 +92,7 @@ pub(crate) fn add(setup: &Setup, scope: Scope) {
         } else {
             "the status line (personal; do not commit it)"
         };
+        Settings::require_readable(&file(machine, scope))?;
         Edit::plan(machine, file(machine, scope), &StatusLine::of(machine))?.add(setup, what)
     };
     if let Err(problem) = attempt() {

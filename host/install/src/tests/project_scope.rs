@@ -291,3 +291,12 @@ fn a_trailing_comma_which_no_harness_accepts_is_refused_with_its_place() {
     assert_has(&world.refuses(INIT), "line 1");
     assert_eq!(text(&world.in_project(SETTINGS)), r#"{"a":1,}"#);
 }
+
+#[test]
+fn no_status_line_is_added_to_a_file_that_no_harness_can_read() {
+    let world = World::new();
+    let personal = world.in_project(".claude/settings.local.json");
+    put(&personal, r#"{"a":1,}"#);
+    assert_has(&world.run(INIT), "no status line was added");
+    assert_eq!(text(&personal), r#"{"a":1,}"#);
+}
