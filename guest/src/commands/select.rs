@@ -85,7 +85,8 @@ impl Run<'_> {
             Some(session) => {
                 let age = age(self.now.saturating_sub(session.active));
                 format!(
-                    "\n  {}  {}  {age} ago  {}",
+                    "\n  {}  {}  {}  {age} ago  {}",
+                    tag(id),
                     excerpt(id, 80),
                     session.harness,
                     session.last_message

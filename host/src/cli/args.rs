@@ -184,12 +184,8 @@ pub(super) struct Check {
 
 #[derive(Subcommand)]
 pub(super) enum TaskCommand {
-    /// List the open tasks
-    List {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    /// List the open tasks of every session, or of the one named
+    List(View),
     /// Say that you have done a task
     Done(Responding),
     /// Answer a task's question

@@ -143,11 +143,18 @@ fn constraint(command: ConstraintCommand) -> Result<()> {
     Context::session(session.name)?.tell(&command)
 }
 
+fn list_tasks(view: args::View) -> Result<()> {
+    if view.session.name.is_none() {
+        return show(&Context::project()?, view.json, json::tasks, text::tasks);
+    }
+    let mut status = Context::session(view.session.name)?.status()?;
+    status.tasks.retain(|task| status.sessions.iter().any(|session| session.id == task.session));
+    if view.json { print_json(&json::tasks(&status)) } else { print(&text::tasks(&status)) }
+}
+
 fn task(command: TaskCommand) -> Result<()> {
     let (to, response) = match command {
-        TaskCommand::List { json } => {
-            return show(&Context::project()?, json, json::tasks, text::tasks);
-        }
+        TaskCommand::List(view) => return list_tasks(view),
         TaskCommand::Assign(_) => return uncaught("task assign"),
         TaskCommand::Withdraw(_) => return uncaught("task withdraw"),
         TaskCommand::Done(to) => (to, Response::Done),

@@ -47,6 +47,19 @@ fn a_response_saved_for_later_waits_for_the_next_prompt() {
 }
 
 #[test]
+fn the_list_has_every_sessions_tasks_unless_one_is_named() {
+    let rig = Rig::new();
+    assign(&rig.session("first"), "--kind do --title One");
+    assign(&rig.session("second"), "--kind do --title Two");
+    let all = rig.json(&["task", "list"]);
+    assert_eq!(all["tasks"][1]["title"], "Two");
+    assert_eq!(
+        rig.json(&["task", "list", "--session", "second"])["tasks"],
+        json!([all["tasks"][1]])
+    );
+}
+
+#[test]
 fn the_status_line_counts_open_tasks_and_is_otherwise_empty() {
     let rig = Rig::new();
     let agent = rig.session("s");
