@@ -29,7 +29,7 @@ pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Prog
         EventKind::BeforeCall(_) | EventKind::AfterCall(_) | EventKind::CallsDone(_) => {
             Extent::Outline
         }
-        EventKind::Start(_) | EventKind::End => Extent::WithRoster,
+        EventKind::Start(_) | EventKind::Stop(_) | EventKind::End => Extent::WithRoster,
         _ => Extent::Whole,
     };
     for _ in 0..MAX_TRIES {

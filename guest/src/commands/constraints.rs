@@ -3,7 +3,8 @@
 use super::{Outcome, Run};
 use crate::fields::{Fields, items};
 use crate::machine::copy_constraints;
-use crate::state::config::{CONSTRAINT_KEYS, with_entry, without_entry};
+use crate::state::config::CONSTRAINT_KEYS;
+use crate::state::config_text::{with_entry, without_entry};
 use crate::state::{Constraint, Lineage, Owner, Session, Undo, World};
 use crate::store::{problem, trust};
 use crate::text::excerpt;
@@ -172,6 +173,11 @@ impl Run<'_> {
                 )
             };
             let undo = session.undo.pop().ok_or_else(nothing)?;
+            if undo.is_empty() {
+                return Ok("nothing was undone: the latest change was to the pinned constraints, which \
+                    `constraint remove ID` and `constraint add --pin` change. Undo again for the change before it."
+                    .to_owned());
+            }
             let mut lines = Vec::new();
             let is_pinned = |session: &Session, id: &str| {
                 session.constraint(id).is_some_and(|own| own.owner == Owner::Project)

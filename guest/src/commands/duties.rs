@@ -2,7 +2,8 @@
 
 use super::constraints::bad_config;
 use super::{Outcome, Run};
-use crate::state::config::{Config, Duty, duration, with_entry, without_entry};
+use crate::state::config::{Config, Duty, duration};
+use crate::state::config_text::{with_entry, without_entry};
 use crate::state::{DAY, DutyRuns};
 use crate::store::{problem, trust};
 use crate::text::excerpt;

@@ -69,6 +69,14 @@ impl Step<'_> {
         }
     }
 
+    /// The list may have been damaged or deleted since the session began.
+    pub(super) fn enrol_if_lost(&mut self) {
+        let listed = self.world.roster.sessions.iter().any(|entry| entry.id == self.event.session);
+        if !listed && !self.world.is_new {
+            self.enrol();
+        }
+    }
+
     fn own_process(&self) -> Option<String> {
         self.facts.text("process".into(), || Need::OwnProcess).map(String::from)
     }
@@ -142,7 +150,16 @@ impl Step<'_> {
     }
 
     fn follow_clear(&mut self) {
-        let Some(before) = self.predecessor().and_then(|id| (self.archive)(&id)) else { return };
+        let Some(mut before) = self.predecessor().and_then(|id| (self.archive)(&id)) else {
+            return;
+        };
+        // Clearing twice in a row is clearing once.
+        if let Some(Lineage::Cleared(first)) = &before.lineage
+            && before.reviews.opened == 0
+            && before.undo.is_empty()
+        {
+            before = (self.archive)(first).unwrap_or(before);
+        }
         let own = before
             .constraints
             .iter()

@@ -69,6 +69,9 @@ pub fn step(world: &mut World, event: &Event, facts: &Facts, archive: Archive) -
             step.enrol();
         }
     }
+    if matches!(event.kind, EventKind::Stop(_)) {
+        step.enrol_if_lost();
+    }
     Verdict { decision, context, notice, alert: step.alert }
 }
 

@@ -35,6 +35,9 @@ pub fn copy_pinned(world: &mut World, now: u64) {
         }
     }
     session.pinned.clone_from(&config.pinned_digest);
+    if !lines.is_empty() {
+        session.remember_pinning();
+    }
     for line in lines.into_iter().filter(|_| announce) {
         session.tell(now, "constraint", line);
     }

@@ -216,7 +216,8 @@ fn chat_answer(text: &str) -> Option<(u32, &str)> {
     let (label, answer) =
         text.trim_start().trim_start_matches('↳').trim_start().split_once([':', '：'])?;
     let (words, number) = label.split_once('#')?;
-    words.trim().eq_ignore_ascii_case("answer to").then_some((number.trim().parse().ok()?, answer))
+    let answers = words.trim().eq_ignore_ascii_case("answer to") && !answer.trim().is_empty();
+    answers.then_some((number.trim().parse().ok()?, answer))
 }
 
 fn parse(arguments: &[String]) -> Result<Task, String> {

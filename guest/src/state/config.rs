@@ -1,15 +1,14 @@
 //! `config.toml`: settings, pinned constraints and duties.
 
-use super::{Constraint, DAY, HOUR, MINUTE, Owner, Session};
+use super::{Constraint, DAY, HOUR, MINUTE, Owner, Session, config_text};
 use crate::fields::Fields;
 use crate::text::{excerpt, short_digest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
 pub const CONSTRAINT_KEYS: [&str; 6] =
     ["id", "text", "source_quote", "category", "strength", "rules"];
-const DUTY_KEYS: [&str; 5] = ["name", "every", "retry", "headless", "prompt"];
+pub const DUTY_KEYS: [&str; 5] = ["name", "every", "retry", "headless", "prompt"];
 const DEFAULT_RETRY: &str = "12h";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -65,7 +64,7 @@ impl Gate {
 
 impl Config {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let document = table_to_json(document(text)?.as_table());
+        let document = config_text::values(text)?;
         let fields = Fields::of(&document, &["gate", "max_open_tasks", "constraint", "duty"])?;
         let mut config = Self::default();
         if let Some(word) = fields.one_of("gate", &["all", "writes", "off"])? {
@@ -146,97 +145,5 @@ pub fn duration(text: &str) -> Result<u64, String> {
     };
     units.into_iter().find_map(in_unit).filter(|ms| *ms > 0).ok_or_else(|| {
         format!("`{}` is not a duration; write a whole number above 0 and one of s, m, h, d, w, such as 7d", excerpt(text, 40))
-    })
-}
-
-fn document(text: &str) -> Result<DocumentMut, String> {
-    text.parse().map_err(|error: toml_edit::TomlError| {
-        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        format!("line {}, column {column}: {}", before.matches('\n').count() + 1, error.message())
-    })
-}
-
-/// The text with one more `[[section]]`, holding the keys of `entry`.
-pub fn with_entry(text: &str, section: &str, entry: &Value) -> Result<String, String> {
-    let keys = if section == "duty" { &DUTY_KEYS[..] } else { &CONSTRAINT_KEYS[..] };
-    let mut table = Table::new();
-    for key in keys {
-        if let Some(value) = entry.get(key).and_then(to_toml) {
-            table.insert(key, Item::Value(value));
-        }
-    }
-    change_section(text, section, |tables| tables.push(table))
-}
-
-/// The text without the `[[section]]` whose `key` is `name`.
-pub fn without_entry(text: &str, section: &str, key: &str, name: &str) -> Result<String, String> {
-    change_section(text, section, |tables| {
-        tables.retain(|table| table.get(key).and_then(Item::as_str) != Some(name))
-    })
-}
-
-/// Keeps the user's comments, layout and line endings.
-fn change_section(
-    text: &str,
-    section: &str,
-    change: impl FnOnce(&mut ArrayOfTables),
-) -> Result<String, String> {
-    let mut document = document(text)?;
-    let item = document.entry(section).or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
-    change(
-        item.as_array_of_tables_mut()
-            .ok_or_else(|| format!("write each entry under its own [[{section}]] line"))?,
-    );
-    let changed = document.to_string();
-    Ok(if text.contains("\r\n") {
-        changed.replace("\r\n", "\n").replace('\n', "\r\n")
-    } else {
-        changed
-    })
-}
-
-fn table_to_json(table: &dyn TableLike) -> Value {
-    let mut object = serde_json::Map::new();
-    for (key, item) in table.iter() {
-        let value = match item {
-            Item::Value(value) => to_json(value),
-            Item::Table(table) => table_to_json(table),
-            Item::ArrayOfTables(tables) => {
-                tables.iter().map(|table| table_to_json(table)).collect()
-            }
-            Item::None => Value::Null,
-        };
-        object.insert(key.to_owned(), value);
-    }
-    object.into()
-}
-
-fn to_json(value: &toml_edit::Value) -> Value {
-    use toml_edit::Value as Toml;
-    match value {
-        Toml::String(text) => text.value().replace("\r\n", "\n").into(),
-        Toml::Integer(number) => (*number.value()).into(),
-        Toml::Float(number) => (*number.value()).into(),
-        Toml::Boolean(flag) => (*flag.value()).into(),
-        Toml::Datetime(time) => time.value().to_string().into(),
-        Toml::Array(items) => items.iter().map(to_json).collect(),
-        Toml::InlineTable(table) => table_to_json(table),
-    }
-}
-
-/// TOML has no null, so those are left out.
-fn to_toml(value: &Value) -> Option<toml_edit::Value> {
-    Some(match value {
-        Value::Null => return None,
-        Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => {
-            number.as_i64().map(Into::into).or(number.as_f64().map(Into::into))?
-        }
-        Value::String(text) => text.into(),
-        Value::Array(items) => items.iter().filter_map(to_toml).collect(),
-        Value::Object(map) => {
-            map.iter().filter_map(|(key, value)| Some((key, to_toml(value)?))).collect()
-        }
     })
 }

@@ -4,6 +4,7 @@
 //! format that can read it, and keeps the fields that this version does not know.
 
 pub mod config;
+pub mod config_text;
 mod constraint;
 mod project;
 mod reviews;

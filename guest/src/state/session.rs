@@ -140,7 +140,7 @@ pub enum Lineage {
     Cleared(String),
 }
 
-/// One change to the constraints, backwards.
+/// One change to the constraints, backwards. An empty one stands for a change to the pinned ones.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Undo {
     pub remove: Vec<String>,
@@ -207,6 +207,12 @@ impl Versioned for Session {
 /// Three characters that tell a session's review ids from another's.
 pub fn tag(session_id: &str) -> String {
     digest(&[session_id]).chars().take(3).collect()
+}
+
+impl Undo {
+    pub fn is_empty(&self) -> bool {
+        self.remove.is_empty() && self.restore.is_empty()
+    }
 }
 
 impl Audience {
@@ -288,9 +294,16 @@ impl Session {
     }
 
     pub fn remember(&mut self, undo: Undo) {
-        if !undo.remove.is_empty() || !undo.restore.is_empty() {
+        if !undo.is_empty() {
             self.undo.push(undo);
             keep_last(&mut self.undo, UNDO_STEPS);
+        }
+    }
+
+    /// Keeps an undo that is meant for a pin from taking back the change before it.
+    pub fn remember_pinning(&mut self) {
+        if self.undo.last().is_some_and(|undo| !undo.is_empty()) {
+            self.undo.push(Undo::default());
         }
     }
 

@@ -140,3 +140,36 @@ fn deleting_the_file_lifts_no_pin_until_that_is_trusted() {
     assert!(!agent.tries("git push").denied());
     assert!(host.status(None).problems.is_empty() && host.folder.read("config.toml").is_err());
 }
+
+#[test]
+fn removing_an_entry_keeps_the_comments_that_are_not_about_it() {
+    let duty = "\n# weekly\n[[duty]]\nname = \"audit\"\nevery = \"7d\"\nprompt = \"Audit.\"\n";
+    for (rest, ending) in [("", "\n"), (duty, "\n"), (duty, "\r\n")] {
+        let host = Host::new();
+        host.configure(&format!("# Ask before editing.\n\n{PINNED}{rest}").replace('\n', ending));
+        host.run(Command::RemoveConstraint("p1".into())).unwrap();
+        let expected = format!("# Ask before editing.\n{rest}").replace('\n', ending);
+        assert_eq!(host.folder.text("config.toml"), expected);
+    }
+}
+
+#[test]
+fn a_setting_that_was_commented_out_can_be_switched_on_after_an_entry_is_added() {
+    let host = Host::new();
+    host.configure("# gate = \"writes\"\n");
+    host.run(by_user("Never push", &[], true)).unwrap();
+    host.run(weekly("audit", None)).unwrap();
+    host.configure(&host.folder.text("config.toml").replace("# gate", "gate"));
+    assert_eq!(host.status(None).gate, "writes");
+}
+
+#[test]
+fn an_undo_that_is_meant_for_a_pin_spares_the_change_before_it() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.review("use tabs", json!([add("c1", "use tabs")]));
+    host.run(by_user("Never push", &[], true)).unwrap();
+    assert_has(host.run(Command::Undo).unwrap(), "nothing was undone");
+    assert_eq!(agent.constraints().len(), 2);
+    assert_has(host.run(Command::Undo).unwrap(), "removed c1");
+}

@@ -138,6 +138,17 @@ fn a_plain_clear_starts_afresh_and_says_how_to_keep() {
 }
 
 #[test]
+fn what_a_clear_left_behind_can_be_kept_after_a_second_one() {
+    let host = Host::new();
+    with_constraint(&host, "s").send(EventKind::End);
+    host.pass(HOUR / 3600);
+    host.agent("t").start(StartKind::Cleared);
+    host.agent("t").send(EventKind::End);
+    assert_has(host.agent("u").start(StartKind::Cleared).shown(), "constraint keep");
+    assert_has(host.run(Command::KeepConstraints(None)).unwrap(), TEXT);
+}
+
+#[test]
 fn accepting_a_plan_into_a_cleared_context_keeps_the_constraints() {
     for plan_was_seen in [true, false] {
         let host = Host::new();

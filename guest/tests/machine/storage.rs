@@ -118,6 +118,16 @@ fn damaged_state_is_kept_and_the_last_good_one_used() {
 }
 
 #[test]
+fn a_session_that_a_damaged_list_lost_is_listed_again_when_it_stops() {
+    let host = Host::new();
+    let agent = with_constraint(&host);
+    host.folder.put("roster/1.json", "junk");
+    assert!(host.status(None).sessions.is_empty());
+    agent.stop(false);
+    assert!(host.status(None).sessions[0].live);
+}
+
+#[test]
 fn with_no_good_state_or_a_newer_format_work_waits_and_pause_still_works() {
     for (contents, cause) in
         [("{}", "damaged"), (r#"{"oldest_reader": 2, "all": "new"}"#, "newer version")]

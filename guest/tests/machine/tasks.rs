@@ -104,6 +104,8 @@ fn an_answer_in_chat_closes_the_task() {
     let agent = host.started("s");
     for (number, start) in [(1, "Answer to #1:"), (2, "↳ Answer to #2:")] {
         assign(&agent, &format!("question {number}"));
+        agent.say(start);
+        assert_eq!(host.status(None).tasks.len(), 1, "an empty answer is none");
         assert_lacks(agent.say(&format!("{start} a long story")).heard(), "a long story");
         assert!(host.status(None).tasks.is_empty());
     }
