@@ -90,9 +90,10 @@ def test_a_fork_of_the_latest_session_finds_its_parent_in_the_transcript(hooked:
     parent = hooked.session
     hooked.new_session()
     hooked.args += ["--continue", "--fork-session"]
-    turn = hooked.turn("Try another way.", Submit(), OVERWRITE)
+    # The parent is not known until the first calls, so the brief may hold those back.
+    turn = hooked.turn("Try another way.", Reply(Submit(), OVERWRITE), Submit(), OVERWRITE)
     assert hooked.session != parent
-    assert BROKEN in turn.after(1).news
+    assert BROKEN in turn.after(2).news
     assert original_is_intact(hooked)
 
 

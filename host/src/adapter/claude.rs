@@ -1,9 +1,10 @@
 //! Claude Code.
 
-use std::env;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use serde_json::Value;
 
@@ -11,11 +12,13 @@ use super::reply::Reply;
 use super::translate::{self, Arguments, items};
 use super::wire::Payload;
 use super::{Reading, process};
-use crate::wit::hooks::{CallResult, EventKind, StartKind, Verdict};
+use crate::wit::hooks::{CallResult, Event, EventKind, StartKind, Verdict};
 use crate::wit::types::{Action, FileEdit, Replacement};
 
 /// Of longer context, the model gets only the beginning and a file's path.
 const ROOM: u32 = 10_000;
+
+const TRANSCRIPT_WAIT: Duration = Duration::from_secs(1);
 
 /// How a tool's result begins when the user refused the call, and what comes before their words.
 const REFUSALS: [(&str, &str); 2] = [
@@ -136,10 +139,23 @@ pub fn pid() -> Option<u32> {
 
 /// `/branch` writes the transcript at once. `--fork-session` writes it only after the first
 /// prompt, and until then the command line is all there is.
-pub fn parent_session(session: &str, transcript: Option<&Path>) -> Option<String> {
-    transcript
-        .and_then(|transcript| parent_in_transcript(session, transcript))
-        .or_else(resumed_session)
+pub fn parent_session(event: &Event, transcript: Option<&Path>) -> Option<String> {
+    let look = || {
+        transcript
+            .and_then(|transcript| parent_in_transcript(&event.session, transcript))
+            .or_else(resumed_session)
+    };
+    // A fork's transcript is written a moment after its first prompt, and a quick model's first
+    // call must not get ahead of the parent's rules.
+    let is_call = matches!(event.kind, EventKind::BeforeCall(_));
+    let deadline = Instant::now() + if is_call { TRANSCRIPT_WAIT } else { Duration::ZERO };
+    loop {
+        let parent = look();
+        if parent.is_some() || Instant::now() >= deadline {
+            return parent;
+        }
+        thread::sleep(Duration::from_millis(25));
+    }
 }
 
 /// A fork of a fork names older ancestors too, in earlier lines.

@@ -116,7 +116,7 @@ impl Incoming {
     pub fn parent_session(&self) -> Option<String> {
         let transcript = self.transcript.as_deref();
         match self.host {
-            Host::Claude => claude::parent_session(&self.event.session, transcript),
+            Host::Claude => claude::parent_session(&self.event, transcript),
             Host::Codex => codex::parent_session(transcript?),
             Host::Gemini => None,
         }
