@@ -140,22 +140,17 @@ pub fn pid() -> Option<u32> {
 /// `/branch` writes the transcript at once. `--fork-session` writes it only after the first
 /// prompt, and until then the command line is all there is.
 pub fn parent_session(event: &Event, transcript: Option<&Path>) -> Option<String> {
-    let look = || {
-        transcript
-            .and_then(|transcript| parent_in_transcript(&event.session, transcript))
-            .or_else(resumed_session)
-    };
+    let in_transcript = || parent_in_transcript(&event.session, transcript?);
     // A fork's transcript is written a moment after its first prompt, and a quick model's first
     // call must not get ahead of the parent's rules.
     let is_call = matches!(event.kind, EventKind::BeforeCall(_));
     let deadline = Instant::now() + if is_call { TRANSCRIPT_WAIT } else { Duration::ZERO };
-    loop {
-        let parent = look();
-        if parent.is_some() || Instant::now() >= deadline {
-            return parent;
-        }
+    let mut parent = in_transcript().or_else(resumed_session);
+    while parent.is_none() && Instant::now() < deadline {
         thread::sleep(Duration::from_millis(25));
+        parent = in_transcript();
     }
+    parent
 }
 
 /// A fork of a fork names older ancestors too, in earlier lines.

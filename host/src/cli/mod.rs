@@ -51,7 +51,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let context = Context::session(view.session.name)?;
             let root = &context.root;
             show(
-                &context,
+                &context.status()?,
                 view.json,
                 |status| json::status(root, status),
                 |status| text::status(root, status),
@@ -101,20 +101,19 @@ fn run(command: Command) -> Result<ExitCode> {
 }
 
 fn show(
-    context: &Context,
+    status: &ProjectStatus,
     wants_json: bool,
     as_json: impl Fn(&ProjectStatus) -> Value,
     as_text: impl Fn(&ProjectStatus) -> String,
 ) -> Result<()> {
-    let status = context.status()?;
-    if wants_json { print_json(&as_json(&status)) } else { print(&as_text(&status)) }
+    if wants_json { print_json(&as_json(status)) } else { print(&as_text(status)) }
 }
 
 fn constraint(command: ConstraintCommand) -> Result<()> {
     let (session, command) = match command {
         ConstraintCommand::List(view) => {
             return show(
-                &Context::session(view.session.name)?,
+                &Context::session(view.session.name)?.status()?,
                 view.json,
                 json::constraints,
                 text::constraints,
@@ -145,11 +144,11 @@ fn constraint(command: ConstraintCommand) -> Result<()> {
 
 fn list_tasks(view: args::View) -> Result<()> {
     if view.session.name.is_none() {
-        return show(&Context::project()?, view.json, json::tasks, text::tasks);
+        return show(&Context::project()?.status()?, view.json, json::tasks, text::tasks);
     }
     let mut status = Context::session(view.session.name)?.status()?;
     status.tasks.retain(|task| status.sessions.iter().any(|session| session.id == task.session));
-    if view.json { print_json(&json::tasks(&status)) } else { print(&text::tasks(&status)) }
+    show(&status, view.json, json::tasks, text::tasks)
 }
 
 fn task(command: TaskCommand) -> Result<()> {
@@ -172,7 +171,7 @@ fn task(command: TaskCommand) -> Result<()> {
 fn duty(command: DutyCommand) -> Result<()> {
     let command = match command {
         DutyCommand::List { json } => {
-            return show(&Context::project()?, json, json::duties, text::duties);
+            return show(&Context::project()?.status()?, json, json::duties, text::duties);
         }
         DutyCommand::Add { name, every, prompt, last_run, retry, headless } => {
             let last_run = last_run.map(|text| {
