@@ -34,6 +34,14 @@ pub struct Call<'a> {
     pub action: Action<'a>,
 }
 
+impl Call<'_> {
+    /// The command that a shell call runs, if it is one command and every word of it is literal.
+    pub fn lone_command(&self) -> Option<crate::Lone> {
+        let Action::Shell(script) = self.action else { return None };
+        crate::lone_command(script)
+    }
+}
+
 /// The project and its surroundings. Every path is absolute.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
