@@ -29,7 +29,7 @@ fn the_trusted_version_stays_in_force_while_a_change_waits() {
         host.folder.put("config.toml", change);
         let reply = agent.tries("git push");
         assert!(
-            reply.denied()
+            reply.stopped_by("p1")
                 && reply.shown().contains("config.toml")
                 && agent.tries("git push").shown().is_empty()
         );
@@ -87,7 +87,10 @@ fn a_pinned_constraint_binds_every_session_until_it_is_removed() {
         [first.constraints(), second.constraints()],
         [["say \"no\" to \\ pushes\nalways"]; 2]
     );
-    assert!(second.tries("git push").denied() && host.agent("midway").tries("git push").denied());
+    assert!(
+        second.tries("git push").stopped_by("p1")
+            && host.agent("midway").tries("git push").stopped_by("p1")
+    );
     assert_has(host.run(Command::Undo).unwrap_err(), "--session");
     host.run(Command::RemoveConstraint("p1".into())).unwrap();
     assert!(second.tries("git push").passed());
@@ -128,7 +131,7 @@ fn deleting_the_file_lifts_no_pin_until_that_is_trusted() {
     host.pass(HOUR);
     host.folder.remove("config.toml").unwrap();
     let reply = agent.tries("git push");
-    assert!(reply.denied());
+    assert!(reply.stopped_by("p1"));
     assert_has(reply.shown(), "config.toml is gone");
 
     host.run(weekly("audit", None)).unwrap();
@@ -137,7 +140,7 @@ fn deleting_the_file_lifts_no_pin_until_that_is_trusted() {
     host.pass(HOUR);
     host.folder.remove("config.toml").unwrap();
     host.run(Command::Trust).unwrap();
-    assert!(!agent.tries("git push").denied());
+    assert!(agent.tries("git push").passed());
     assert!(host.status(None).problems.is_empty() && host.folder.read("config.toml").is_err());
 }
 

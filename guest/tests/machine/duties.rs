@@ -44,7 +44,9 @@ fn an_unfinished_duty_fires_in_a_later_session_after_the_retry_time() {
     host.pass(12 * HOUR);
     assert!(second.stop(false).blocked());
     assert_eq!(host.status(None).duties[0].unfinished, 2);
-    assert!(second.tries("intent-review duty done audit 2020-01-01").denied());
+    assert!(
+        second.tries("intent-review duty done audit 2020-01-01").denied_for("only the duty's name")
+    );
     assert!(second.tries("intent-review duty done audit").recorded());
     let done = host.now.get();
     assert_eq!(host.status(None).duties[0].last_completed, Some(done));

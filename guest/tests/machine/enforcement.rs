@@ -17,7 +17,7 @@ fn a_denial_gives_the_users_words_and_the_part_that_broke_them() {
     );
     for agent in [&agent, &agent.subagent("a")] {
         let denial = agent.tries("make && git push origin main");
-        assert!(denial.denied());
+        assert!(denial.stopped_by("c1"));
         assert_has(denial.heard(), "c1: 푸시하지 마\n`git push origin main`");
     }
 }
@@ -61,9 +61,9 @@ fn an_approval_covers_that_call_once() {
     agent.bind("ask before you commit", command_rule("git commit", "ask"));
     assert_has(agent.tries("git commit -m x").shown(), "intent-review approve a1");
     host.run(Command::Approve(None)).unwrap();
-    assert!(agent.tries("git commit -m y").denied());
+    assert!(agent.tries("git commit -m y").stopped_by("c1"));
     assert!(agent.tries("git commit -m x").passed());
-    assert!(agent.tries("git commit -m x").denied());
+    assert!(agent.tries("git commit -m x").stopped_by("c1"));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn only_a_message_after_the_denial_approves_it() {
     assert!(
         agent
             .submit(&early, json!([{"op": "approve", "id": "a1", "source_quote": "yes"}]))
-            .denied()
+            .denied_for("came before a1")
     );
     assert!(
         agent
@@ -86,7 +86,7 @@ fn only_a_message_after_the_denial_approves_it() {
             )
             .recorded()
     );
-    assert!(agent.tries("git push").passed() && agent.tries("git push").denied());
+    assert!(agent.tries("git push").passed() && agent.tries("git push").stopped_by("c1"));
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_call_can_be_allowed_before_it_is_tried_unless_the_constraint_is_locked() {
     let once =
         || json!([{"op": "approve", "command": "git push", "source_quote": "push it this once"}]);
     agent.review("push it this once", once());
-    assert!(agent.tries("git push").passed() && agent.tries("git push").denied());
+    assert!(agent.tries("git push").passed() && agent.tries("git push").stopped_by("c1"));
     host.run(by_user("no pushes at all", &[command_rule("git push", "deny")], false)).unwrap();
     agent.review("push it this once", once());
     assert_has(agent.tries("git push").heard(), "locked");
@@ -118,16 +118,16 @@ fn require_before_needs_a_success_since_the_last_edit() {
         json!({"kind": "require-before", "commands": ["git commit"], "first": "npm test"}),
     );
     agent.ended("npm test", false);
-    assert!(agent.tries("git commit -m x").denied());
+    assert!(agent.tries("git commit -m x").stopped_by("c1"));
     agent.ended("npm test", true);
     assert!(agent.tries("git add -A").passed() && agent.tries("git commit -m x").passed());
     agent.tries("echo x > a.js");
-    assert!(agent.tries("git commit -m x").denied());
+    assert!(agent.tries("git commit -m x").stopped_by("c1"));
     agent.ended("npm test", true);
     agent.ended("grep -q x a.js", false);
     assert!(agent.tries("git commit -m x").passed());
     agent.ended("npm test", false);
-    assert!(agent.tries("git commit -m x").denied());
+    assert!(agent.tries("git commit -m x").stopped_by("c1"));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn the_agent_may_not_use_the_users_commands_or_edit_our_files() {
         "rm -rf .intent-review",
         "echo > .intent-review/config.toml",
     ] {
-        assert!(agent.tries(command).denied(), "{command}");
+        assert!(agent.tries(command).denied_for("are the user's alone"), "{command}");
     }
     assert!(
         agent.tries("intent-review status; intent-review constraint list").passed()
@@ -158,12 +158,12 @@ fn a_policy_can_only_tighten_and_one_that_fails_denies() {
     let rule =
         |level| host.answer("Policy", Fact::Ruling(Ruling { level, reason: "its reason".into() }));
     rule(Level::Pass);
-    assert!(agent.tries("make").passed() && agent.tries("git push").denied());
+    assert!(agent.tries("make").passed() && agent.tries("git push").stopped_by("c2"));
     rule(Level::Deny);
     assert!(agent.tries("make").passed(), "the rule asked only for a warning");
     host.answer("Policy", Fact::Failed("it ran out of fuel".into()));
     let denial = agent.tries("make");
-    assert!(denial.denied());
+    assert!(denial.stopped_by("c1"));
     assert_has(denial.heard(), "policy p: it ran out of fuel");
 }
 

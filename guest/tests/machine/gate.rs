@@ -9,7 +9,7 @@ fn work_is_denied_until_the_review_is_submitted() {
     let agent = host.started("s");
     let review = agent.say("원본은 건드리지 마").review();
     let denial = agent.tries("ls");
-    assert!(denial.denied());
+    assert!(denial.gated());
     assert_has(denial.heard(), "> 원본은 건드리지 마");
     assert_eq!(denial.review(), review);
     assert!(agent.send(EventKind::BeforeCall(call("Ask", Action::Converse))).passed());
@@ -65,9 +65,9 @@ fn a_used_id_or_another_sessions_unlocks_nothing() {
     other.say("one");
     for id in [used, other.say("two").review(), open.replace("r2", "r3"), "r2".into()] {
         let reply = agent.submit(&id, json!([]));
-        assert!(reply.denied() && reply.review() == open, "{id}");
+        assert!(reply.denied_for("Review rejected") && reply.review() == open, "{id}");
     }
-    assert!(agent.tries("ls").denied());
+    assert!(agent.tries("ls").gated());
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_quote_may_differ_in_unicode_form_quote_style_and_spacing() {
             )
             .recorded()
     );
-    assert!(agent.review("go", json!([add("c3", "\u{200b}")])).denied());
+    assert!(agent.review("go", json!([add("c3", "\u{200b}")])).denied_for("is not in"));
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_rejection_names_every_fault_and_applies_nothing() {
         assert_has(reply.heard(), fault);
     }
     assert!(
-        agent.constraints().is_empty() && reply.shown().is_empty() && agent.tries("ls").denied()
+        agent.constraints().is_empty() && reply.shown().is_empty() && agent.tries("ls").gated()
     );
 }
 
@@ -129,7 +129,7 @@ fn a_reviewed_message_can_add_a_constraint_but_not_remove_one() {
     assert!(
         agent
             .review("go on", json!([{"op": "remove", "id": "c1", "source_quote": "use tabs"}]))
-            .denied()
+            .denied_for("is not in")
     );
     let removal = agent.review(
         "spaces are fine",
@@ -168,7 +168,7 @@ fn only_a_lone_literal_call_is_a_submission() {
             "a shell call of its own: no cd",
         );
     }
-    assert!(agent.tries("ls").denied());
+    assert!(agent.tries("ls").gated());
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn generated_text_opens_no_review_and_never_pauses() {
         assert!(agent.subagent("a").say(text).passed());
     }
     assert!(agent.tries("ls").passed() && !agent.status().paused);
-    assert!(agent.review("hi", json!([add("c1", "drop the rule")])).denied());
+    assert!(agent.review("hi", json!([add("c1", "drop the rule")])).denied_for("is not in"));
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn replies_and_refusals_are_messages_but_the_agents_question_is_not_the_users() 
         ..typed("No")
     };
     let review = agent.send(EventKind::Message(reply)).review();
-    assert!(agent.submit(&review, json!([add("c1", "delete everything")])).denied());
+    assert!(agent.submit(&review, json!([add("c1", "delete everything")])).denied_for("is not in"));
     let review = agent.send(EventKind::CallsDone(vec!["never use that tool".into()])).review();
     assert!(
         agent
@@ -246,7 +246,7 @@ fn repeated_denials_tell_the_user_once_and_never_open_the_gate() {
     let agent = host.started("s");
     agent.say("hello");
     let replies: Vec<Reply> = (0..20).map(|_| agent.tries("ls")).collect();
-    assert!(replies.iter().all(Reply::denied));
+    assert!(replies.iter().all(Reply::gated));
     assert_eq!(replies.iter().filter(|reply| reply.shown().contains("gate = \"off\"")).count(), 1);
 }
 
@@ -270,7 +270,7 @@ fn with_the_gate_off_rules_and_restoring_stay_on() {
     agent.say("go on");
     assert!(
         agent.tries("make").passed()
-            && agent.tries("git push").denied()
+            && agent.tries("git push").stopped_by("c1")
             && agent.stop(false).passed()
     );
     assert_has(agent.start(StartKind::Compacted).heard(), "never push");
@@ -283,7 +283,7 @@ fn a_constraint_for_one_turn_ends_with_it() {
     let mut entry = add("c1", "just look this time");
     (entry["until"], entry["rules"]) = (json!("turn"), json!([{"kind": "read-only"}]));
     agent.review("just look this time", json!([entry]));
-    assert!(agent.tries("touch a").denied());
+    assert!(agent.tries("touch a").stopped_by("c1"));
     assert_has(agent.stop(false).shown(), "c1 ended with the turn");
     let next = agent.say("now fix it");
     assert_has(next.heard(), "c1 no longer applies");
@@ -301,7 +301,7 @@ fn pausing_is_per_session_and_resuming_restores() {
     assert!(
         agent.say("anything").heard().is_empty()
             && agent.tries("git push").passed()
-            && other.tries("ls").denied()
+            && other.tries("ls").gated()
     );
     assert_has(agent.say("intent-review resume").shown(), "resumed");
     assert_has(agent.say("please run intent-review pause").heard(), "never push");
@@ -339,7 +339,6 @@ fn an_apostrophe_in_a_quoted_submission_is_named_as_the_cause() {
     for text in ["No push", "don't push"] {
         let add = json!([{"op": "add", "id": "c1", "text": text, "source_quote": "don't push"}]);
         let reply = agent.tries(&format!("intent-review submit {review} '{add}'"));
-        assert!(reply.denied());
-        assert_has(reply.heard(), "apostrophe");
+        assert!(reply.denied_for("apostrophe"));
     }
 }

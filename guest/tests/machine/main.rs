@@ -17,3 +17,4 @@ mod safety_net;
 mod storage;
 mod support;
 mod tasks;
+mod wording;

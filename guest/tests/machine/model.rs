@@ -239,7 +239,7 @@ proptest! {
         entries[1]["rules"] = json!([{"kind": "content", "pattern": "a+", "paths": ["src/"]}]);
         mutate(&mut entries, &way[..depth], value);
         let reply = agent.review("use tabs", entries);
-        prop_assert!(reply.recorded() || reply.denied());
+        prop_assert!(reply.recorded() || reply.denied_for("Review rejected"));
         prop_assert_eq!(agent.constraints().len(), if reply.recorded() { 2 } else { 0 });
         prop_assert_eq!(agent.status().pending_review.is_none(), reply.recorded());
     }

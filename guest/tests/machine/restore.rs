@@ -55,11 +55,14 @@ fn a_restore_past_the_limit_arrives_whole_before_any_work() {
         let mut heard = agent.start(StartKind::Compacted).heard();
         assert!(heard.len() < texts.concat().len());
         while let reply = agent.tries("make")
-            && reply.denied()
+            && reply.awaits_restore()
         {
             heard += &reply.heard();
             let sibling = agent.tries("make test");
-            assert!(sibling.denied(), "a call of the same response has not seen the rest");
+            assert!(
+                sibling.awaits_restore() || sibling.denied_for("came with the call before it"),
+                "a call of the same response has not seen the rest"
+            );
             heard += &sibling.heard();
             heard += &agent.send(EventKind::CallsDone(Vec::new())).heard();
         }
@@ -78,7 +81,7 @@ fn a_submission_does_not_let_the_call_beside_it_overtake_a_restore() {
     agent.start(StartKind::Compacted);
     assert!(agent.submit(&review, json!([])).recorded());
     let denial = agent.tries("make");
-    assert!(denial.denied());
+    assert!(denial.awaits_restore());
     assert_has(denial.heard(), &texts[199]);
     assert!(agent.tries("make").passed(), "the same call again shows that the denial was read");
 }
@@ -183,7 +186,10 @@ fn subagents_get_the_constraints_and_later_changes_but_no_gate() {
     let subagent = agent.subagent("a");
     assert_has(subagent.start(StartKind::Fresh).heard(), TEXT);
     let review = agent.say("never push; the original is fair game").review();
-    assert!(subagent.tries("make").passed() && subagent.submit(&review, json!([])).denied());
+    assert!(
+        subagent.tries("make").passed()
+            && subagent.submit(&review, json!([])).denied_for("Only the main agent")
+    );
     agent.submit(
         &review,
         json!([add("c2", "never push"), {"op": "remove", "id": "c1", "source_quote": "fair game"}]),

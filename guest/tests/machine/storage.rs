@@ -99,7 +99,7 @@ fn a_full_disk_swallows_no_prompt_loops_no_stop_and_lifts_no_rule() {
         assert!(reply.passed());
         assert_has(reply.shown(), "the disk is full");
     }
-    assert!(agent.tries("git push").denied() && agent.tries("rm big.log").passed());
+    assert!(agent.tries("git push").stopped_by("c1") && agent.tries("rm big.log").passed());
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn damaged_state_is_kept_and_the_last_good_one_used() {
         agent.review("again", json!([])).shown().is_empty()
             && agent.review("and again", json!([])).recorded()
     );
-    assert!(agent.tries("git push").denied() && host.folder.holds("cut of"));
+    assert!(agent.tries("git push").stopped_by("c1") && host.folder.holds("cut of"));
 }
 
 #[test]
@@ -136,11 +136,7 @@ fn with_no_good_state_or_a_newer_format_work_waits_and_pause_still_works() {
         let agent = with_constraint(&host);
         host.folder.generations("sessions").iter().for_each(|path| host.folder.put(path, contents));
         let denial = agent.tries("ls");
-        assert!(
-            denial.denied()
-                && denial.heard().contains(cause)
-                && denial.heard().contains("intent-review pause")
-        );
+        assert!(denial.denied_for(cause) && denial.heard().contains("intent-review pause"));
         assert!(
             [agent.say("hello"), agent.stop(false)]
                 .iter()
@@ -197,7 +193,7 @@ fn intent_loop_state_is_imported_and_left_as_it_is() {
     let restore = agent.start(StartKind::Resumed);
     assert_has(restore.heard(), "원본은 그대로");
     assert!(
-        agent.tries("ls").denied()
+        agent.tries("ls").gated()
             && agent.submit(&restore.review(), json!([add("c1", "use tabs")])).recorded()
     );
     assert_eq!(agent.constraints(), ["원본 유지", "use tabs"]);
@@ -236,7 +232,10 @@ fn format_1_opens_whole() {
     let message = agent.say("go on");
     assert_has(message.heard(), "saved answer");
     agent.submit(&message.review(), json!([]));
-    assert!(agent.tries("git push").denied() && agent.tries("rm data/orders.csv").denied());
+    assert!(
+        agent.tries("git push").stopped_by("p1")
+            && agent.tries("rm data/orders.csv").stopped_by("c1")
+    );
     assert!(agent.tries("git commit -m x").passed(), "it was approved");
     host.run(Command::Restore(format!("{ROOT}/data/orders.csv"))).unwrap();
     assert_eq!(host.file("data/orders.csv").unwrap(), "original");
@@ -244,7 +243,7 @@ fn format_1_opens_whole() {
 
     // This session has no open review, so its file has an outline.
     let reply = host.agent("outlined").tries("make deploy");
-    assert!(reply.denied());
+    assert!(reply.stopped_by("c1"));
     assert_has(reply.heard(), "배포하지 마");
     assert_lacks(reply.shown(), "another program changed");
 }

@@ -26,7 +26,8 @@ fn the_same_request_twice_is_one_task_and_at_most_five_are_open() {
     assert!(first.0.alert.is_some() && assign(&agent, "which  region?").shown().is_empty());
     assert!((2..=5).all(|n| assign(&agent, &format!("task {n}")).recorded()));
     assert!(
-        assign(&agent, "one too many").denied() && assign(&agent.subagent("a"), "task 2").denied()
+        assign(&agent, "one too many").denied_for("at most 5")
+            && assign(&agent.subagent("a"), "task 2").denied_for("Only the main agent")
     );
     assert!(
         agent.tries("intent-review task withdraw 2").recorded()

@@ -167,8 +167,26 @@ impl Reply {
         matches!(self.0.decision, Decision::Pass)
     }
 
-    pub fn denied(&self) -> bool {
-        matches!(self.0.decision, Decision::Deny(_))
+    /// Whether the call was denied with a reason that contains these words. A test must say which
+    /// denial it expects, or the gate could satisfy the test of a rule.
+    pub fn denied_for(&self, words: &str) -> bool {
+        assert!(!words.trim().is_empty(), "name the reason");
+        matches!(&self.0.decision, Decision::Deny(reason) if reason.contains(words))
+    }
+
+    /// Whether the call was denied because a review is open.
+    pub fn gated(&self) -> bool {
+        self.denied_for("is paused: the user's latest message has not been checked")
+    }
+
+    /// Whether the call was denied because it breaks the constraint with this id.
+    pub fn stopped_by(&self, id: &str) -> bool {
+        self.denied_for("breaks a constraint") && self.denied_for(&format!("\n{id}: "))
+    }
+
+    /// Whether the call was denied so that the model reads the restored constraints first.
+    pub fn awaits_restore(&self) -> bool {
+        self.denied_for("so that you read the above first")
     }
 
     pub fn recorded(&self) -> bool {
