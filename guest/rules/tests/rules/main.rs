@@ -7,3 +7,4 @@ mod fuzz;
 mod limits;
 mod schema;
 mod support;
+mod wording;
