@@ -1,10 +1,9 @@
 //! The rules about commands.
 
 use super::Breach;
-use crate::effects::{Proof, Run};
+use crate::analyse::programs::{self, Args, canonical};
+use crate::effects::{Proof, Run, Word};
 use crate::path::{self, listed};
-use crate::programs::{self, Args, canonical};
-use crate::word::Word;
 use crate::{Effects, Rule, Site, lone_command};
 
 /// Spellings of one option: the programs or subcommands, and the spellings.

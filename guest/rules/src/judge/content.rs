@@ -5,7 +5,7 @@ use super::{Breach, paths};
 use crate::effects::{Change, Fact, Touch};
 use crate::path::composed;
 use crate::table::Table;
-use crate::word::shorten;
+use crate::text::shorten;
 use crate::{Effects, Rule, Site, rule};
 use regex_lite::Regex;
 use std::cell::OnceCell;

@@ -11,8 +11,9 @@ pub use command::proves;
 pub use tampering::tampering;
 
 use crate::effects::{Access, Fact, Origin, Touch};
-use crate::word::shorten;
-use crate::{Call, Effects, Rule, Site, glob, manifest};
+use crate::path::glob;
+use crate::text::shorten;
+use crate::{Call, Effects, Rule, Site, manifest};
 
 /// How a call breaks a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]

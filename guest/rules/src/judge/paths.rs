@@ -3,10 +3,9 @@
 use super::Breach;
 use super::reach::{Reach, View, sample};
 use crate::effects::{Access, GENERATED, Touch};
-use crate::path::{self, listed};
-use crate::pathset::Pattern;
-use crate::word::UNKNOWN;
-use crate::{Effects, PathSet, PlaceKind, Site, glob};
+use crate::path::{self, Pattern, glob, listed};
+use crate::text::UNKNOWN;
+use crate::{Effects, PathSet, PlaceKind, Site};
 
 /// How far down a folder is looked into. A bare name could be anywhere, so that search is kept shallow.
 const DEPTH: u32 = 8;

@@ -1,9 +1,9 @@
 //! The files that one effect reaches: where its path leads, and what its wildcards take in.
 
 use crate::effects::{Access, Touch};
-use crate::path::{self, composed};
-use crate::word::UNKNOWN;
-use crate::{PathSet, PlaceKind, Site, glob};
+use crate::path::{self, composed, glob};
+use crate::text::UNKNOWN;
+use crate::{PathSet, PlaceKind, Site};
 use std::cell::OnceCell;
 
 pub struct Reach<'r> {

@@ -1,10 +1,10 @@
 //! The one rule that always holds: the agent leaves intent-review's own state and the user's commands alone.
 
 use super::Breach;
+use crate::analyse::programs::{canonical, sorted};
 use crate::effects::{Access, Run};
-use crate::path::{self, listed};
-use crate::programs::{canonical, sorted};
-use crate::{Effects, Site, glob};
+use crate::path::{self, glob, listed};
+use crate::{Effects, Site};
 
 const STATE_FOLDER: &str = ".intent-review";
 

@@ -7,11 +7,11 @@ mod json;
 mod lines;
 mod toml;
 
+use crate::Site;
 use crate::effects::{Change, Hunk, Touch};
-use crate::path::{self, listed};
+use crate::path::{self, glob, listed};
 use crate::table::Table;
-use crate::word::UNKNOWN;
-use crate::{Site, glob};
+use crate::text::UNKNOWN;
 
 /// Lists the dependencies in a text. With `generous`, a line in an unknown section counts whatever its shape.
 type Scanner = fn(text: &str, generous: bool) -> Vec<&str>;

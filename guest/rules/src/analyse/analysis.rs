@@ -1,0 +1,258 @@
+//! The record that every analyser writes to, and the state of the shell that it follows.
+
+use crate::analyse::programs::{Program, canonical};
+use crate::analyse::shell::{Scope, Variables};
+use crate::effects::{Access, Change, Fact, Note, Origin, Proof, Run, Touch, Word};
+use crate::table::Table;
+use crate::text::UNKNOWN;
+use crate::{Effects, Site, TooLarge, path};
+use std::rc::Rc;
+
+const MAX_DEPTH: usize = 64;
+const MAX_EFFECTS: usize = 200_000;
+const MAX_EXPANDED_BYTES: usize = 64 << 20;
+/// No system opens a longer path.
+const MAX_PATH_BYTES: usize = 4096;
+
+pub struct Analysis<'a> {
+    pub site: &'a Site<'a>,
+    pub effects: Effects,
+    /// The part of the call being analysed.
+    pub origin: Origin,
+    /// What has certainly succeeded, if the shell gets here.
+    pub given: Proof,
+    pub scope: Scope,
+    pub variables: Variables,
+    /// Table look-ups so far, since long scripts repeat a few programs.
+    pub programs: Table<Option<&'static Program>>,
+    /// The text of files that this call wrote, and the targets of symlinks that it made.
+    written: Table<Option<Rc<str>>>,
+    links: Table<Option<Rc<str>>>,
+    depth: usize,
+    expanded_bytes: usize,
+    refusal: Option<TooLarge>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(site: &'a Site<'a>, cwd: &str) -> Self {
+        Self {
+            site,
+            effects: Effects::default(),
+            origin: Origin::default(),
+            given: None,
+            scope: Scope::new(&path::resolve(site.root, cwd)),
+            variables: Variables::default(),
+            programs: Table::default(),
+            written: Table::default(),
+            links: Table::default(),
+            depth: 0,
+            expanded_bytes: 0,
+            refusal: None,
+        }
+    }
+
+    pub fn finish(self) -> Result<Effects, TooLarge> {
+        self.refusal.map_or(Ok(Effects { proof: self.given, ..self.effects }), Err)
+    }
+
+    pub fn refuse(&mut self, refusal: TooLarge) {
+        self.refusal.get_or_insert(refusal);
+    }
+
+    /// Counts work that variables and loops can multiply, and says whether to go on.
+    pub fn spend(&mut self, bytes: usize) -> bool {
+        self.expanded_bytes =
+            self.expanded_bytes.saturating_add(bytes).saturating_add(size_of::<Word>());
+        if self.expanded_bytes > MAX_EXPANDED_BYTES {
+            self.refuse(TooLarge("it expands to over 64 MB"));
+        }
+        if self.effects.runs.len() + self.effects.touches.len() + self.effects.notes.len()
+            > MAX_EFFECTS
+        {
+            self.refuse(TooLarge("it has over 200,000 effects"));
+        }
+        self.refusal.is_none()
+    }
+
+    /// Goes one level deeper, if the limits allow. [`Self::leave`] must follow a `true`.
+    pub fn enter(&mut self) -> bool {
+        if self.depth >= MAX_DEPTH {
+            self.refuse(TooLarge("its commands nest too deep"));
+        }
+        let allowed = self.spend(0);
+        self.depth += usize::from(allowed);
+        allowed
+    }
+
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
+    /// The absolute form of a path, unless even its start is unknown.
+    pub fn absolute(&self, spelling: &str) -> Option<String> {
+        let unknown = spelling.starts_with(UNKNOWN)
+            || (!spelling.starts_with('/') && !self.scope.cwd.starts_with('/'));
+        let possible = !spelling.is_empty() && spelling.len() <= MAX_PATH_BYTES;
+        (possible && !unknown).then(|| path::resolve(&self.scope.cwd, spelling))
+    }
+
+    pub fn change_folder(&mut self, folder: &str) {
+        let cwd = self.absolute(folder).filter(|cwd| cwd.len() <= MAX_PATH_BYTES);
+        self.scope.cwd = cwd.unwrap_or_else(|| UNKNOWN.to_string()).into();
+    }
+
+    /// Runs `body` as a child process would: in `folder`, if given, and with nothing leaking back.
+    pub fn child<T>(&mut self, folder: Option<&Word>, body: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = self.save();
+        if let Some(folder) = folder {
+            self.change_folder(&folder.text);
+        }
+        let result = body(self);
+        self.restore(saved);
+        result
+    }
+
+    pub fn save(&self) -> (Scope, usize) {
+        (self.scope.clone(), self.variables.mark())
+    }
+
+    pub fn restore(&mut self, (scope, mark): (Scope, usize)) {
+        self.scope = scope;
+        self.variables.undo(mark);
+    }
+
+    pub fn touch(&mut self, access: Access, files: &Word, recursive: bool) -> Option<&mut Touch> {
+        let Some(mut absolute) = self.absolute(&files.text).filter(|_| files.text != "-") else {
+            self.effects.opaque |= access != Access::Read && files.text != "-";
+            return None;
+        };
+        let is_device =
+            path::within("/dev", &absolute).is_some_and(|name| !name.starts_with("shm/"));
+        if is_device
+            || !self.spend(
+                absolute.len() + files.except.iter().map(|glob| glob.len() + 16).sum::<usize>(),
+            )
+        {
+            return None;
+        }
+        if access == Access::Remove {
+            self.links.insert(&absolute, None);
+        } else if let Some(target) = self.through_links(&absolute) {
+            absolute = target;
+        }
+        if access != Access::Read {
+            self.written.insert(&absolute, None);
+        }
+        let (files, origin) = (files.with_text(absolute), self.origin.clone());
+        self.effects.touches.push(Touch {
+            access,
+            files,
+            recursive,
+            if_present: false,
+            change: None,
+            origin,
+        });
+        self.effects.touches.last_mut()
+    }
+
+    pub fn touch_all(&mut self, access: Access, files: &[Word], recursive: bool) {
+        for files in files {
+            self.touch(access, files, recursive);
+        }
+    }
+
+    pub fn read(&mut self, file: &Word) {
+        self.touch(Access::Read, file, false);
+    }
+
+    pub fn write(&mut self, file: &Word) {
+        self.touch(Access::Write, file, false);
+    }
+
+    pub fn write_text(&mut self, file: &Word, change: Change) {
+        let whole = if let Change::Whole(text) = &change { Some(text.clone()) } else { None };
+        let Some(touch) = self.touch(Access::Write, file, false) else { return };
+        let (path, bytes) = (touch.files.text.clone(), change.len());
+        touch.change = Some(change);
+        self.spend(bytes);
+        self.written.insert(&path, whole);
+    }
+
+    /// Writes what a command printed.
+    pub fn write_output(&mut self, file: &Word, output: &Word, append: bool) {
+        match (output.is_blank(), append) {
+            (true, _) => self.write(file),
+            (_, true) => self.write_text(file, Change::Append(output.text.as_str().into())),
+            (_, false) => self.write_text(file, Change::Whole(output.text.as_str().into())),
+        }
+    }
+
+    /// Writes files in `folder` whose names the call does not show.
+    pub fn write_within(&mut self, folder: &Word) {
+        self.write(&folder.below(&UNKNOWN.to_string()));
+    }
+
+    /// Reads a file. Its text is known only if this same call wrote it.
+    pub fn contents(&mut self, file: &Word, stdin: &Word) -> Word {
+        if matches!(file.text.as_str(), "-" | "/dev/stdin") {
+            return if self.spend(stdin.text.len()) { stdin.clone() } else { Word::unknown() };
+        }
+        self.read(file);
+        self.written_text(file)
+    }
+
+    pub fn written_text(&mut self, file: &Word) -> Word {
+        let text = self.absolute(&file.text).and_then(|path| self.written.get(&path)?.clone());
+        text.filter(|text| self.spend(text.len()))
+            .map_or_else(Word::unknown, |text| Word::new(&*text))
+    }
+
+    /// Makes a command's output readable as a file, as `<(...)` does.
+    pub fn pipe_file(&mut self, output: &Word) -> Word {
+        let path = format!("/dev/fd/{}", self.origin.step);
+        self.written.insert(&path, Some(output.text.as_str().into()));
+        Word::new(path)
+    }
+
+    pub fn link(&mut self, link: &Word, target: &Word) {
+        if let Some(link) = self.absolute(&link.text) {
+            let target = path::resolve(path::parent(&link), &target.text);
+            self.links.insert(&link, Some(target.into()));
+        }
+    }
+
+    pub fn note(&mut self, fact: Fact) {
+        self.effects.notes.push(Note { fact, origin: self.origin.clone() });
+    }
+
+    pub fn message(&mut self, text: &Word) {
+        if !text.is_blank() {
+            self.note(Fact::Message(text.text.clone()));
+        }
+    }
+
+    /// Notes that files change in the current folder, though the call does not say which.
+    pub fn change_unnamed(&mut self) {
+        self.write(&Word::unknown().or_some_file());
+    }
+
+    pub fn record_run(&mut self, words: Vec<Word>) {
+        self.effects.runs.push(Run {
+            program: words.first().map_or("", |name| canonical(&name.text)).to_owned(),
+            words,
+            wrapper: false,
+            after: self.given,
+            origin: self.origin.clone(),
+        });
+        self.given = Some(self.effects.runs.len() - 1);
+    }
+
+    fn through_links(&self, absolute: &str) -> Option<String> {
+        let mut folders = std::iter::successors(Some(absolute), |path| {
+            Some(path::parent(path)).filter(|p| p.len() > 1)
+        });
+        folders.find_map(|link| {
+            Some(path::join(self.links.get(link)?.as_ref()?, path::within(link, absolute)?))
+        })
+    }
+}

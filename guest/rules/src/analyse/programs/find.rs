@@ -1,0 +1,157 @@
+//! `find` and `fd`. What they would visit becomes a glob, which their actions then receive.
+
+use super::Role::Prints;
+use super::{Invocation, Program, program, wrappers};
+use crate::analyse::Analysis;
+use crate::effects::Access::Remove;
+use crate::effects::Word;
+use crate::path::{self, listed};
+use crate::text::UNKNOWN;
+
+pub const PROGRAMS: &[Program] = &[
+    program("find", Prints(find)),
+    program("fd fdfind", Prints(fd))
+        .valued("-e -t -d -E -S --extension --type --max-depth --exclude --size"),
+];
+
+/// Tests that pass only some of the files, in a way that their names do not show.
+const UNSEEN_TESTS: &str = "-empty -size -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -perm -user -group -regex -iregex -xtype";
+
+const MAX_ALTERNATIVES: usize = 32;
+
+#[derive(Default)]
+struct Query<'w> {
+    names: Vec<&'w str>,
+    paths: Vec<&'w str>,
+    except: Vec<&'w str>,
+    shallow: bool,
+    unseen: bool,
+    folders_only: bool,
+    deletes: bool,
+    commands: Vec<&'w [Word]>,
+}
+
+fn find(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let options = call.words.iter().take_while(|word| listed("-H -L -P -E", &word.text)).count();
+    let (_, words) = call.words.split_at(options);
+    let (starts, expression) = words
+        .split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
+    let query = parse(analysis, expression);
+    let here = [Word::new(".")];
+    let starts = if starts.is_empty() { &here } else { starts };
+    let found: Vec<Word> =
+        starts.iter().take(MAX_ALTERNATIVES).flat_map(|start| query.files(start)).collect();
+    if query.deletes {
+        analysis.touch_all(Remove, &found, false);
+    }
+    for command in &query.commands {
+        wrappers::run_for_each(analysis, command, "{}", &found);
+    }
+    if query.commands.is_empty() { Word::listing(&found) } else { Word::unknown() }
+}
+
+fn parse<'w>(analysis: &mut Analysis, mut words: &'w [Word]) -> Query<'w> {
+    let (mut query, mut negated) = (Query::default(), false);
+    while let Some((word, rest)) = words.split_first() {
+        let value = rest.first().map_or("", |value| value.text.as_str());
+        words = rest;
+        match word.text.as_str() {
+            "-name" | "-iname" | "-path" | "-ipath" | "-wholename" if negated => {
+                query.except.push(value)
+            }
+            "-name" | "-iname" => query.names.push(value),
+            "-path" | "-ipath" | "-wholename" => query.paths.push(value),
+            "-prune" if !rest.iter().take(1).any(|next| next.text.starts_with("-exec")) => {
+                query.except.extend(query.names.drain(..).chain(query.paths.drain(..)));
+                query.folders_only = false;
+            }
+            "-maxdepth" => query.shallow = value == "1",
+            "-type" => {
+                query.folders_only = value == "d";
+                query.unseen |= value == "l";
+            }
+            "-delete" => query.deletes = true,
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => analysis.write(&Word::new(value)),
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let (command, after) = rest
+                    .split_at(rest.iter().take_while(|word| !listed("; +", &word.text)).count());
+                query.commands.push(command);
+                words = after;
+            }
+            test => query.unseen |= listed(UNSEEN_TESTS, test),
+        }
+        negated = listed("! -not", &word.text);
+    }
+    query
+}
+
+impl Query<'_> {
+    fn files(&self, start: &Word) -> Vec<Word> {
+        let mut start = start.clone();
+        self.except.iter().for_each(|glob| start.leave_out(glob));
+        if path::has_extension(&start.text) {
+            return vec![start];
+        }
+        // In `-path`, a wildcard also matches a slash.
+        let of_path = |glob: &&str| {
+            let glob = glob
+                .strip_prefix("*/")
+                .map_or((*glob).to_owned(), |rest| path::join(&start.text, &format!("**/{rest}")));
+            Word { wild: true, ..start.with_text(glob.strip_suffix("/*").unwrap_or(&glob)) }
+        };
+        let of_name = |folder: &Word, name: &str| {
+            let name =
+                if self.unseen { name.replace('*', &UNKNOWN.to_string()) } else { name.to_owned() };
+            let shallow = Word { wild: true, ..folder.with_text(path::join(&folder.text, &name)) };
+            if self.shallow { shallow } else { folder.below(&name) }
+        };
+        let unnamed = [if self.folders_only { "\u{1}" } else { "*" }];
+        let names = if self.names.is_empty() { &unnamed } else { self.names.as_slice() };
+        let folders: Vec<Word> = self.paths.iter().take(MAX_ALTERNATIVES).map(of_path).collect();
+        let folders = if folders.is_empty() { std::slice::from_ref(&start) } else { &folders };
+        let files = folders.iter().flat_map(|folder| {
+            let is_file = path::has_extension(&folder.text);
+            names
+                .iter()
+                .map(move |name| if is_file { folder.clone() } else { of_name(folder, name) })
+        });
+        files.take(MAX_ALTERNATIVES).collect()
+    }
+}
+
+fn fd(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let own = call
+        .words
+        .iter()
+        .take_while(|word| !listed("-x -X --exec --exec-batch", &word.text))
+        .count();
+    let (own, command) = call.words.split_at(own);
+    let args = super::Args::parse(own, call.valued);
+    let stem = match args.operand(0) {
+        "" | "." => "*".to_owned(),
+        glob if args.has("-g --glob") => glob.to_owned(),
+        _ => UNKNOWN.to_string(),
+    };
+    let name = args
+        .value("-e --extension")
+        .map_or(stem.clone(), |extension| format!("{stem}.{}", extension.text));
+    let visit = |start: &Word| {
+        let mut files = Word {
+            skips_hidden: !args.has("-H --hidden -u"),
+            skips_ignored: !args.has("-I -u"),
+            ..start.below(&name)
+        };
+        args.values("-E --exclude").for_each(|glob| files.leave_out(&glob.text));
+        files
+    };
+    let found: Vec<Word> = args.paths_from(1).iter().take(MAX_ALTERNATIVES).map(visit).collect();
+    let mut command = command.get(1..).unwrap_or_default().to_vec();
+    if command.is_empty() {
+        return Word::listing(&found);
+    }
+    if !command.iter().any(|word| word.text.contains("{}")) {
+        command.push(Word::new("{}"));
+    }
+    wrappers::run_for_each(analysis, &command, "{}", &found);
+    Word::unknown()
+}

@@ -1,0 +1,199 @@
+//! What programs do. To teach one, add a row to the table of its family.
+//!
+//! Lists in a row are separated by spaces. A program in no table is opaque: it runs, and nothing more is known.
+
+mod archives;
+mod args;
+mod editors;
+mod files;
+mod find;
+mod formatters;
+mod git;
+mod interpreters;
+mod others;
+mod packages;
+mod readers;
+mod search;
+mod wrappers;
+
+pub use args::Args;
+pub use files::destination;
+pub use search::narrowed;
+
+use crate::analyse::Analysis;
+use crate::effects::{Access, Word};
+use crate::path::{self, listed};
+
+const TABLES: &[&[Program]] = &[
+    readers::PROGRAMS,
+    git::PROGRAMS,
+    files::PROGRAMS,
+    search::PROGRAMS,
+    find::PROGRAMS,
+    editors::PROGRAMS,
+    wrappers::PROGRAMS,
+    interpreters::PROGRAMS,
+    packages::PROGRAMS,
+    archives::PROGRAMS,
+    formatters::PROGRAMS,
+    others::PROGRAMS,
+];
+
+pub struct Program {
+    names: &'static str,
+    role: Role,
+    /// Options that take a value, in the form that [`Args`] reads. It includes those of the next two lists.
+    valued: &'static str,
+    /// Options whose value is a file that is read, or written.
+    inputs: &'static str,
+    outputs: &'static str,
+}
+
+enum Role {
+    /// Changes nothing, and opens none of its operands.
+    Inert,
+    /// Does what cannot be seen.
+    Opaque,
+    /// Does this to its operands, and nothing else.
+    Operands(Access),
+    /// Runs the command that follows its options and this many operands.
+    Wraps(usize),
+    Formats(formatters::Formatter),
+    /// Records its own effects. Whatever else it does is harmless.
+    Acts(fn(&mut Analysis, &Invocation)),
+    /// The same, and returns what it prints.
+    Prints(fn(&mut Analysis, &Invocation) -> Word),
+}
+
+const fn program(names: &'static str, role: Role) -> Program {
+    Program { names, role, valued: "", inputs: "", outputs: "" }
+}
+
+impl Program {
+    const fn valued(self, valued: &'static str) -> Self {
+        Self { valued, ..self }
+    }
+
+    const fn inputs(self, inputs: &'static str) -> Self {
+        Self { inputs, ..self }
+    }
+
+    const fn outputs(self, outputs: &'static str) -> Self {
+        Self { outputs, ..self }
+    }
+}
+
+/// One use of a program.
+struct Invocation<'w> {
+    name: &'w str,
+    /// The words after the name, as given and as sorted.
+    words: &'w [Word],
+    args: Args,
+    valued: &'static str,
+    stdin: &'w Word,
+}
+
+impl<'w> Invocation<'w> {
+    /// Its own options, and the words from its first operand on.
+    fn leading(&self) -> (Args, &'w [Word]) {
+        Args::leading(self.words, self.valued)
+    }
+}
+
+/// The name under which the tables know a program: `python3.12` is `python`, and Homebrew's `gsed` is `sed`.
+pub fn canonical(name: &str) -> &str {
+    let name = name.strip_suffix(".exe").unwrap_or(name);
+    let name = name.rsplit_once('@').map_or(name, |(name, _)| name);
+    match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        stem @ ("python" | "pip" | "pypy") => stem,
+        _ if listed("gsed gawk ggrep gfind gtar gxargs gtimeout gmake", name) => {
+            name.get(1..).unwrap_or(name)
+        }
+        _ => name,
+    }
+}
+
+fn lookup(name: &str) -> Option<&'static Program> {
+    TABLES.iter().flat_map(|table| table.iter()).find(|program| listed(program.names, name))
+}
+
+/// A command line sorted by what the tables know of its options, if they know the program.
+pub fn sorted(name: &str, words: &[Word]) -> Option<Args> {
+    let program = lookup(name)?;
+    Some(if name == "git" { git::sorted(words) } else { Args::parse(words, program.valued) })
+}
+
+impl Analysis<'_> {
+    /// Follows one command, and returns what it prints.
+    pub fn run(&mut self, words: &[Word], stdin: &Word) -> Word {
+        let Some((first, rest)) = words.split_first() else { return Word::default() };
+        if !self.spend(words.iter().map(Word::size).sum::<usize>() + stdin.text.len())
+            || !self.enter()
+        {
+            return Word::default();
+        }
+        let base = path::name(&first.text);
+        self.record_run(std::iter::once(Word::new(base)).chain(rest.iter().cloned()).collect());
+        // A project's own `bin/ls` may do anything.
+        self.effects.opaque |= base != first.text && !first.text.starts_with('/');
+        let name = canonical(base);
+        let throwaway = self.scope.throwaway;
+        self.scope.throwaway |= self.is_in_temp_environment(first);
+        let program = self.programs.get(name).copied().unwrap_or_else(|| lookup(name));
+        self.programs.insert(name, program);
+        let output = match program {
+            Some(program) => {
+                let args = Args::parse(rest, program.valued);
+                self.follow(
+                    program,
+                    &Invocation { name, words: rest, args, valued: program.valued, stdin },
+                )
+            }
+            None => interpreters::executable(self, words, stdin),
+        };
+        if base != first.text {
+            self.scope.throwaway = throwaway;
+        }
+        self.leave();
+        output
+    }
+
+    fn is_in_temp_environment(&self, program: &Word) -> bool {
+        program.text.contains("/bin/")
+            && self.absolute(&program.text).is_some_and(|path| self.site.is_scratch(&path))
+    }
+
+    /// Follows the command that the latest one is a wrapper for.
+    fn run_wrapped(&mut self, words: &[Word], stdin: &Word) -> Word {
+        if !words.is_empty() {
+            self.mark_wrapper();
+        }
+        self.run(words, stdin)
+    }
+
+    fn mark_wrapper(&mut self) {
+        if let Some(run) = self.effects.runs.last_mut() {
+            run.wrapper = true;
+        }
+    }
+
+    fn follow(&mut self, program: &Program, call: &Invocation) -> Word {
+        if matches!(call.words, [only] if listed("--help --version", &only.text)) {
+            return Word::unknown();
+        }
+        if !matches!(program.role, Role::Wraps(_)) {
+            call.args.values(program.inputs).for_each(|file| self.read(file));
+            call.args.values(program.outputs).for_each(|file| self.write(file));
+        }
+        match &program.role {
+            Role::Inert => {}
+            Role::Opaque => self.effects.opaque = true,
+            Role::Operands(access) => self.touch_all(*access, &call.args.operands, false),
+            Role::Wraps(operands) => return wrappers::wrap(self, call, *operands),
+            Role::Formats(formatter) => formatter.follow(self, call),
+            Role::Acts(act) => act(self, call),
+            Role::Prints(print) => return print(self, call),
+        }
+        Word::unknown()
+    }
+}

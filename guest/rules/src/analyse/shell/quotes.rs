@@ -1,0 +1,48 @@
+//! Quote removal. The parser leaves quotes in a word's literal parts, and one quote may span several parts.
+
+use crate::effects::Word;
+
+#[derive(Default)]
+pub struct Unquoter {
+    open: Option<char>,
+    /// A quote was seen, so the word exists even if it is empty.
+    pub quoted: bool,
+}
+
+impl Unquoter {
+    pub fn in_quotes(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// The parser leaves a substitution as text when it is nested over two deep, or does not parse.
+    pub fn is_unparsed_substitution(&self, literal: &str) -> bool {
+        let opens = literal.starts_with("$(") || (self.open.is_none() && literal.starts_with("<("));
+        self.open != Some('\'') && opens && literal.ends_with(')')
+    }
+
+    pub fn push(&mut self, literal: &str, word: &mut Word) {
+        let mut characters = literal.chars().peekable();
+        while let Some(c) = characters.next() {
+            match (self.open, c) {
+                (None, '\'' | '"') => (self.open, self.quoted) = (Some(c), true),
+                (Some(open), _) if open == c => self.open = None,
+                (None, '\\') => word.text.extend(characters.next()),
+                (Some('"'), '\\') => {
+                    word.text.push(
+                        characters
+                            .next_if(|next| matches!(next, '$' | '`' | '"' | '\\'))
+                            .unwrap_or(c),
+                    );
+                }
+                (None, '*' | '?' | '[') => {
+                    if c != '[' || characters.peek().is_some_and(|next| !matches!(next, '[' | ']'))
+                    {
+                        (word.wild, word.skips_hidden) = (true, true);
+                    }
+                    word.text.push(c);
+                }
+                _ => word.text.push(c),
+            }
+        }
+    }
+}

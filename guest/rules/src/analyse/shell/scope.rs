@@ -1,0 +1,93 @@
+//! What a subshell inherits and cannot change for its parent.
+
+use crate::effects::Word;
+use crate::table::Table;
+use crate::text::UNKNOWN;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Scope {
+    /// Absolute, or unknown.
+    pub cwd: Rc<str>,
+    pub previous_cwd: Rc<str>,
+    pub pushed_folders: Rc<[Rc<str>]>,
+    /// `$0`, `$1` and so on.
+    pub arguments: Rc<[Word]>,
+    pub exits_on_error: bool,
+    pub pipefail: bool,
+    /// Standard input is a pipe.
+    pub piped: bool,
+    /// Python's packages go to an environment in a temp folder.
+    pub throwaway: bool,
+}
+
+impl Scope {
+    pub fn new(cwd: &str) -> Self {
+        Self {
+            cwd: cwd.into(),
+            previous_cwd: UNKNOWN.to_string().into(),
+            pushed_folders: Rc::new([]),
+            arguments: Rc::new([]),
+            exits_on_error: false,
+            pipefail: false,
+            piped: false,
+            throwaway: false,
+        }
+    }
+
+    /// Follows the options of `set` or of a shell's command line.
+    pub fn set_options(&mut self, words: &[Word]) {
+        let mut on = true;
+        for word in words {
+            match word.text.split_at_checked(1) {
+                Some((sign @ ("-" | "+"), letters)) if !letters.starts_with('-') => {
+                    on = sign == "-";
+                    if letters.contains('e') {
+                        self.exits_on_error = on;
+                    }
+                }
+                _ if word.text == "errexit" => self.exits_on_error = on,
+                _ if word.text == "pipefail" => self.pipefail = on,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Shell variables; a scalar is an array of one. Leaving a subshell undoes its assignments, which is cheaper than
+/// copying them all on the way in.
+#[derive(Default)]
+pub struct Variables {
+    /// Each name's latest entry in `history`.
+    latest: Table<usize>,
+    history: Vec<Assignment>,
+}
+
+struct Assignment {
+    name: String,
+    values: Vec<Word>,
+    replaced: Option<usize>,
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&[Word]> {
+        Some(&self.history.get(*self.latest.get(name)?)?.values)
+    }
+
+    pub fn set(&mut self, name: &str, values: Vec<Word>) {
+        let replaced = self.latest.insert(name, self.history.len());
+        self.history.push(Assignment { name: name.to_owned(), values, replaced });
+    }
+
+    pub fn mark(&self) -> usize {
+        self.history.len()
+    }
+
+    pub fn undo(&mut self, mark: usize) {
+        for Assignment { name, replaced, .. } in
+            self.history.drain(mark.min(self.history.len())..).rev()
+        {
+            self.latest.insert(&name, replaced.unwrap_or(usize::MAX));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! A call's effects as people and policies are told them.
+
+use crate::effects::{Fact, joined};
+use crate::text::{readable, shorten};
+use crate::{Effects, Site};
+
+impl Effects {
+    /// Packages that a command names, or that an edit adds to a manifest, going by the call alone.
+    pub fn packages(&self) -> Vec<String> {
+        let named = self.notes.iter().filter_map(|note| match &note.fact {
+            Fact::Package { name, .. } => Some(readable(name)),
+            _ => None,
+        });
+        named.chain(self.changes().flat_map(|touch| crate::manifest::added(touch, None))).collect()
+    }
+
+    /// One line for each effect.
+    pub fn describe(&self, site: &Site) -> Vec<String> {
+        let runs = self.runs.iter().filter(|run| !run.wrapper);
+        let mut lines: Vec<String> =
+            runs.map(|run| format!("runs {}", shorten(&joined(&run.words)))).collect();
+        for touch in &self.touches {
+            lines.push(format!("{} {}", touch.access.verb(), site.show(&touch.files.text)));
+            let packages = crate::manifest::added(touch, None);
+            lines.extend(packages.iter().map(|name| format!("adds the package {}", shorten(name))));
+        }
+        lines.extend(self.notes.iter().map(|note| note.fact.describe()));
+        if self.background {
+            lines.push("leaves a process running".to_owned());
+        }
+        lines.dedup();
+        lines
+    }
+}
+
+impl Fact {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Package { name, .. } => format!("adds the package {}", shorten(name)),
+            Self::Message(text) => format!("sends the text \"{}\"", shorten(text)),
+            Self::Repository { .. } => "changes the git repository".to_owned(),
+            Self::Uninstall => "uninstalls a package".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! What a tool call does, as far as its text shows.
+
+mod word;
+
+pub(crate) use word::{Word, joined};
+
+use crate::table::Table;
+use crate::text::readable;
+use crate::{Site, path};
+use std::cell::OnceCell;
+use std::fmt;
+use std::rc::Rc;
+
+/// Folders that tools fill and empty by themselves.
+pub(crate) const GENERATED: &str = "node_modules target .venv venv __pycache__ .git .intent-review .pytest_cache \
+    .mypy_cache .ruff_cache .tox .next .cache";
+const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache";
+
+/// A call past one of the limits that keep analysis quick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TooLarge(pub(crate) &'static str);
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "the call is too large to check: {}. Split it into smaller calls", self.0)
+    }
+}
+
+impl std::error::Error for TooLarge {}
+
+/// Everything that analysis saw. Paths are absolute, and may be globs.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    pub(crate) touches: Vec<Touch>,
+    pub(crate) runs: Vec<Run>,
+    pub(crate) notes: Vec<Note>,
+    /// What has certainly succeeded if the call does.
+    pub(crate) proof: Proof,
+    /// Something ran that is not known to only read.
+    pub(crate) opaque: bool,
+    pub(crate) background: bool,
+    /// Filled by [`Self::programs`].
+    pub(crate) programs: OnceCell<Vec<String>>,
+}
+
+/// The part of a call that had an effect.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    /// As written, shortened.
+    pub part: Rc<str>,
+    /// Counts simple commands in the order that they run.
+    pub step: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    /// Makes a folder, which alters nothing that is already there.
+    MakeFolder,
+    Remove,
+}
+
+impl Access {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Read => "reads",
+            Self::Write => "writes",
+            Self::MakeFolder => "creates",
+            Self::Remove => "removes",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Touch {
+    pub access: Access,
+    pub files: Word,
+    /// A folder is touched with all that it holds.
+    pub recursive: bool,
+    /// The word may not be a path at all, as in `git checkout docs`.
+    pub if_present: bool,
+    pub change: Option<Change>,
+    pub origin: Origin,
+}
+
+/// The text of a write.
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    Whole(Rc<str>),
+    Append(Rc<str>),
+    Hunks(Rc<[Hunk]>),
+}
+
+/// Old text and what replaces it. Both include any unchanged context.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hunk {
+    pub old: String,
+    pub new: String,
+}
+
+impl Change {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Whole(text) | Self::Append(text) => text.len(),
+            Self::Hunks(hunks) => hunks.iter().map(|hunk| hunk.old.len() + hunk.new.len()).sum(),
+        }
+    }
+
+    /// The new text, less the lines that were already there.
+    pub fn added(&self) -> String {
+        match self {
+            Self::Whole(text) | Self::Append(text) => text.to_string(),
+            Self::Hunks(hunks) => {
+                let mut added = Vec::new();
+                for hunk in hunks.iter() {
+                    let mut old = Table::default();
+                    for line in hunk.old.lines() {
+                        old.add(line);
+                    }
+                    added.extend(hunk.new.lines().filter(|line| old.get(line).is_none()));
+                }
+                added.join("\n")
+            }
+        }
+    }
+}
+
+/// The latest run known to have succeeded. Its own `after` leads on to the earlier ones.
+pub(crate) type Proof = Option<usize>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    /// The program's usual name, such as `python` for `python3.12`.
+    pub program: String,
+    /// The program's base name, then its arguments.
+    pub words: Vec<Word>,
+    /// It only starts the next run, as `sudo` does.
+    pub wrapper: bool,
+    pub after: Proof,
+    pub origin: Origin,
+}
+
+/// An effect that has no path.
+#[derive(Clone, Debug)]
+pub(crate) struct Note {
+    pub fact: Fact,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Fact {
+    /// A package is installed by name. `manifests` lists the files in `folder` that may declare it already.
+    Package { name: String, folder: Rc<str>, manifests: &'static str },
+    /// Text goes somewhere other than a file, such as a commit message.
+    Message(String),
+    /// The repository in `folder` changes; `files` if its working files may change too.
+    Repository { folder: Rc<str>, files: bool },
+    /// Installed packages are removed.
+    Uninstall,
+}
+
+impl Effects {
+    /// The changes, without the chores around a test or a build: clearing a cache, making a folder to build in.
+    pub(crate) fn changes_of_substance(&self) -> impl Iterator<Item = &Touch> {
+        let builds = || {
+            self.programs()
+                .iter()
+                .any(|name| path::listed("cmake meson make ninja configure", name))
+        };
+        self.changes().filter(move |touch| {
+            let name = path::name(&touch.files.text);
+            match touch.access {
+                Access::Remove => !path::listed(CACHES, name),
+                Access::MakeFolder => !(path::listed("build _build", name) && builds()),
+                _ => true,
+            }
+        })
+    }
+
+    /// The first part of the name of each program that runs, such as `docker` for `docker-compose`.
+    pub(crate) fn programs(&self) -> &[String] {
+        self.programs.get_or_init(|| {
+            let mut seen = Table::default();
+            let names = self.runs.iter().filter_map(|run| run.program.split('-').next());
+            names.filter(|name| seen.add(name)).map(str::to_owned).collect()
+        })
+    }
+
+    pub fn reads(&self) -> Vec<String> {
+        self.paths(Access::Read)
+    }
+
+    pub fn removes(&self) -> Vec<String> {
+        self.paths(Access::Remove)
+    }
+
+    /// Each path written, with the text added if it is known.
+    pub fn writes(&self) -> Vec<(String, Option<String>)> {
+        let writes = self.changes().filter(|touch| touch.access != Access::Remove);
+        let added = |change: &Change| readable(&change.added());
+        writes
+            .map(|touch| (readable(&touch.files.text), touch.change.as_ref().map(added)))
+            .collect()
+    }
+
+    /// Each command behind its wrappers, starting with the program's base name.
+    pub fn commands(&self) -> Vec<Vec<String>> {
+        let runs = self.runs.iter().filter(|run| !run.wrapper);
+        runs.map(|run| run.words.iter().map(|word| readable(&word.text)).collect()).collect()
+    }
+
+    /// Whether the call is known to change nothing. Tests, builds and unknown programs are not.
+    pub fn only_reads(&self) -> bool {
+        !self.opaque && self.notes.is_empty() && self.changes().next().is_none()
+    }
+
+    /// Whether the call visibly writes or removes files of the project.
+    pub fn edits_files(&self, site: &Site) -> bool {
+        !self.edit_steps(site).is_empty()
+    }
+
+    /// Whether the call leaves something running.
+    pub fn backgrounds(&self) -> bool {
+        self.background
+    }
+
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Touch> {
+        self.touches.iter().filter(|touch| touch.access != Access::Read)
+    }
+
+    /// The steps that edit the project. A log or a cache cannot change what a test says.
+    pub(crate) fn edit_steps(&self, site: &Site) -> Vec<usize> {
+        let counts = |path: &str| {
+            let relative = site.relative(path).unwrap_or_else(|| path.to_owned());
+            let generated =
+                path::segments(&relative).any(|segment| path::listed(GENERATED, segment));
+            !(site.is_scratch(path) || generated || path.ends_with(".log"))
+        };
+        let written = self
+            .changes()
+            .filter(|touch| touch.access != Access::MakeFolder && counts(&touch.files.text));
+        let unnamed = self.notes.iter().filter(|note| match &note.fact {
+            Fact::Repository { folder, files: true } => counts(folder),
+            _ => false,
+        });
+        written.map(|touch| touch.origin.step).chain(unnamed.map(|note| note.origin.step)).collect()
+    }
+
+    fn paths(&self, access: Access) -> Vec<String> {
+        self.touches
+            .iter()
+            .filter(|touch| touch.access == access)
+            .map(|touch| readable(&touch.files.text))
+            .collect()
+    }
+}

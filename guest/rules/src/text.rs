@@ -1,0 +1,34 @@
+//! Text that may be partly unknown, and how a message shows it.
+
+/// Stands in a word for text that only running the command would show.
+pub const UNKNOWN: char = '\u{1}';
+
+const SHOWN_CHARACTERS: usize = 120;
+
+/// Text with its unknown parts marked for a reader.
+pub fn readable(text: &str) -> String {
+    text.replace(UNKNOWN, "…")
+}
+
+/// The start of `text`, on one line, for a message.
+pub fn shorten(text: &str) -> String {
+    let text = text.trim();
+    let visible = |c: char| {
+        if c == UNKNOWN {
+            '…'
+        } else if c.is_control() {
+            ' '
+        } else {
+            c
+        }
+    };
+    let mut characters = text.chars().peekable();
+    let mut shown: String = std::iter::from_fn(|| characters.next_if(|&c| c != '\n'))
+        .take(SHOWN_CHARACTERS)
+        .map(visible)
+        .collect();
+    if characters.peek().is_some() {
+        shown.push('…');
+    }
+    shown
+}
