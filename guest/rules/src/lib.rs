@@ -6,21 +6,21 @@
 
 mod analyse;
 mod call;
+mod compat;
 mod describe;
 mod effects;
 mod judge;
 mod manifest;
 mod path;
 mod rule;
-mod table;
 mod text;
 
 pub use analyse::analyse;
 pub use analyse::shell::{Lone, lone_command};
 pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
+pub use compat::Table;
 pub use effects::{Effects, TooLarge};
 pub use judge::{Breach, judge, proves, tampering};
 pub use path::PathSet;
 pub use path::composed;
 pub use rule::{Effect, Rule};
-pub use table::Table;

@@ -3,9 +3,9 @@
 use crate::analyse::programs::{Program, canonical};
 use crate::analyse::shell::{Scope, Variables};
 use crate::effects::{Access, Change, Fact, Note, Origin, Proof, Run, Touch, Word};
-use crate::table::Table;
 use crate::text::UNKNOWN;
 use crate::{Effects, Site, TooLarge, path};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const MAX_DEPTH: usize = 64;
@@ -24,10 +24,10 @@ pub struct Analysis<'a> {
     pub scope: Scope,
     pub variables: Variables,
     /// Table look-ups so far, since long scripts repeat a few programs.
-    pub programs: Table<Option<&'static Program>>,
+    pub programs: BTreeMap<String, Option<&'static Program>>,
     /// The text of files that this call wrote, and the targets of symlinks that it made.
-    written: Table<Option<Rc<str>>>,
-    links: Table<Option<Rc<str>>>,
+    written: BTreeMap<String, Option<Rc<str>>>,
+    links: BTreeMap<String, Option<Rc<str>>>,
     depth: usize,
     expanded_bytes: usize,
     refusal: Option<TooLarge>,
@@ -42,9 +42,9 @@ impl<'a> Analysis<'a> {
             given: None,
             scope: Scope::new(&path::resolve(site.root, cwd)),
             variables: Variables::default(),
-            programs: Table::default(),
-            written: Table::default(),
-            links: Table::default(),
+            programs: BTreeMap::new(),
+            written: BTreeMap::new(),
+            links: BTreeMap::new(),
             depth: 0,
             expanded_bytes: 0,
             refusal: None,
@@ -136,12 +136,12 @@ impl<'a> Analysis<'a> {
             return None;
         }
         if access == Access::Remove {
-            self.links.insert(&absolute, None);
+            self.links.insert(absolute.clone(), None);
         } else if let Some(target) = self.through_links(&absolute) {
             absolute = target;
         }
         if access != Access::Read {
-            self.written.insert(&absolute, None);
+            self.written.insert(absolute.clone(), None);
         }
         let (files, origin) = (files.with_text(absolute), self.origin.clone());
         self.effects.touches.push(Touch {
@@ -175,7 +175,7 @@ impl<'a> Analysis<'a> {
         let (path, bytes) = (touch.files.text.clone(), change.len());
         touch.change = Some(change);
         self.spend(bytes);
-        self.written.insert(&path, whole);
+        self.written.insert(path, whole);
     }
 
     /// Writes what a command printed.
@@ -210,14 +210,14 @@ impl<'a> Analysis<'a> {
     /// Makes a command's output readable as a file, as `<(...)` does.
     pub fn pipe_file(&mut self, output: &Word) -> Word {
         let path = format!("/dev/fd/{}", self.origin.step);
-        self.written.insert(&path, Some(output.text.as_str().into()));
+        self.written.insert(path.clone(), Some(output.text.as_str().into()));
         Word::new(path)
     }
 
     pub fn link(&mut self, link: &Word, target: &Word) {
         if let Some(link) = self.absolute(&link.text) {
             let target = path::resolve(path::parent(&link), &target.text);
-            self.links.insert(&link, Some(target.into()));
+            self.links.insert(link, Some(target.into()));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::analyse::{Analysis, patch};
 use crate::effects::{Access, Change, Fact, Hunk, Word};
-use crate::path::{self, listed};
+use crate::path;
 use crate::text::shorten;
 use crate::{Action, Call, Effects, Site, TooLarge};
 use serde_json::Value;
@@ -10,13 +10,16 @@ use serde_json::Value;
 const MAX_TEXT_BYTES: usize = 32 << 20;
 
 /// Verbs in the name of a tool that only looks things up.
-const LOOKS_UP: &str = "get list search read fetch query find view lookup describe resolve";
+const LOOKS_UP: &[&str] = &[
+    "get", "list", "search", "read", "fetch", "query", "find", "view", "lookup", "describe",
+    "resolve",
+];
 
 /// Verbs in the name of a tool that works on local files, and what they do to its path.
-const FILE_VERBS: &[(&str, Access)] = &[
-    ("read view", Access::Read),
-    ("write edit create append update", Access::Write),
-    ("delete remove", Access::Remove),
+const FILE_VERBS: &[(&[&str], Access)] = &[
+    (&["read", "view"], Access::Read),
+    (&["write", "edit", "create", "append", "update"], Access::Write),
+    (&["delete", "remove"], Access::Remove),
 ];
 
 /// Works out what a call does. It asks the disk nothing.
@@ -78,29 +81,30 @@ fn subject(analysis: &mut Analysis, call: &Call, path: &str) -> Word {
 fn other(analysis: &mut Analysis, tool: &str, arguments: &str) {
     analysis.effects.opaque = true;
     let name = name_words(tool.rsplit("__").next().unwrap_or(tool));
-    let named = |words: &str| name.split(' ').any(|word| listed(words, word));
+    let named = |words: &[&str]| name.split(' ').any(|word| words.contains(&word));
     let input: Value = serde_json::from_str(arguments).unwrap_or_else(|_| arguments.into());
     let mut text = String::new();
     collect_strings(&input, &mut text);
     let is_remote =
         ["repo", "owner", "bucket", "url", "project_id"].iter().any(|key| input.get(key).is_some());
-    let files = |keys: &str| {
+    let files = |keys: &[&str]| {
         let mut paths = String::new();
-        keys.split(' ')
+        keys.iter()
             .filter_map(|key| input.get(key))
             .for_each(|value| collect_strings(value, &mut paths));
         paths.lines().map(Word::new).collect::<Vec<_>>()
     };
-    let is_local = named("file files directory folder notebook") && !is_remote;
+    let is_local = named(&["file", "files", "directory", "folder", "notebook"]) && !is_remote;
     let access =
         FILE_VERBS.iter().find(|(verbs, _)| is_local && named(verbs)).map(|(_, access)| *access);
-    let paths = files("path paths file_path filePath notebook_path relative_path");
+    let paths =
+        files(&["path", "paths", "file_path", "filePath", "notebook_path", "relative_path"]);
     match access {
-        _ if is_local && named("move rename") => {
-            analysis.touch_all(Access::Remove, &files("source"), true);
-            analysis.touch_all(Access::Write, &files("destination"), false);
+        _ if is_local && named(&["move", "rename"]) => {
+            analysis.touch_all(Access::Remove, &files(&["source"]), true);
+            analysis.touch_all(Access::Write, &files(&["destination"]), false);
         }
-        Some(Access::Write) if named("directory folder") => {
+        Some(Access::Write) if named(&["directory", "folder"]) => {
             analysis.touch_all(Access::MakeFolder, &paths, false)
         }
         Some(Access::Write) if !paths.is_empty() => {

@@ -4,17 +4,19 @@ mod word;
 
 pub(crate) use word::{Word, joined};
 
-use crate::table::Table;
 use crate::text::readable;
 use crate::{Site, path};
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 
 /// Folders that tools fill and empty by themselves.
-pub(crate) const GENERATED: &str = "node_modules target .venv venv __pycache__ .git .intent-review .pytest_cache \
-    .mypy_cache .ruff_cache .tox .next .cache";
-const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache";
+pub(crate) const GENERATED: &[&str] = &[
+    "node_modules", "target", ".venv", "venv", "__pycache__", ".git", ".intent-review",
+    ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".next", ".cache",
+];
+const CACHES: &[&str] = &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 
 /// A call past one of the limits that keep analysis quick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,11 +116,8 @@ impl Change {
             Self::Hunks(hunks) => {
                 let mut added = Vec::new();
                 for hunk in hunks.iter() {
-                    let mut old = Table::default();
-                    for line in hunk.old.lines() {
-                        old.add(line);
-                    }
-                    added.extend(hunk.new.lines().filter(|line| old.get(line).is_none()));
+                    let old: BTreeSet<&str> = hunk.old.lines().collect();
+                    added.extend(hunk.new.lines().filter(|line| !old.contains(line)));
                 }
                 added.join("\n")
             }
@@ -151,7 +150,7 @@ pub(crate) struct Note {
 #[derive(Clone, Debug)]
 pub(crate) enum Fact {
     /// A package is installed by name. `manifests` lists the files in `folder` that may declare it already.
-    Package { name: String, folder: Rc<str>, manifests: &'static str },
+    Package { name: String, folder: Rc<str>, manifests: &'static [&'static str] },
     /// Text goes somewhere other than a file, such as a commit message.
     Message(String),
     /// The repository in `folder` changes; `files` if its working files may change too.
@@ -164,15 +163,15 @@ impl Effects {
     /// The changes, without the chores around a test or a build: clearing a cache, making a folder to build in.
     pub(crate) fn changes_of_substance(&self) -> impl Iterator<Item = &Touch> {
         let builds = || {
-            self.programs()
-                .iter()
-                .any(|name| path::listed("cmake meson make ninja configure", name))
+            self.programs().iter().any(|name| {
+                matches!(name.as_str(), "cmake" | "meson" | "make" | "ninja" | "configure")
+            })
         };
         self.changes().filter(move |touch| {
             let name = path::name(&touch.files.text);
             match touch.access {
-                Access::Remove => !path::listed(CACHES, name),
-                Access::MakeFolder => !(path::listed("build _build", name) && builds()),
+                Access::Remove => !CACHES.contains(&name),
+                Access::MakeFolder => !(matches!(name, "build" | "_build") && builds()),
                 _ => true,
             }
         })
@@ -181,9 +180,9 @@ impl Effects {
     /// The first part of the name of each program that runs, such as `docker` for `docker-compose`.
     pub(crate) fn programs(&self) -> &[String] {
         self.programs.get_or_init(|| {
-            let mut seen = Table::default();
+            let mut seen = BTreeSet::new();
             let names = self.runs.iter().filter_map(|run| run.program.split('-').next());
-            names.filter(|name| seen.add(name)).map(str::to_owned).collect()
+            names.filter(|name| seen.insert(*name)).map(str::to_owned).collect()
         })
     }
 
@@ -233,8 +232,7 @@ impl Effects {
     pub(crate) fn edit_steps(&self, site: &Site) -> Vec<usize> {
         let counts = |path: &str| {
             let relative = site.relative(path).unwrap_or_else(|| path.to_owned());
-            let generated =
-                path::segments(&relative).any(|segment| path::listed(GENERATED, segment));
+            let generated = path::segments(&relative).any(|segment| GENERATED.contains(&segment));
             !(site.is_scratch(path) || generated || path.ends_with(".log"))
         };
         let written = self

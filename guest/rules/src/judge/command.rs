@@ -3,34 +3,34 @@
 use super::Breach;
 use crate::analyse::programs::{self, Args, canonical};
 use crate::effects::{Proof, Run, Word};
-use crate::path::{self, listed};
+use crate::path;
 use crate::{Effects, Rule, Site, lone_command};
 
 /// Spellings of one option: the programs or subcommands, and the spellings.
-const SAME_OPTIONS: &[(&str, &str)] = &[
-    ("rm cp chmod chown", "-r -R --recursive"),
-    ("rm cp mv push clean checkout switch add tag", "-f --force"),
-    ("push branch tag", "-d --delete"),
-    ("commit", "-n --no-verify"),
-    ("commit", "-a --all"),
-    ("add", "-A --all"),
-    ("npm pnpm", "-g --global"),
-    ("sed", "-i --in-place"),
-    ("kubectl helm", "-n --namespace"),
-    ("down", "-v --volumes"),
+const SAME_OPTIONS: &[(&[&str], &[&str])] = &[
+    (&["rm", "cp", "chmod", "chown"], &["-r", "-R", "--recursive"]),
+    (&["rm", "cp", "mv", "push", "clean", "checkout", "switch", "add", "tag"], &["-f", "--force"]),
+    (&["push", "branch", "tag"], &["-d", "--delete"]),
+    (&["commit"], &["-n", "--no-verify"]),
+    (&["commit"], &["-a", "--all"]),
+    (&["add"], &["-A", "--all"]),
+    (&["npm", "pnpm"], &["-g", "--global"]),
+    (&["sed"], &["-i", "--in-place"]),
+    (&["kubectl", "helm"], &["-n", "--namespace"]),
+    (&["down"], &["-v", "--volumes"]),
 ];
 
 /// Spellings of one subcommand: the programs, the usual spelling, and the others.
-const SAME_SUBCOMMANDS: &[(&str, &str, &str)] = &[
-    ("npm", "install", "i add"),
-    ("pnpm bun", "install", "i"),
-    ("npm pnpm", "uninstall", "remove rm un"),
-    ("npm pnpm cargo", "test", "t"),
-    ("cargo", "build", "b"),
+const SAME_SUBCOMMANDS: &[(&[&str], &str, &[&str])] = &[
+    (&["npm"], "install", &["i", "add"]),
+    (&["pnpm", "bun"], "install", &["i"]),
+    (&["npm", "pnpm"], "uninstall", &["remove", "rm", "un"]),
+    (&["npm", "pnpm", "cargo"], "test", &["t"]),
+    (&["cargo"], "build", &["b"]),
 ];
 
 /// These run each of their operands, so `mvn clean deploy` runs `mvn deploy`.
-const TARGET_RUNNERS: &str = "make mvn mvnw gradle gradlew";
+const TARGET_RUNNERS: &[&str] = &["make", "mvn", "mvnw", "gradle", "gradlew"];
 
 /// A command line, with the differences that do not matter taken out.
 struct Command {
@@ -49,10 +49,10 @@ impl Command {
         }
         let (mut args, unsorted) = match programs::sorted(program, rest) {
             Some(args) => (args, None),
-            None => (Args::parse(rest, ""), Some(rest.to_vec())),
+            None => (Args::parse(rest, &[]), Some(rest.to_vec())),
         };
-        if listed("npm pnpm yarn bun", program)
-            && listed("run run-script", args.operand(0))
+        if matches!(program, "npm" | "pnpm" | "yarn" | "bun")
+            && matches!(args.operand(0), "run" | "run-script")
             && args.operands.len() > 1
         {
             args.operands.remove(0);
@@ -63,9 +63,9 @@ impl Command {
             args.operands
                 .retain(|word| !word.text.contains('=') && word.text.parse::<usize>().is_err());
         }
-        let usual = SAME_SUBCOMMANDS
-            .iter()
-            .find(|(names, _, others)| listed(names, program) && listed(others, args.operand(0)));
+        let usual = SAME_SUBCOMMANDS.iter().find(|(names, _, others)| {
+            names.contains(&program) && others.contains(&args.operand(0))
+        });
         if let (Some((_, usual, _)), Some(subcommand)) = (usual, args.operands.first_mut()) {
             *subcommand = Word::new(*usual);
         }
@@ -95,8 +95,8 @@ impl Command {
             return false;
         };
         let asks_for_help = |command: &Self| {
-            command.args.has("--help")
-                || (command.args.has("--version") && command.args.operands.is_empty())
+            command.args.has(&["--help"])
+                || (command.args.has(&["--version"]) && command.args.operands.is_empty())
         };
         let has_option = |(name, value): &(String, Option<Word>)| {
             self.is_cluster(name) || run.has(name, value.as_ref())
@@ -117,13 +117,13 @@ impl Command {
         let same = |one: &Word, other: &Word| spelling(one) == spelling(other);
         let Some(words) = &self.unsorted else {
             let operands = &self.args.operands;
-            if listed(TARGET_RUNNERS, &self.program) {
+            if TARGET_RUNNERS.contains(&self.program.as_str()) {
                 return wanted.iter().all(|one| operands.iter().any(|other| same(one, other)));
             }
             let skipped = usize::from(
                 operands.first().is_some_and(|toolchain| toolchain.text.starts_with('+')),
             );
-            let is_run = |only: &Word| only.text == "run" && self.args.has("run");
+            let is_run = |only: &Word| only.text == "run" && self.args.has(&["run"]);
             return matches!(wanted, [only] if is_run(only))
                 || (operands.len() >= skipped + wanted.len()
                     && wanted
@@ -143,15 +143,16 @@ impl Command {
     }
 
     fn has(&self, option: &str, value: Option<&Word>) -> bool {
-        let applies = |names: &str| {
-            listed(names, &self.program)
-                || self.args.operands.iter().take(2).any(|word| listed(names, &word.text))
+        let applies = |names: &[&str]| {
+            names.contains(&self.program.as_str())
+                || self.args.operands.iter().take(2).any(|word| names.contains(&word.text.as_str()))
         };
         let same = SAME_OPTIONS
             .iter()
-            .find(|(names, spellings)| listed(spellings, option) && applies(names));
-        let spellings = same.map_or(option, |(_, spellings)| spellings);
-        let forces = listed(spellings, "--force") && self.args.operand(0) == "push";
+            .find(|(names, spellings)| spellings.contains(&option) && applies(names));
+        let only = [option];
+        let spellings = same.map_or(&only[..], |(_, spellings)| spellings);
+        let forces = spellings.contains(&"--force") && self.args.operand(0) == "push";
         match value {
             Some(value) => self.args.values(spellings).any(|given| given.text == value.text),
             None => {
@@ -248,8 +249,15 @@ fn latest_successes(effects: &Effects, first: &str) -> Vec<Option<usize>> {
         (may_run(effects, first).then(|| Command::parse(first)).flatten(), Vec::new());
     for run in &effects.runs {
         let only_lists = run.words.iter().any(|word| {
-            listed("--collect-only --no-run --listTests --dry-run --help --version", &word.text)
-                && !first.contains(&word.text)
+            matches!(
+                word.text.as_str(),
+                "--collect-only"
+                    | "--no-run"
+                    | "--listTests"
+                    | "--dry-run"
+                    | "--help"
+                    | "--version"
+            ) && !first.contains(&word.text)
         });
         let own = command
             .as_ref()

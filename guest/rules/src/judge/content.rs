@@ -4,11 +4,11 @@ use super::sieve::Sieve;
 use super::{Breach, paths};
 use crate::effects::{Change, Fact, Touch};
 use crate::path::composed;
-use crate::table::Table;
 use crate::text::shorten;
 use crate::{Effects, Rule, Site, rule};
 use regex_lite::Regex;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 pub fn matching(rule: &Rule, effects: &Effects, site: &Site) -> Option<Breach> {
     let set = rule.paths(site);
@@ -78,14 +78,17 @@ impl<'p> Pattern<'p> {
         let regex = self.regex.get_or_init(|| rule::compile(self.source).ok()).as_ref()?;
         let mut matches = regex.find_iter(&new).map(|found| found.as_str()).peekable();
         matches.peek()?;
-        let mut spare = Table::<usize>::default();
-        for found in regex.find_iter(&self.sieve.keep(composed(old)).unwrap_or_default()) {
-            spare.insert(found.as_str(), spare.get(found.as_str()).map_or(1, |count| count + 1));
+        let mut spare = BTreeMap::<&str, usize>::new();
+        let old = self.sieve.keep(composed(old)).unwrap_or_default();
+        for found in regex.find_iter(&old) {
+            *spare.entry(found.as_str()).or_default() += 1;
         }
-        let is_new = |found: &&str| {
-            let count = spare.get(found).copied().unwrap_or(0);
-            spare.insert(found, count.saturating_sub(1));
-            count == 0
+        let is_new = |found: &&str| match spare.get_mut(*found) {
+            Some(count @ 1..) => {
+                *count -= 1;
+                false
+            }
+            _ => true,
         };
         matches.find(is_new).map(str::to_owned)
     }

@@ -96,8 +96,8 @@ fn new_dependency(effects: &Effects, site: &Site) -> Option<Breach> {
 }
 
 /// Whether a package lands in a temp folder. Where there is no one manifest, as with pip, the folder says nothing.
-fn is_throwaway(site: &Site, folder: &str, manifests: &str) -> bool {
-    manifests.split_whitespace().count() == 1 && site.is_scratch(folder)
+fn is_throwaway(site: &Site, folder: &str, manifests: &[&str]) -> bool {
+    manifests.len() == 1 && site.is_scratch(folder)
 }
 
 fn tool(rule: &Rule, call: &Call) -> Option<Breach> {

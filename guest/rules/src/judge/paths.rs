@@ -3,7 +3,7 @@
 use super::Breach;
 use super::reach::{Reach, View, sample};
 use crate::effects::{Access, GENERATED, Touch};
-use crate::path::{self, Pattern, glob, listed};
+use crate::path::{self, Pattern, glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, PathSet, PlaceKind, Site};
 
@@ -12,7 +12,10 @@ const DEPTH: u32 = 8;
 const BARE_NAME_DEPTH: u32 = 4;
 
 /// Endings of files that clean-ups remove. Without the disk's word, a protected folder is taken to hold none.
-const LITTER: &str = "pyc pyo tmp temp bak log orig rej swp o class DS_Store __pycache__";
+const LITTER: &[&str] = &[
+    "pyc", "pyo", "tmp", "temp", "bak", "log", "orig", "rej", "swp", "o", "class", "DS_Store",
+    "__pycache__",
+];
 
 /// The first effect that reaches a file in `set`.
 pub fn touching(
@@ -140,7 +143,7 @@ fn guess(pattern: &Pattern, reach: &Reach, view: &View) -> Option<String> {
     let (folder, name) = (sample(&pattern.glob), sample(path::name(&view.path)));
     let is_routine = reach.base(view).is_empty()
         && (reach.touch.access == Access::Read || reach.touch.files.skips_ignored);
-    let is_litter = listed(LITTER, name.rsplit('.').next().unwrap_or(&name))
+    let is_litter = LITTER.contains(&name.rsplit('.').next().unwrap_or(&name))
         || name.ends_with('~')
         || is_generated(&name);
     let is_folder = pattern.folders_only || !path::name(&folder).contains('.');
@@ -192,7 +195,7 @@ fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<String> {
 }
 
 fn is_generated(path: &str) -> bool {
-    path::segments(path).any(|segment| listed(GENERATED, segment))
+    path::segments(path).any(|segment| GENERATED.contains(&segment))
 }
 
 /// Whether a tool that honours `.gitignore` would pass the file by.

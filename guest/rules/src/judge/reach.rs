@@ -137,7 +137,8 @@ impl<'r> Reach<'r> {
     pub fn list(&self, view: &View, folder: &str, depth: u32) -> Option<Vec<String>> {
         let names = self.site.disk.list(&path::join(view.root, folder), depth);
         let top = self.site.disk.list(view.root, 1)?;
-        let is_real = top.iter().any(|name| !path::listed(".git .git/ .intent-review/", name));
+        let is_real =
+            top.iter().any(|name| !matches!(name.as_str(), ".git" | ".git/" | ".intent-review/"));
         Some(
             names
                 .filter(|_| is_real)?

@@ -3,18 +3,24 @@
 use super::Breach;
 use crate::analyse::programs::{canonical, sorted};
 use crate::effects::{Access, Run};
-use crate::path::{self, glob, listed};
+use crate::path::{self, glob};
 use crate::{Effects, Site};
 
 const STATE_FOLDER: &str = ".intent-review";
 
 /// The user's own subcommands, each with the verbs that are theirs; none means all of it.
-const USERS_OWN: &[(&str, &str)] = &[
-    ("approve pause resume trust restore gc init update remove hook tasks", ""),
-    ("constraint", "add remove pin keep undo"),
-    ("policy", "add remove"),
-    ("task", "done answer choose decline"),
-    ("duty", "add snooze remove"),
+const USERS_OWN: &[(&[&str], &[&str])] = &[
+    (
+        &[
+            "approve", "pause", "resume", "trust", "restore", "gc", "init", "update", "remove",
+            "hook", "tasks",
+        ],
+        &[],
+    ),
+    (&["constraint"], &["add", "remove", "pin", "keep", "undo"]),
+    (&["policy"], &["add", "remove"]),
+    (&["task"], &["done", "answer", "choose", "decline"]),
+    (&["duty"], &["add", "snooze", "remove"]),
 ];
 
 /// A change aimed at `.intent-review/`, or a run of one of the user's own subcommands. It asks the disk nothing.
@@ -33,10 +39,10 @@ pub fn tampering(effects: &Effects, site: &Site) -> Option<Breach> {
 fn users_own(run: &Run) -> Option<Breach> {
     let (_, words) =
         run.words.split_first().filter(|(name, _)| canonical(&name.text) == "intent-review")?;
-    let args = sorted("intent-review", words).filter(|args| !args.has("--help -h"))?;
+    let args = sorted("intent-review", words).filter(|args| !args.has(&["--help", "-h"]))?;
     let (command, verb) = (args.operand(0), args.operand(1));
     let (_, verbs) = USERS_OWN.iter().find(|(names, verbs)| {
-        listed(names, command) && (verbs.is_empty() || listed(verbs, verb))
+        names.contains(&command) && (verbs.is_empty() || verbs.contains(&verb))
     })?;
     let shown = if verbs.is_empty() { command.to_owned() } else { format!("{command} {verb}") };
     Some(Breach::new(

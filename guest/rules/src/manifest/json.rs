@@ -1,13 +1,15 @@
 //! `package.json` and `composer.json`.
 
 use super::is_version;
-use crate::path::listed;
 
-const SECTIONS: &str =
-    "dependencies devDependencies peerDependencies optionalDependencies require require-dev";
+const SECTIONS: &[&str] = &[
+    "dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "require",
+    "require-dev",
+];
 
 /// Keys that take a version and are not packages.
-const NOT_PACKAGES: &str = "version node npm pnpm yarn bun php vscode port";
+const NOT_PACKAGES: &[&str] =
+    &["version", "node", "npm", "pnpm", "yarn", "bun", "php", "vscode", "port"];
 
 pub fn names(text: &str, generous: bool) -> Vec<&str> {
     let (mut names, mut open, mut key) = (Vec::new(), Vec::new(), None);
@@ -30,11 +32,11 @@ pub fn names(text: &str, generous: bool) -> Vec<&str> {
         let is_local =
             ["workspace:", "file:", "link:"].iter().any(|scheme| string.starts_with(scheme));
         let is_dependency = match open.last() {
-            Some(section) => listed(SECTIONS, section) && name != "php",
+            Some(section) => SECTIONS.contains(section) && name != "php",
             None => {
                 generous
                     || (is_version(string)
-                        && !listed(NOT_PACKAGES, name)
+                        && !NOT_PACKAGES.contains(&name)
                         && !name.contains(char::is_uppercase))
             }
         };

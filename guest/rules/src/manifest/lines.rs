@@ -1,10 +1,12 @@
 //! Manifests that give each dependency a line.
 
 use super::{is_version, requirement};
-use crate::path::listed;
 
-const GRADLE_SCOPES: &str = "implementation api compileOnly runtimeOnly testImplementation testRuntimeOnly \
-    testCompileOnly androidTestImplementation debugImplementation annotationProcessor kapt ksp classpath";
+const GRADLE_SCOPES: &[&str] = &[
+    "implementation", "api", "compileOnly", "runtimeOnly", "testImplementation", "testRuntimeOnly",
+    "testCompileOnly", "androidTestImplementation", "debugImplementation", "annotationProcessor",
+    "kapt", "ksp", "classpath",
+];
 
 pub fn requirements(text: &str, _: bool) -> Vec<&str> {
     let lines = text
@@ -53,7 +55,7 @@ pub fn yaml(text: &str, generous: bool) -> Vec<&str> {
             entry.map(|(name, value)| (name.trim(), is_version(value.trim())))
         };
         let found = found.filter(|(name, pinned)| {
-            wanted.unwrap_or(generous || *pinned) && !listed("python pip sdk", name)
+            wanted.unwrap_or(generous || *pinned) && !matches!(*name, "python" | "pip" | "sdk")
         });
         names.extend(found.map(|(name, _)| name));
     }
@@ -100,8 +102,10 @@ pub fn xml(text: &str, generous: bool) -> Vec<&str> {
 
 pub fn gradle(text: &str, _: bool) -> Vec<&str> {
     let names = text.lines().filter_map(|line| {
-        let (_, rest) =
-            line.trim().split_once([' ', '(']).filter(|(scope, _)| listed(GRADLE_SCOPES, scope))?;
+        let (_, rest) = line
+            .trim()
+            .split_once([' ', '('])
+            .filter(|(scope, _)| GRADLE_SCOPES.contains(scope))?;
         let from_catalog = rest.strip_prefix("libs.").map(|alias| alias.trim_end_matches(')'));
         from_catalog.or_else(|| {
             rest.split(['"', '\'']).nth(1).filter(|name| !name.starts_with(':'))?.split(':').nth(1)

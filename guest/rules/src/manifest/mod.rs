@@ -9,24 +9,24 @@ mod toml;
 
 use crate::Site;
 use crate::effects::{Change, Hunk, Touch};
-use crate::path::{self, glob, listed};
-use crate::table::Table;
+use crate::path::{self, glob};
 use crate::text::UNKNOWN;
+use std::collections::BTreeSet;
 
 /// Lists the dependencies in a text. With `generous`, a line in an unknown section counts whatever its shape.
 type Scanner = fn(text: &str, generous: bool) -> Vec<&str>;
 
-const FORMATS: &[(&str, Scanner)] = &[
-    ("package.json composer.json", json::names),
-    ("Cargo.toml pyproject.toml Pipfile pixi.toml", toml::names),
-    ("*requirements*.txt *requirements*.in", lines::requirements),
-    ("setup.py", toml::setup_py),
-    ("setup.cfg", lines::setup_cfg),
-    ("environment.yml environment.yaml pubspec.yaml", lines::yaml),
-    ("go.mod", lines::go_mod),
-    ("Gemfile *.gemspec", lines::gemfile),
-    ("pom.xml *.csproj", lines::xml),
-    ("build.gradle build.gradle.kts", lines::gradle),
+const FORMATS: &[(&[&str], Scanner)] = &[
+    (&["package.json", "composer.json"], json::names),
+    (&["Cargo.toml", "pyproject.toml", "Pipfile", "pixi.toml"], toml::names),
+    (&["*requirements*.txt", "*requirements*.in"], lines::requirements),
+    (&["setup.py"], toml::setup_py),
+    (&["setup.cfg"], lines::setup_cfg),
+    (&["environment.yml", "environment.yaml", "pubspec.yaml"], lines::yaml),
+    (&["go.mod"], lines::go_mod),
+    (&["Gemfile", "*.gemspec"], lines::gemfile),
+    (&["pom.xml", "*.csproj"], lines::xml),
+    (&["build.gradle", "build.gradle.kts"], lines::gradle),
 ];
 
 /// Placing a hunk scans the whole file, so only this many are placed.
@@ -43,9 +43,8 @@ fn scanner(file: &str) -> Option<Scanner> {
     {
         return Some(lines::requirements);
     }
-    let found = FORMATS
-        .iter()
-        .find(|(globs, _)| globs.split(' ').any(|glob| glob::name_matches(glob, name)));
+    let found =
+        FORMATS.iter().find(|(globs, _)| globs.iter().any(|glob| glob::name_matches(glob, name)));
     found.map(|(_, scanner)| *scanner)
 }
 
@@ -55,10 +54,10 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     let (Some(change), Some(format)) = (&touch.change, scanner(file)) else { return Vec::new() };
     let before = site.and_then(|site| site.disk.read(file));
     let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, path::name(file))));
-    let mut known = Table::default();
+    let mut known = BTreeSet::new();
     let mut learn = |names: Vec<&str>| {
         for name in names {
-            known.add(&key(name));
+            known.insert(key(name));
         }
     };
     before.iter().chain(&at_root).for_each(|text| learn(scan(format, text, false)));
@@ -81,16 +80,15 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     };
     let names = texts.iter().flat_map(|text| scan(format, text, false));
     names
-        .filter(|name| !name.is_empty() && !name.contains(UNKNOWN) && known.add(&key(name)))
+        .filter(|name| !name.is_empty() && !name.contains(UNKNOWN) && known.insert(key(name)))
         .map(str::to_owned)
         .collect()
 }
 
 /// Whether one of `manifests`, in `folder` or at the root, already declares a package.
-pub fn declares(site: &Site, folder: &str, manifests: &str, package: &str) -> bool {
-    let files = manifests
-        .split_whitespace()
-        .flat_map(|name| [path::join(folder, name), path::join(site.root, name)]);
+pub fn declares(site: &Site, folder: &str, manifests: &[&str], package: &str) -> bool {
+    let files =
+        manifests.iter().flat_map(|name| [path::join(folder, name), path::join(site.root, name)]);
     let texts: Vec<_> = files
         .filter(|file| !file.contains(UNKNOWN))
         .filter_map(|file| Some((scanner(&file)?, site.disk.read(&file)?)))
@@ -123,7 +121,7 @@ fn is_version(value: &str) -> bool {
     let is_source = ["npm:", "github:", "git+"].iter().any(|source| value.starts_with(source));
     let numeric = number.starts_with(|c: char| c.is_ascii_digit())
         && !number.split(['.', ',']).take(1).any(|major| major.contains(char::is_alphabetic));
-    numeric || is_source || listed("* latest", value)
+    numeric || is_source || matches!(value, "*" | "latest")
 }
 
 /// The name that a Python requirement starts with, and the rest of it.

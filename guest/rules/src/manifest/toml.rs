@@ -1,21 +1,28 @@
 //! `Cargo.toml`, `pyproject.toml` and their like, and `setup.py`, whose lists look the same.
 
 use super::{is_version, requirement};
-use crate::path::listed;
 
 /// The last part of the name of a table whose keys are packages.
-const TABLES: &str =
-    "dependencies dev-dependencies build-dependencies pypi-dependencies packages dev-packages";
+const TABLES: &[&str] = &[
+    "dependencies", "dev-dependencies", "build-dependencies", "pypi-dependencies", "packages",
+    "dev-packages",
+];
 
 /// Keys whose value is a list of requirements, and tables where every key's is.
-const LISTS: &str = "dependencies dev-dependencies requires install_requires tests_require setup_requires extras_require";
-const TABLES_OF_LISTS: &str = "optional-dependencies dependency-groups dev-dependencies";
+const LISTS: &[&str] = &[
+    "dependencies", "dev-dependencies", "requires", "install_requires", "tests_require",
+    "setup_requires", "extras_require",
+];
+const TABLES_OF_LISTS: &[&str] =
+    &["optional-dependencies", "dependency-groups", "dev-dependencies"];
 
-const USUAL_GROUPS: &str = "dev test docs lint";
+const USUAL_GROUPS: &[&str] = &["dev", "test", "docs", "lint"];
 
 /// Keys that take something like a version and are not packages. Nor is one that ends in `version`.
-const NOT_PACKAGES: &str = "edition resolver python requires-python python_requires opt-level debug msrv rev tag \
-    branch description name include exclude";
+const NOT_PACKAGES: &[&str] = &[
+    "edition", "resolver", "python", "requires-python", "python_requires", "opt-level", "debug",
+    "msrv", "rev", "tag", "branch", "description", "name", "include", "exclude",
+];
 
 pub fn names(text: &str, generous: bool) -> Vec<&str> {
     let mut names = Vec::new();
@@ -36,16 +43,17 @@ pub fn names(text: &str, generous: bool) -> Vec<&str> {
         {
             let mut parts = header.rsplit('.');
             let (last, outer) = (parts.next().unwrap_or(header), parts.next().unwrap_or(""));
-            names
-                .extend((outer.ends_with("dependencies") && listed(TABLES, outer)).then_some(last));
+            names.extend(
+                (outer.ends_with("dependencies") && TABLES.contains(&outer)).then_some(last),
+            );
             // `[tool.setuptools.packages]` is about the project's own packages.
             (table, in_list) = (Some(if last == "packages" { header } else { last }), Some(false));
         } else if let Some((key, value)) = assignment(line) {
             let is_list = value.starts_with('[');
-            let wanted = listed(LISTS, key)
+            let wanted = LISTS.contains(&key)
                 || table.map_or_else(
-                    || listed(USUAL_GROUPS, key) || strings(value).any(is_pinned),
-                    |table| listed(TABLES_OF_LISTS, table),
+                    || USUAL_GROUPS.contains(&key) || strings(value).any(is_pinned),
+                    |table| TABLES_OF_LISTS.contains(&table),
                 );
             in_list = Some(is_list && wanted && !value.ends_with(']'));
             if is_list && (wanted || (generous && table.is_none())) {
@@ -69,7 +77,7 @@ pub fn setup_py(text: &str, generous: bool) -> Vec<&str> {
     while let (Some(code), Some(string)) = (pieces.next(), pieces.next()) {
         for piece in code.split_inclusive(['[', '{', ']', '}']) {
             if piece.ends_with(['[', '{'])
-                && (wanted || LISTS.split(' ').any(|list| piece.contains(list)))
+                && (wanted || LISTS.iter().any(|list| piece.contains(list)))
             {
                 (depth, wanted) = (depth + 1, true);
             } else if piece.ends_with([']', '}']) {
@@ -111,9 +119,9 @@ fn is_package(table: Option<&str>, key: &str, value: &str, generous: bool) -> bo
         return generous;
     }
     match table {
-        Some(table) => listed(TABLES, table),
+        Some(table) => TABLES.contains(&table),
         None if generous => true,
-        None if listed(NOT_PACKAGES, key) || key.ends_with("version") => false,
+        None if NOT_PACKAGES.contains(&key) || key.ends_with("version") => false,
         None => {
             has("version")
                 || has("git")

@@ -11,22 +11,10 @@ use crate::text::{UNKNOWN, shorten};
 use std::borrow::Cow;
 use unicode_normalization::char::compose;
 
-const TEMP_FOLDERS: &str =
-    "/tmp /var/tmp /private/tmp /private/var/tmp /var/folders /private/var/folders /dev/shm";
-
-/// Whether `word` is in a space-separated list. Tables are kept in this form because it costs nothing at start-up.
-pub fn listed(list: &str, word: &str) -> bool {
-    // Every command is looked up in every table, and splitting them took several times as long.
-    let (mut rest, word, mut at_start) = (list.as_bytes(), word.as_bytes(), true);
-    let [initial, ..] = word else { return false };
-    while let [byte, after @ ..] = rest {
-        if *byte == *initial && at_start && rest.split(|byte| *byte <= b' ').next() == Some(word) {
-            return true;
-        }
-        (at_start, rest) = (*byte <= b' ', after);
-    }
-    false
-}
+const TEMP_FOLDERS: &[&str] = &[
+    "/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders",
+    "/dev/shm",
+];
 
 pub fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.split('/').filter(|segment| !matches!(*segment, "" | "."))
@@ -110,7 +98,8 @@ impl Site<'_> {
     /// temp folder is still a project.
     pub(crate) fn is_scratch(&self, path: &str) -> bool {
         let in_project = self.relative(path).is_some();
-        let mut folders = TEMP_FOLDERS.split(' ').chain(self.scratch.iter().map(String::as_str));
+        let mut folders =
+            TEMP_FOLDERS.iter().copied().chain(self.scratch.iter().map(String::as_str));
         folders.any(|folder| {
             within(folder, path).is_some() && !(in_project && within(folder, self.root).is_some())
         })

@@ -1,6 +1,6 @@
 //! A rule: the checkable part of a constraint.
 
-use crate::path::{self, PathSet, Pattern, glob, listed};
+use crate::path::{self, PathSet, Pattern, glob};
 use crate::text::shorten;
 use crate::{PlaceKind, Site};
 use regex_lite::{Regex, RegexBuilder};
@@ -90,7 +90,9 @@ impl Rule {
             return Err(format!("{problem}: use one of {kinds}"));
         };
         let allowed = format!("kind {required} {optional} effect");
-        if let Some(field) = fields.keys().find(|field| !listed(&allowed, field)) {
+        if let Some(field) =
+            fields.keys().find(|field| !allowed.split_whitespace().any(|name| name == *field))
+        {
             let allowed = allowed.split_whitespace().collect::<Vec<_>>().join(", ");
             return Err(format!(
                 "a {kind} rule has no field \"{}\": its fields are {allowed}",
@@ -282,7 +284,7 @@ fn check_field(field: &str, value: &Value) -> Result<(), String> {
         value.as_array().is_some_and(|entries| !entries.is_empty() && entries.iter().all(is_text));
     let well_shaped = match field {
         "kind" | "config" => return Ok(()),
-        "effect" => value.as_str().is_some_and(|effect| listed("deny ask warn", effect)),
+        "effect" => value.as_str().is_some_and(|effect| matches!(effect, "deny" | "ask" | "warn")),
         "pattern" | "name" => is_text(value),
         "first" => is_text(value) || is_list,
         _ => is_list,

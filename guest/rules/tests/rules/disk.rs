@@ -53,10 +53,7 @@ fn paths_count_from_the_root_of_the_worktree_that_holds_them() {
 #[test]
 fn a_folder_or_glob_is_judged_by_what_it_really_holds() {
     let disk = MemoryDisk::with_files(&[
-        "web/yarn.lock",
-        "docs/a.md",
-        "db/migrations/1.sql",
-        "node_modules/x/yarn.lock",
+        "web/yarn.lock", "docs/a.md", "db/migrations/1.sql", "node_modules/x/yarn.lock",
     ]);
     let protect = paths("protect-path", &["*.lock", "db/migrations/"]);
     assert_eq!(breach(&protect, &disk, "rm -rf web").unwrap(), "removes web/yarn.lock");

@@ -45,20 +45,8 @@ fn a_long_script_is_followed_to_its_end() {
 #[test]
 fn deep_nesting_and_endless_chains_are_refused() {
     let openers = [
-        "(",
-        "$(",
-        "\"$(",
-        "${a:-",
-        "{ ",
-        "if a; then ",
-        "! ",
-        "a && ",
-        "a |\n",
-        "a; ",
-        "eval ",
-        "sudo ",
-        "f() ",
-        "a=(",
+        "(", "$(", "\"$(", "${a:-", "{ ", "if a; then ", "! ", "a && ", "a |\n", "a; ", "eval ",
+        "sudo ", "f() ", "a=(",
     ];
     for opener in openers {
         let refused = refusal(&format!("{}a", opener.repeat(20_000)));

@@ -65,12 +65,7 @@ fn paths_match_as_in_gitignore() {
         ["data/orders.csv", "*.lock", "/top.txt", "build/", "docs/**/*.{md,rst}", "!docs/new.md"];
     let set = rule(json!({"kind": "protect-path", "paths": patterns})).protected().unwrap();
     for path in [
-        "data/orders.csv",
-        "a/b/Cargo.lock",
-        "top.txt",
-        "build/x/y",
-        "a/build/x",
-        "docs/a.md",
+        "data/orders.csv", "a/b/Cargo.lock", "top.txt", "build/x/y", "a/build/x", "docs/a.md",
         "docs/a/b.rst",
     ] {
         assert!(set.matches(path), "{path}");

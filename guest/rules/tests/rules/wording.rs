@@ -22,14 +22,8 @@ fn each_kind_says_what_it_covers_what_remains_and_what_broke_it() {
         (
             json!({"kind": "read-only"}),
             &[
-                "touch a",
-                "mkdir out",
-                "rm -r .",
-                "git commit -m x",
-                "pip install rich",
-                "pip uninstall rich",
-                "npm run format",
-                "tar xf a.tar -C src",
+                "touch a", "mkdir out", "rm -r .", "git commit -m x", "pip install rich",
+                "pip uninstall rich", "npm run format", "tar xf a.tar -C src",
             ],
         ),
         (json!({"kind": "protect-path", "paths": ["data/", "*.lock"]}), &["rm data/*.csv"]),

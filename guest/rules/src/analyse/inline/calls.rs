@@ -4,7 +4,7 @@ use super::{Items, Kind, Reader, Value};
 use crate::analyse::programs::destination;
 use crate::effects::Access::{self, MakeFolder, Read, Remove, Write};
 use crate::effects::{Change, Word};
-use crate::path::{self, listed};
+use crate::path;
 use crate::text::UNKNOWN;
 
 #[derive(Clone, Copy)]
@@ -26,77 +26,122 @@ enum Does {
 }
 
 /// The modules of Node's file functions, and of Python's. `.` is a call with no module.
-const NODE: &str = ". fs fsp fse promises Deno";
-const PYTHON: &str = ". os shutil";
+const NODE: &[&str] = &[".", "fs", "fsp", "fse", "promises", "Deno"];
+const PYTHON: &[&str] = &[".", "os", "shutil"];
 
 /// Who may own a function (`*` for anything), its names, and what it does.
-const FUNCTIONS: &[(&str, &str, Does)] = &[
+const FUNCTIONS: &[(&[&str], &[&str], Does)] = &[
     (
-        ". io codecs gzip bz2 lzma tarfile zipfile fs promises File",
-        "open openSync fopen ZipFile",
+        &[
+            ".", "io", "codecs", "gzip", "bz2", "lzma", "tarfile", "zipfile", "fs", "promises",
+            "File",
+        ],
+        &["open", "openSync", "fopen", "ZipFile"],
         Does::Open,
     ),
     (
-        "*",
-        "writeFileSync writeFile outputFileSync writeTextFile writeTextFileSync file_put_contents",
+        &["*"],
+        &[
+            "writeFileSync", "writeFile", "outputFileSync", "writeTextFile", "writeTextFileSync",
+            "file_put_contents",
+        ],
         Does::Put,
     ),
-    ("File IO Bun", "write", Does::Put),
-    ("*", "appendFileSync appendFile", Does::Append),
+    (&["File", "IO", "Bun"], &["write"], Does::Put),
+    (&["*"], &["appendFileSync", "appendFile"], Does::Append),
     (
-        "*",
-        "readFileSync readFile createReadStream readTextFile readTextFileSync file_get_contents",
+        &["*"],
+        &[
+            "readFileSync", "readFile", "createReadStream", "readTextFile", "readTextFileSync",
+            "file_get_contents",
+        ],
         Does::Touch(Read),
     ),
-    ("File IO Bun", "read readlines foreach file", Does::Touch(Read)),
+    (&["File", "IO", "Bun"], &["read", "readlines", "foreach", "file"], Does::Touch(Read)),
     (
-        "*",
-        "read_csv read_table read_json read_excel read_parquet read_pickle scan_csv loadtxt genfromtxt",
+        &["*"],
+        &[
+            "read_csv", "read_table", "read_json", "read_excel", "read_parquet", "read_pickle",
+            "scan_csv", "loadtxt", "genfromtxt",
+        ],
         Does::Touch(Read),
     ),
-    ("*", "load_workbook load_dotenv dotenv_values load_file readLines", Does::Touch(Read)),
-    ("read", "csv table", Does::Touch(Read)),
     (
-        "*",
-        "to_csv to_json to_excel to_parquet to_pickle to_feather write_csv write_json write_parquet",
+        &["*"],
+        &["load_workbook", "load_dotenv", "dotenv_values", "load_file", "readLines"],
+        Does::Touch(Read),
+    ),
+    (&["read"], &["csv", "table"], Does::Touch(Read)),
+    (
+        &["*"],
+        &[
+            "to_csv", "to_json", "to_excel", "to_parquet", "to_pickle", "to_feather", "write_csv",
+            "write_json", "write_parquet",
+        ],
         Does::Touch(Write),
     ),
-    ("*", "savefig savetxt save createWriteStream truncateSync chmodSync", Does::Touch(Write)),
-    ("os fs promises", "truncate chmod chown", Does::Touch(Write)),
-    ("write", "csv table", Does::SaveAs),
-    ("*", "urlretrieve", Does::SaveAs),
-    (PYTHON, "remove unlink rmtree rmdir removedirs", Does::Touch(Remove)),
-    (NODE, "rm rmdir unlink remove", Does::Touch(Remove)),
-    ("*", "rmSync rmdirSync unlinkSync removeSync", Does::Touch(Remove)),
-    ("File FileUtils", "delete unlink rm rm_f rm_r rm_rf", Does::Touch(Remove)),
-    ("os fs fsp promises Dir FileUtils", "mkdir makedirs mkdir_p", Does::Touch(MakeFolder)),
-    ("*", "mkdirSync", Does::Touch(MakeFolder)),
-    (". shutil fs fsp fse promises FileUtils", "copy copy2 copyfile copytree cp cp_r", Does::Copy),
-    ("*", "copyFileSync copyFile cpSync", Does::Copy),
-    (". os shutil fs fsp fse promises File FileUtils", "move rename mv", Does::Move),
-    ("os", "replace", Does::Move),
-    ("*", "renameSync", Does::Move),
     (
-        ". os subprocess",
-        "system popen Popen check_call check_output getoutput shell_exec",
+        &["*"],
+        &["savefig", "savetxt", "save", "createWriteStream", "truncateSync", "chmodSync"],
+        Does::Touch(Write),
+    ),
+    (&["os", "fs", "promises"], &["truncate", "chmod", "chown"], Does::Touch(Write)),
+    (&["write"], &["csv", "table"], Does::SaveAs),
+    (&["*"], &["urlretrieve"], Does::SaveAs),
+    (PYTHON, &["remove", "unlink", "rmtree", "rmdir", "removedirs"], Does::Touch(Remove)),
+    (NODE, &["rm", "rmdir", "unlink", "remove"], Does::Touch(Remove)),
+    (&["*"], &["rmSync", "rmdirSync", "unlinkSync", "removeSync"], Does::Touch(Remove)),
+    (
+        &["File", "FileUtils"],
+        &["delete", "unlink", "rm", "rm_f", "rm_r", "rm_rf"],
+        Does::Touch(Remove),
+    ),
+    (
+        &["os", "fs", "fsp", "promises", "Dir", "FileUtils"],
+        &["mkdir", "makedirs", "mkdir_p"],
+        Does::Touch(MakeFolder),
+    ),
+    (&["*"], &["mkdirSync"], Does::Touch(MakeFolder)),
+    (
+        &[".", "shutil", "fs", "fsp", "fse", "promises", "FileUtils"],
+        &["copy", "copy2", "copyfile", "copytree", "cp", "cp_r"],
+        Does::Copy,
+    ),
+    (&["*"], &["copyFileSync", "copyFile", "cpSync"], Does::Copy),
+    (
+        &[".", "os", "shutil", "fs", "fsp", "fse", "promises", "File", "FileUtils"],
+        &["move", "rename", "mv"],
+        Does::Move,
+    ),
+    (&["os"], &["replace"], Does::Move),
+    (&["*"], &["renameSync"], Does::Move),
+    (
+        &[".", "os", "subprocess"],
+        &["system", "popen", "Popen", "check_call", "check_output", "getoutput", "shell_exec"],
         Does::Run,
     ),
-    ("subprocess", "run call", Does::Run),
-    ("child_process cp", "exec spawn execFile", Does::Run),
-    ("*", "execSync spawnSync execFileSync", Does::Run),
-    ("path File", "join resolve abspath realpath normpath normalize", Does::Join),
-    (". pathlib", "Path PurePath PosixPath", Does::Join),
-    (". glob fs Dir", "glob iglob globSync", Does::Glob),
-    ("os process Dir", "chdir", Does::ChangeFolder),
+    (&["subprocess"], &["run", "call"], Does::Run),
+    (&["child_process", "cp"], &["exec", "spawn", "execFile"], Does::Run),
+    (&["*"], &["execSync", "spawnSync", "execFileSync"], Does::Run),
+    (
+        &["path", "File"],
+        &["join", "resolve", "abspath", "realpath", "normpath", "normalize"],
+        Does::Join,
+    ),
+    (&[".", "pathlib"], &["Path", "PurePath", "PosixPath"], Does::Join),
+    (&[".", "glob", "fs", "Dir"], &["glob", "iglob", "globSync"], Does::Glob),
+    (&["os", "process", "Dir"], &["chdir"], Does::ChangeFolder),
 ];
 
 /// The keywords under which a function may take its path.
-const PATH_KEYWORDS: &str =
-    "file path src path_or_buf filepath_or_buffer filename fname dotenv_path args";
+const PATH_KEYWORDS: &[&str] = &[
+    "file", "path", "src", "path_or_buf", "filepath_or_buffer", "filename", "fname", "dotenv_path",
+    "args",
+];
 
 /// An argument, by keyword or else by position.
-fn argument<'i, 'c>(items: &'i Items<'c>, at: usize, keywords: &str) -> Option<&'i Value<'c>> {
-    let by_keyword = items.iter().find(|(keyword, _)| listed(keywords, keyword));
+fn argument<'i, 'c>(items: &'i Items<'c>, at: usize, keywords: &[&str]) -> Option<&'i Value<'c>> {
+    let by_keyword = items.iter().find(|(keyword, _)| keywords.contains(keyword));
     by_keyword.or(items.get(at).filter(|(keyword, _)| keyword.is_empty())).map(|(_, value)| value)
 }
 
@@ -109,7 +154,7 @@ impl<'c> Reader<'_, '_, 'c> {
     ) -> Value<'c> {
         let unknown = Value::default();
         let first = argument(items, 0, PATH_KEYWORDS).unwrap_or(&unknown);
-        let second = argument(items, 1, "dst mode").unwrap_or(&unknown);
+        let second = argument(items, 1, &["dst", "mode"]).unwrap_or(&unknown);
         if !self
             .analysis
             .spend((receiver.size() + first.size() + second.size()) * first.words.len().max(1))
@@ -170,7 +215,7 @@ impl<'c> Reader<'_, '_, 'c> {
             _ => {}
         }
         let known = FUNCTIONS.iter().find(|(owners, names, _)| {
-            listed(names, name) && (*owners == "*" || listed(owners, owner))
+            names.contains(&name) && (*owners == ["*"] || owners.contains(&owner))
         });
         known.map_or(Value { name: "_", ..Value::default() }, |(.., does)| {
             self.apply(*does, first, second, items)
@@ -224,7 +269,7 @@ impl<'c> Reader<'_, '_, 'c> {
 
     fn path_method(&mut self, path: &Value<'c>, name: &str, items: &Items<'c>) -> Value<'c> {
         let unknown = Value::default();
-        let first = argument(items, 0, "mode target data").unwrap_or(&unknown);
+        let first = argument(items, 0, &["mode", "target", "data"]).unwrap_or(&unknown);
         let each = |change: &dyn Fn(&Word) -> Word| {
             Value::new(Kind::Path, path.words.iter().map(change).collect())
         };
@@ -267,7 +312,7 @@ impl<'c> Reader<'_, '_, 'c> {
         let joined =
             Value::new(Kind::Text, vec![Word::new(mode.trim_start_matches(['<', '>', ' ']))]);
         self.open(
-            argument(items, 2, "").unwrap_or(&joined),
+            argument(items, 2, &[]).unwrap_or(&joined),
             if mode.starts_with('>') { "w" } else { "r" },
         )
     }

@@ -8,9 +8,8 @@ mod tokens;
 
 use crate::analyse::Analysis;
 use crate::effects::Word;
-use crate::path::listed;
-use crate::table::Table;
 use crate::text::UNKNOWN;
+use std::collections::BTreeMap;
 use tokens::Token::{self, Name, Sign, Text};
 
 const MAX_DEPTH: usize = 32;
@@ -30,7 +29,7 @@ pub fn follow(analysis: &mut Analysis, language: Language, code: &str, arguments
     let given = analysis.given;
     analysis.child(None, |analysis| {
         let mut reader =
-            Reader { analysis, rest: &tokens, arguments, variables: Table::default(), depth: 0 };
+            Reader { analysis, rest: &tokens, arguments, variables: BTreeMap::new(), depth: 0 };
         reader.group(None);
     });
     analysis.given = given;
@@ -97,7 +96,7 @@ struct Reader<'r, 'a, 'c> {
     analysis: &'r mut Analysis<'a>,
     rest: &'c [Token<'c>],
     arguments: &'r [Word],
-    variables: Table<Value<'c>>,
+    variables: BTreeMap<&'c str, Value<'c>>,
     depth: usize,
 }
 
@@ -140,7 +139,7 @@ impl<'c> Reader<'_, '_, 'c> {
                 return (name, value);
             }
             [Name(name), Sign(':'), Name(_), Sign('='), ..]
-                if closer != Some(')') && fresh && !listed("else try finally", name) =>
+                if closer != Some(')') && fresh && !matches!(*name, "else" | "try" | "finally") =>
             {
                 self.skip(4);
                 let value = self.expression();
@@ -308,7 +307,7 @@ impl<'c> Reader<'_, '_, 'c> {
         items
     }
 
-    fn bind_each(&mut self, name: &str, values: Value) {
+    fn bind_each(&mut self, name: &'c str, values: Value) {
         let kind = if values.kind == Kind::List { Kind::Text } else { values.kind };
         self.variables.insert(name, Value::new(kind, values.words));
     }

@@ -8,25 +8,40 @@ use crate::effects::Word;
 use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
-    program("tar bsdtar", Acts(tar)).valued("-f -C -T -X -I --file --directory --exclude --strip-components"),
-    program("zip", Acts(zip)).valued("-P -b -n"),
-    program("unzip", Acts(unzip)).valued("-d -P -x"),
-    program("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz", Acts(compress)).valued("-S -T -o").outputs("-o"),
-    program("curl", Acts(curl))
-        .valued(
-            "-o -d -F -H -X -T -u -A -e -b -c -D -K -m -w -x --output --output-dir --data --data-binary --data-raw \
-            --data-urlencode --json --form --header --request --upload-file --user --max-time --retry --write-out",
-        )
-        .inputs("-T -K --upload-file")
-        .outputs("-c -D"),
-    program("wget", Acts(wget))
-        .valued("-O -P -o -i -t -T -U --output-document --directory-prefix --header --post-file")
-        .inputs("-i --post-file")
-        .outputs("-O -o --output-document"),
+    program(&["tar", "bsdtar"], Acts(tar)).valued(&[
+        "-f", "-C", "-T", "-X", "-I", "--file", "--directory", "--exclude", "--strip-components",
+    ]),
+    program(&["zip"], Acts(zip)).valued(&["-P", "-b", "-n"]),
+    program(&["unzip"], Acts(unzip)).valued(&["-d", "-P", "-x"]),
+    program(
+        &["gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd", "unzstd", "pigz"],
+        Acts(compress),
+    )
+    .valued(&["-S", "-T", "-o"])
+    .outputs(&["-o"]),
+    program(&["curl"], Acts(curl))
+        .valued(&[
+            "-o", "-d", "-F", "-H", "-X", "-T", "-u", "-A", "-e", "-b", "-c", "-D", "-K", "-m",
+            "-w", "-x", "--output", "--output-dir", "--data", "--data-binary", "--data-raw",
+            "--data-urlencode", "--json", "--form", "--header", "--request", "--upload-file",
+            "--user", "--max-time", "--retry", "--write-out",
+        ])
+        .inputs(&["-T", "-K", "--upload-file"])
+        .outputs(&["-c", "-D"]),
+    program(&["wget"], Acts(wget))
+        .valued(&[
+            "-O", "-P", "-o", "-i", "-t", "-T", "-U", "--output-document", "--directory-prefix",
+            "--header", "--post-file",
+        ])
+        .inputs(&["-i", "--post-file"])
+        .outputs(&["-O", "-o", "--output-document"]),
 ];
 
-const SUFFIXES: &[(&str, &str)] =
-    &[("gzip gunzip pigz", ".gz"), ("bzip2 bunzip2", ".bz2"), ("xz unxz", ".xz")];
+const SUFFIXES: &[(&[&str], &str)] = &[
+    (&["gzip", "gunzip", "pigz"], ".gz"),
+    (&["bzip2", "bunzip2"], ".bz2"),
+    (&["xz", "unxz"], ".xz"),
+];
 
 fn tar(analysis: &mut Analysis, call: &Invocation) {
     // The first word may leave out its dash, as in `tar xzf`.
@@ -39,14 +54,19 @@ fn tar(analysis: &mut Analysis, call: &Invocation) {
         );
     }
     let args = Args::parse(&words, call.valued);
-    let packs = args.has("-c -r -u --create --append --update");
-    if let Some(archive) = args.value("-f --file") {
+    let packs = args.has(&["-c", "-r", "-u", "--create", "--append", "--update"]);
+    if let Some(archive) = args.value(&["-f", "--file"]) {
         analysis.touch(if packs { Write } else { Read }, archive, false);
     }
-    analysis.child(args.value("-C --directory"), |analysis| {
+    analysis.child(args.value(&["-C", "--directory"]), |analysis| {
         if packs {
-            pack(analysis, &args.operands, args.values("--exclude"), args.has("--remove-files"));
-        } else if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
+            pack(
+                analysis,
+                &args.operands,
+                args.values(&["--exclude"]),
+                args.has(&["--remove-files"]),
+            );
+        } else if args.has(&["-x", "--extract", "--get"]) && !args.has(&["-O", "--to-stdout"]) {
             unpack(analysis, &args.operands);
         }
     });
@@ -58,15 +78,15 @@ fn zip(analysis: &mut Analysis, call: &Invocation) {
     let args = Args::parse(own, call.valued);
     if let Some((archive, members)) = args.operands.split_first() {
         analysis.write(archive);
-        pack(analysis, members, except.iter(), args.has("-m --move"));
+        pack(analysis, members, except.iter(), args.has(&["-m", "--move"]));
     }
 }
 
 fn unzip(analysis: &mut Analysis, call: &Invocation) {
     let Some((archive, members)) = call.args.operands.split_first() else { return };
     analysis.read(archive);
-    if !call.args.has("-l -p -t -v -c -Z") {
-        analysis.child(call.args.value("-d"), |analysis| unpack(analysis, members));
+    if !call.args.has(&["-l", "-p", "-t", "-v", "-c", "-Z"]) {
+        analysis.child(call.args.value(&["-d"]), |analysis| unpack(analysis, members));
     }
 }
 
@@ -98,12 +118,12 @@ fn unpack(analysis: &mut Analysis, members: &[Word]) {
 fn compress(analysis: &mut Analysis, call: &Invocation) {
     let suffix = SUFFIXES
         .iter()
-        .find(|(names, _)| path::listed(names, call.name))
+        .find(|(names, _)| names.contains(&call.name))
         .map_or(".zst", |(_, suffix)| suffix);
-    let recursive = call.args.has("-r --recursive");
+    let recursive = call.args.has(&["-r", "--recursive"]);
     for file in &call.args.operands {
         analysis.touch(Read, file, recursive);
-        if call.args.has("-c -t -l -o --stdout --test --list") {
+        if call.args.has(&["-c", "-t", "-l", "-o", "--stdout", "--test", "--list"]) {
             continue;
         }
         let result = file
@@ -111,7 +131,7 @@ fn compress(analysis: &mut Analysis, call: &Invocation) {
             .strip_suffix(suffix)
             .map_or_else(|| format!("{}{suffix}", file.text), str::to_owned);
         analysis.write(&file.with_text(result));
-        if !call.args.has("-k --keep") && (suffix != ".zst" || call.args.has("--rm")) {
+        if !call.args.has(&["-k", "--keep"]) && (suffix != ".zst" || call.args.has(&["--rm"])) {
             analysis.touch(Remove, file, recursive);
         }
     }
@@ -119,17 +139,17 @@ fn compress(analysis: &mut Analysis, call: &Invocation) {
 
 fn curl(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    for body in
-        call.args.values("-d -F --data --data-binary --data-raw --data-urlencode --json --form")
-    {
+    for body in call.args.values(&[
+        "-d", "-F", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json", "--form",
+    ]) {
         match body.text.strip_prefix('@').or_else(|| Some(body.text.split_once("=@")?.1)) {
             Some(file) => analysis.read(&body.with_text(file)),
             None => analysis.message(body),
         }
     }
-    analysis.child(call.args.value("--output-dir"), |analysis| {
-        call.args.values("-o --output").for_each(|file| analysis.write(file));
-        if call.args.has("-O --remote-name") {
+    analysis.child(call.args.value(&["--output-dir"]), |analysis| {
+        call.args.values(&["-o", "--output"]).for_each(|file| analysis.write(file));
+        if call.args.has(&["-O", "--remote-name"]) {
             save_under_remote_names(analysis, &call.args.operands);
         }
     });
@@ -137,8 +157,8 @@ fn curl(analysis: &mut Analysis, call: &Invocation) {
 
 fn wget(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    if !call.args.has("-O --output-document --spider") {
-        let folder = call.args.value("-P --directory-prefix");
+    if !call.args.has(&["-O", "--output-document", "--spider"]) {
+        let folder = call.args.value(&["-P", "--directory-prefix"]);
         analysis.child(folder, |analysis| save_under_remote_names(analysis, &call.args.operands));
     }
 }

@@ -1,7 +1,6 @@
 //! A command line, sorted into options and operands.
 
 use crate::effects::Word;
-use crate::path::listed;
 
 /// `valued` lists the options that take a value. One ending in `?` takes only an attached value, as `sed -i.bak`
 /// does, and one ending in `+` takes two.
@@ -21,7 +20,7 @@ enum Takes {
 }
 
 impl Args {
-    pub fn parse(mut words: &[Word], valued: &str) -> Self {
+    pub fn parse(mut words: &[Word], valued: &[&str]) -> Self {
         let mut args = Self::default();
         while let Some((operand, rest)) = args.take_options(words, valued).split_first() {
             args.operands.push(operand.clone());
@@ -31,24 +30,24 @@ impl Args {
     }
 
     /// The options before the first operand, and the words from that operand on.
-    pub fn leading<'w>(words: &'w [Word], valued: &str) -> (Self, &'w [Word]) {
+    pub fn leading<'w>(words: &'w [Word], valued: &[&str]) -> (Self, &'w [Word]) {
         let mut args = Self::default();
         let rest = args.take_options(words, valued);
         (args, rest)
     }
 
-    pub fn has(&self, names: &str) -> bool {
-        self.options.iter().any(|(name, _)| listed(names, name))
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.options.iter().any(|(name, _)| names.contains(&name.as_str()))
     }
 
-    pub fn values<'s>(&'s self, names: &'s str) -> impl Iterator<Item = &'s Word> {
+    pub fn values<'s>(&'s self, names: &'s [&str]) -> impl Iterator<Item = &'s Word> {
         self.options
             .iter()
-            .filter(|(name, _)| listed(names, name))
+            .filter(|(name, _)| names.contains(&name.as_str()))
             .filter_map(|(_, value)| value.as_ref())
     }
 
-    pub fn value<'s>(&'s self, names: &'s str) -> Option<&'s Word> {
+    pub fn value<'s>(&'s self, names: &'s [&str]) -> Option<&'s Word> {
         self.values(names).last()
     }
 
@@ -69,7 +68,7 @@ impl Args {
         }
     }
 
-    fn take_options<'w>(&mut self, mut words: &'w [Word], valued: &str) -> &'w [Word] {
+    fn take_options<'w>(&mut self, mut words: &'w [Word], valued: &[&str]) -> &'w [Word] {
         while let Some((word, rest)) = words.split_first().filter(|_| self.before_dashes.is_none())
         {
             if !word.text.starts_with('-') || word.text == "-" {
@@ -90,7 +89,7 @@ impl Args {
     }
 
     /// Records the options in one word, and says whether the last of them wants the next word.
-    fn take_option(&mut self, word: &Word, valued: &str) -> Option<Takes> {
+    fn take_option(&mut self, word: &Word, valued: &[&str]) -> Option<Takes> {
         let (name, attached) = word
             .text
             .split_once('=')
@@ -119,8 +118,8 @@ impl Args {
     }
 }
 
-fn takes(valued: &str, name: &str) -> Option<Takes> {
-    valued.split_ascii_whitespace().find_map(|entry| match entry.strip_prefix(name)? {
+fn takes(valued: &[&str], name: &str) -> Option<Takes> {
+    valued.iter().find_map(|entry| match entry.strip_prefix(name)? {
         "" => Some(Takes::One),
         "?" => Some(Takes::Attached),
         "+" => Some(Takes::Two),

@@ -5,36 +5,44 @@ use super::{Invocation, Program, program, readers};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{Read, Write};
 use crate::effects::{Change, Hunk, Word};
-use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
-    program("sed", Prints(sed)).valued("-e -f -l -i? --expression --file").inputs("-f --file"),
-    program("awk mawk nawk", Acts(awk))
-        .valued("-F -v -f -i -e --file --include --assign")
-        .inputs("-f --file"),
-    program("jq gojq", Prints(query))
-        .valued("-f -L --from-file --indent --arg+ --argjson+ --slurpfile+ --rawfile+"),
-    program("yq", Prints(query)).valued("-o -p -I --output-format --input-format --indent"),
-    program("sd", Acts(sd)).valued("-f -n"),
-    program("ed ex vi vim nvim nano emacs", Acts(editor)).valued("-c -S -u -p --cmd --eval"),
-    program("dos2unix unix2dos", Acts(line_endings)),
-    program("patch", Acts(apply_diff))
-        .valued("-p -i -d -o -r -B -F -z --strip --input --directory --output"),
-    program("apply_patch applypatch", Acts(apply_envelope)),
+    program(&["sed"], Prints(sed))
+        .valued(&["-e", "-f", "-l", "-i?", "--expression", "--file"])
+        .inputs(&["-f", "--file"]),
+    program(&["awk", "mawk", "nawk"], Acts(awk))
+        .valued(&["-F", "-v", "-f", "-i", "-e", "--file", "--include", "--assign"])
+        .inputs(&["-f", "--file"]),
+    program(&["jq", "gojq"], Prints(query)).valued(&[
+        "-f", "-L", "--from-file", "--indent", "--arg+", "--argjson+", "--slurpfile+", "--rawfile+",
+    ]),
+    program(&["yq"], Prints(query))
+        .valued(&["-o", "-p", "-I", "--output-format", "--input-format", "--indent"]),
+    program(&["sd"], Acts(sd)).valued(&["-f", "-n"]),
+    program(&["ed", "ex", "vi", "vim", "nvim", "nano", "emacs"], Acts(editor))
+        .valued(&["-c", "-S", "-u", "-p", "--cmd", "--eval"]),
+    program(&["dos2unix", "unix2dos"], Acts(line_endings)),
+    program(&["patch"], Acts(apply_diff)).valued(&[
+        "-p", "-i", "-d", "-o", "-r", "-B", "-F", "-z", "--strip", "--input", "--directory",
+        "--output",
+    ]),
+    program(&["apply_patch", "applypatch"], Acts(apply_envelope)),
 ];
 
 fn sed(analysis: &mut Analysis, call: &Invocation) -> Word {
-    let in_place = call.args.has("-i --in-place");
+    let in_place = call.args.has(&["-i", "--in-place"]);
     // BSD sed takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
-    let is_suffix =
-        |word: &Word| word.text.is_empty() || path::listed(".bak .orig .tmp .backup", &word.text);
+    let is_suffix = |word: &Word| {
+        word.text.is_empty() || matches!(word.text.as_str(), ".bak" | ".orig" | ".tmp" | ".backup")
+    };
     let operands = call
         .args
         .operands_from(usize::from(in_place && call.args.operands.first().is_some_and(is_suffix)));
-    let (inline, files) = operands
-        .split_at(usize::from(!call.args.has("-e -f --expression --file")).min(operands.len()));
-    let scripts = inline.iter().chain(call.args.values("-e --expression"));
+    let (inline, files) = operands.split_at(
+        usize::from(!call.args.has(&["-e", "-f", "--expression", "--file"])).min(operands.len()),
+    );
+    let scripts = inline.iter().chain(call.args.values(&["-e", "--expression"]));
     let hunks: Vec<Hunk> = scripts.flat_map(|script| edits(analysis, &script.text)).collect();
     if in_place {
         edit_in_place(analysis, files, hunks);
@@ -128,9 +136,9 @@ fn take_until<'t>(rest: &mut &'t str, end: char) -> &'t str {
 }
 
 fn awk(analysis: &mut Analysis, call: &Invocation) {
-    let skipped = usize::from(!call.args.has("-f -e --file"));
+    let skipped = usize::from(!call.args.has(&["-f", "-e", "--file"]));
     let in_place =
-        call.args.values("-i --include").any(|library| library.text.starts_with("inplace"));
+        call.args.values(&["-i", "--include"]).any(|library| library.text.starts_with("inplace"));
     for file in
         call.args.operands_from(skipped).iter().filter(|operand| !operand.text.contains('='))
     {
@@ -163,15 +171,15 @@ fn awk(analysis: &mut Analysis, call: &Invocation) {
 
 fn query(analysis: &mut Analysis, call: &Invocation) -> Word {
     let args = &call.args;
-    let subcommand = usize::from(path::listed("e eval ea eval-all", args.operand(0)));
+    let subcommand = usize::from(matches!(args.operand(0), "e" | "eval" | "ea" | "eval-all"));
     // `yq file.yaml` needs no expression.
     let is_file = call.name == "yq"
         && args.operands.len() == subcommand + 1
         && !args.operand(subcommand).starts_with('.');
     let files =
-        args.operands_from(subcommand + usize::from(!is_file && !args.has("-f --from-file")));
+        args.operands_from(subcommand + usize::from(!is_file && !args.has(&["-f", "--from-file"])));
     analysis.touch_all(
-        if args.has("-i --inplace --in-place") { Write } else { Read },
+        if args.has(&["-i", "--inplace", "--in-place"]) { Write } else { Read },
         files,
         false,
     );
@@ -189,7 +197,7 @@ fn query(analysis: &mut Analysis, call: &Invocation) -> Word {
 }
 
 fn sd(analysis: &mut Analysis, call: &Invocation) {
-    if call.args.has("-p --preview") {
+    if call.args.has(&["-p", "--preview"]) {
         return analysis.touch_all(Read, call.args.operands_from(2), false);
     }
     let hunk = Hunk { old: call.args.operand(0).to_owned(), new: call.args.operand(1).to_owned() };
@@ -200,7 +208,7 @@ fn editor(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     for file in call.args.operands.iter().filter(|operand| !operand.text.starts_with('+')) {
         analysis.read(file);
-        if !call.args.has("-R") {
+        if !call.args.has(&["-R"]) {
             analysis.write(file);
         }
     }
@@ -208,22 +216,23 @@ fn editor(analysis: &mut Analysis, call: &Invocation) {
 
 fn line_endings(analysis: &mut Analysis, call: &Invocation) {
     for (at, file) in call.args.operands.iter().enumerate() {
-        let is_input = call.args.has("-i --info") || (call.args.has("-n --newfile") && at % 2 == 0);
+        let is_input = call.args.has(&["-i", "--info"])
+            || (call.args.has(&["-n", "--newfile"]) && at % 2 == 0);
         analysis.touch(if is_input { Read } else { Write }, file, false);
     }
 }
 
 fn apply_diff(analysis: &mut Analysis, call: &Invocation) {
     let args = &call.args;
-    let source = args.value("-i --input").or(args.operands.get(1));
+    let source = args.value(&["-i", "--input"]).or(args.operands.get(1));
     let diff =
         source.map_or_else(|| call.stdin.clone(), |file| analysis.contents(file, call.stdin));
-    if args.has("--dry-run --check -C") {
+    if args.has(&["--dry-run", "--check", "-C"]) {
         return;
     }
-    let strip = args.value("-p --strip").and_then(|count| count.text.parse().ok());
-    analysis.child(args.value("-d --directory"), |analysis| {
-        match args.value("-o --output").or(args.operands.first()) {
+    let strip = args.value(&["-p", "--strip"]).and_then(|count| count.text.parse().ok());
+    analysis.child(args.value(&["-d", "--directory"]), |analysis| {
+        match args.value(&["-o", "--output"]).or(args.operands.first()) {
             Some(file) => analysis.write(file),
             None => patch::apply(analysis, &diff.text, strip),
         }

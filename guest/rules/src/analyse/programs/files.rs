@@ -9,37 +9,43 @@ use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
-    program("rm trash trash-put rimraf", Acts(remove)),
-    program("unlink rmdir", Operands(Remove)),
-    program("shred", Operands(Write)).valued("-n -s --iterations --size"),
-    program("mkdir", Operands(MakeFolder)).valued("-m --mode"),
-    program("touch", Operands(Write)).valued("-d -t -r --date --reference"),
-    program("truncate fallocate", Operands(Write)).valued("-s -r -l -o --size --reference --length"),
-    program("mkfifo", Operands(Write)).valued("-m"),
-    program("tee sponge", Prints(tee)),
-    program("cp mv ln", Acts(transfer)).valued("-t -S --target-directory --suffix"),
-    program("install", Acts(transfer)).valued("-t -m -o -g --target-directory --mode --owner --group"),
-    program("rsync", Acts(transfer))
-        .valued("-e -f --rsh --filter --exclude --include --exclude-from --include-from --files-from --chmod"),
-    program("scp", Acts(transfer)).valued("-P -i -o -F -J -l"),
-    program("chmod chown chgrp chattr", Acts(attributes)),
-    program("dd", Acts(dd)),
-    program("split csplit", Acts(split)).valued("-l -b -n -a -C --lines --bytes"),
-    program("rename", Acts(rename)),
-    program("mktemp", Prints(mktemp)).valued("-p --suffix"),
+    program(&["rm", "trash", "trash-put", "rimraf"], Acts(remove)),
+    program(&["unlink", "rmdir"], Operands(Remove)),
+    program(&["shred"], Operands(Write)).valued(&["-n", "-s", "--iterations", "--size"]),
+    program(&["mkdir"], Operands(MakeFolder)).valued(&["-m", "--mode"]),
+    program(&["touch"], Operands(Write)).valued(&["-d", "-t", "-r", "--date", "--reference"]),
+    program(&["truncate", "fallocate"], Operands(Write))
+        .valued(&["-s", "-r", "-l", "-o", "--size", "--reference", "--length"]),
+    program(&["mkfifo"], Operands(Write)).valued(&["-m"]),
+    program(&["tee", "sponge"], Prints(tee)),
+    program(&["cp", "mv", "ln"], Acts(transfer))
+        .valued(&["-t", "-S", "--target-directory", "--suffix"]),
+    program(&["install"], Acts(transfer))
+        .valued(&["-t", "-m", "-o", "-g", "--target-directory", "--mode", "--owner", "--group"]),
+    program(&["rsync"], Acts(transfer)).valued(&[
+        "-e", "-f", "--rsh", "--filter", "--exclude", "--include", "--exclude-from",
+        "--include-from", "--files-from", "--chmod",
+    ]),
+    program(&["scp"], Acts(transfer)).valued(&["-P", "-i", "-o", "-F", "-J", "-l"]),
+    program(&["chmod", "chown", "chgrp", "chattr"], Acts(attributes)),
+    program(&["dd"], Acts(dd)),
+    program(&["split", "csplit"], Acts(split))
+        .valued(&["-l", "-b", "-n", "-a", "-C", "--lines", "--bytes"]),
+    program(&["rename"], Acts(rename)),
+    program(&["mktemp"], Prints(mktemp)).valued(&["-p", "--suffix"]),
 ];
 
 fn remove(analysis: &mut Analysis, call: &Invocation) {
     analysis.touch_all(
         Remove,
         &call.args.operands,
-        call.name != "rm" || call.args.has("-r -R --recursive"),
+        call.name != "rm" || call.args.has(&["-r", "-R", "--recursive"]),
     );
 }
 
 fn tee(analysis: &mut Analysis, call: &Invocation) -> Word {
     for file in &call.args.operands {
-        analysis.write_output(file, call.stdin, call.args.has("-a --append"));
+        analysis.write_output(file, call.stdin, call.args.has(&["-a", "--append"]));
     }
     call.stdin.clone()
 }
@@ -47,14 +53,14 @@ fn tee(analysis: &mut Analysis, call: &Invocation) -> Word {
 fn transfer(analysis: &mut Analysis, call: &Invocation) {
     let args = &call.args;
     analysis.effects.opaque |= matches!(call.name, "rsync" | "scp");
-    if call.name == "install" && args.has("-d") {
+    if call.name == "install" && args.has(&["-d"]) {
         return analysis.touch_all(MakeFolder, &args.operands, false);
     }
-    if call.name == "rsync" && args.has("-n --dry-run --list-only") {
+    if call.name == "rsync" && args.has(&["-n", "--dry-run", "--list-only"]) {
         return;
     }
     let here = Word::new(".");
-    let folder = args.value("-t --target-directory").filter(|_| call.name != "rsync");
+    let folder = args.value(&["-t", "--target-directory"]).filter(|_| call.name != "rsync");
     let (target, sources) = match (folder, args.operands.split_last()) {
         (Some(folder), _) => (folder, args.operands.as_slice()),
         (None, Some((_, []))) if call.name == "ln" => (&here, args.operands.as_slice()),
@@ -65,15 +71,17 @@ fn transfer(analysis: &mut Analysis, call: &Invocation) {
         !(matches!(call.name, "rsync" | "scp")
             && word.text.split('/').take(1).any(|host| host.contains(':')))
     };
-    let recursive = call.name == "mv" || args.has("-r -R -a --recursive --archive");
+    let recursive = call.name == "mv" || args.has(&["-r", "-R", "-a", "--recursive", "--archive"]);
     for source in sources {
         let mut source = source.clone();
-        args.values("--exclude").for_each(|glob| source.leave_out(&glob.text));
+        args.values(&["--exclude"]).for_each(|glob| source.leave_out(&glob.text));
         let merges = source.text.ends_with("/.")
             || source.text == "."
             || (call.name == "rsync" && source.text.ends_with('/'));
         let destination = match () {
-            () if merges || args.has("-T --no-target-directory") => source.with_text(&target.text),
+            () if merges || args.has(&["-T", "--no-target-directory"]) => {
+                source.with_text(&target.text)
+            }
             () => destination(&source, target, folder.is_some() || sources.len() > 1),
         };
         let text = if call.name == "ln" || !is_local(&source) {
@@ -81,7 +89,7 @@ fn transfer(analysis: &mut Analysis, call: &Invocation) {
         } else {
             take(analysis, call, &source, recursive)
         };
-        if call.name == "ln" && !args.has("-n") {
+        if call.name == "ln" && !args.has(&["-n"]) {
             analysis.write(&destination);
         } else if !is_local(target) {
             continue;
@@ -95,7 +103,7 @@ fn transfer(analysis: &mut Analysis, call: &Invocation) {
         } else {
             analysis.write_output(&destination, &text, false);
         }
-        if call.name == "ln" && args.has("-s --symbolic") {
+        if call.name == "ln" && args.has(&["-s", "--symbolic"]) {
             analysis.link(&destination, &source);
         }
     }
@@ -107,7 +115,7 @@ fn take(analysis: &mut Analysis, call: &Invocation, source: &Word, recursive: bo
     if call.name != "mv" {
         analysis.touch(Read, source, recursive);
     }
-    if call.name == "mv" || call.args.has("--remove-source-files") {
+    if call.name == "mv" || call.args.has(&["--remove-source-files"]) {
         analysis.touch(Remove, source, true);
     }
     text
@@ -136,15 +144,16 @@ pub fn destination(source: &Word, target: &Word, into_folder: bool) -> Word {
 fn attributes(analysis: &mut Analysis, call: &Invocation) {
     // A mode such as `-w` looks like an option.
     let is_option = |word: &&Word| {
-        word.text.starts_with("--") || path::listed("-R -v -f -c -h -Rv -Rf", &word.text)
+        word.text.starts_with("--")
+            || matches!(word.text.as_str(), "-R" | "-v" | "-f" | "-c" | "-h" | "-Rv" | "-Rf")
     };
     let files = call
         .words
         .iter()
         .filter(|word| !is_option(word))
-        .skip(usize::from(!call.args.has("--reference")));
+        .skip(usize::from(!call.args.has(&["--reference"])));
     for file in files {
-        analysis.touch(Write, file, call.args.has("-R --recursive"));
+        analysis.touch(Write, file, call.args.has(&["-R", "--recursive"]));
     }
 }
 
@@ -173,7 +182,7 @@ fn split(analysis: &mut Analysis, call: &Invocation) {
 fn rename(analysis: &mut Analysis, call: &Invocation) {
     let is_expression = call.args.operand(0).starts_with(['s', 'y'])
         && call.args.operand(0).contains(['/', '|', '#']);
-    if !call.args.has("-n --no-act --dry-run") {
+    if !call.args.has(&["-n", "--no-act", "--dry-run"]) {
         analysis.touch_all(
             Remove,
             call.args.operands_from(if is_expression { 1 } else { 2 }),
@@ -184,9 +193,9 @@ fn rename(analysis: &mut Analysis, call: &Invocation) {
 
 fn mktemp(analysis: &mut Analysis, call: &Invocation) -> Word {
     let template = call.args.operand(0);
-    let folder = match call.args.value("-p --tmpdir") {
+    let folder = match call.args.value(&["-p", "--tmpdir"]) {
         Some(folder) => &folder.text,
-        None if template.is_empty() || call.args.has("-t --tmpdir") => "/tmp",
+        None if template.is_empty() || call.args.has(&["-t", "--tmpdir"]) => "/tmp",
         None if template.contains('/') => path::parent(template),
         None => ".",
     };

@@ -5,17 +5,21 @@ use super::{Invocation, Program, program, wrappers};
 use crate::analyse::Analysis;
 use crate::effects::Access::Remove;
 use crate::effects::Word;
-use crate::path::{self, listed};
+use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
-    program("find", Prints(find)),
-    program("fd fdfind", Prints(fd))
-        .valued("-e -t -d -E -S --extension --type --max-depth --exclude --size"),
+    program(&["find"], Prints(find)),
+    program(&["fd", "fdfind"], Prints(fd)).valued(&[
+        "-e", "-t", "-d", "-E", "-S", "--extension", "--type", "--max-depth", "--exclude", "--size",
+    ]),
 ];
 
 /// Tests that pass only some of the files, in a way that their names do not show.
-const UNSEEN_TESTS: &str = "-empty -size -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -perm -user -group -regex -iregex -xtype";
+const UNSEEN_TESTS: &[&str] = &[
+    "-empty", "-size", "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-newer",
+    "-newermt", "-perm", "-user", "-group", "-regex", "-iregex", "-xtype",
+];
 
 const MAX_ALTERNATIVES: usize = 32;
 
@@ -32,7 +36,11 @@ struct Query<'w> {
 }
 
 fn find(analysis: &mut Analysis, call: &Invocation) -> Word {
-    let options = call.words.iter().take_while(|word| listed("-H -L -P -E", &word.text)).count();
+    let options = call
+        .words
+        .iter()
+        .take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P" | "-E"))
+        .count();
     let (_, words) = call.words.split_at(options);
     let (starts, expression) = words
         .split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
@@ -73,14 +81,15 @@ fn parse<'w>(analysis: &mut Analysis, mut words: &'w [Word]) -> Query<'w> {
             "-delete" => query.deletes = true,
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => analysis.write(&Word::new(value)),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                let (command, after) = rest
-                    .split_at(rest.iter().take_while(|word| !listed("; +", &word.text)).count());
+                let (command, after) = rest.split_at(
+                    rest.iter().take_while(|word| !matches!(word.text.as_str(), ";" | "+")).count(),
+                );
                 query.commands.push(command);
                 words = after;
             }
-            test => query.unseen |= listed(UNSEEN_TESTS, test),
+            test => query.unseen |= UNSEEN_TESTS.contains(&test),
         }
-        negated = listed("! -not", &word.text);
+        negated = matches!(word.text.as_str(), "!" | "-not");
     }
     query
 }
@@ -123,25 +132,25 @@ fn fd(analysis: &mut Analysis, call: &Invocation) -> Word {
     let own = call
         .words
         .iter()
-        .take_while(|word| !listed("-x -X --exec --exec-batch", &word.text))
+        .take_while(|word| !matches!(word.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch"))
         .count();
     let (own, command) = call.words.split_at(own);
     let args = super::Args::parse(own, call.valued);
     let stem = match args.operand(0) {
         "" | "." => "*".to_owned(),
-        glob if args.has("-g --glob") => glob.to_owned(),
+        glob if args.has(&["-g", "--glob"]) => glob.to_owned(),
         _ => UNKNOWN.to_string(),
     };
     let name = args
-        .value("-e --extension")
+        .value(&["-e", "--extension"])
         .map_or(stem.clone(), |extension| format!("{stem}.{}", extension.text));
     let visit = |start: &Word| {
         let mut files = Word {
-            skips_hidden: !args.has("-H --hidden -u"),
-            skips_ignored: !args.has("-I -u"),
+            skips_hidden: !args.has(&["-H", "--hidden", "-u"]),
+            skips_ignored: !args.has(&["-I", "-u"]),
             ..start.below(&name)
         };
-        args.values("-E --exclude").for_each(|glob| files.leave_out(&glob.text));
+        args.values(&["-E", "--exclude"]).for_each(|glob| files.leave_out(&glob.text));
         files
     };
     let found: Vec<Word> = args.paths_from(1).iter().take(MAX_ALTERNATIVES).map(visit).collect();

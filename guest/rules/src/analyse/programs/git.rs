@@ -5,62 +5,99 @@ use super::{Args, Invocation, Program, files, program};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{self, Read, Remove, Write};
 use crate::effects::{Fact, Word, joined};
-use crate::path::{self, glob, listed};
+use crate::path::{self, glob};
 use crate::text::UNKNOWN;
 
-const GLOBAL: &str = "-C -c --git-dir --work-tree --namespace";
+const GLOBAL: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
 
-pub const PROGRAMS: &[Program] = &[program("git", Prints(git)).valued(GLOBAL)];
+pub const PROGRAMS: &[Program] = &[program(&["git"], Prints(git)).valued(GLOBAL)];
 
 /// Each subcommand's options that take a value.
-const VALUED: &[(&str, &str)] = &[
-    ("commit", "-m -F -C -c -t --message --file --author --date --trailer --fixup --squash"),
-    ("merge tag notes stash revert cherry-pick", "-m -F -X --message --file --points-at"),
+const VALUED: &[(&[&str], &[&str])] = &[
     (
-        "log show diff shortlog whatchanged",
-        "-n -S -G -L -U? --grep --author --since --until --output --max-count",
+        &["commit"],
+        &[
+            "-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer",
+            "--fixup", "--squash",
+        ],
     ),
-    ("grep", "-e -f -A -B -C -m"),
-    ("blame", "-L"),
-    ("rebase", "-x --exec --onto"),
-    ("checkout switch worktree", "-b -B -c -C --orphan"),
-    ("restore", "-s --source"),
-    ("clean", "-e --exclude"),
-    ("push", "-o --push-option --repo"),
-    ("branch", "-u --format --sort"),
-    ("config", "-f --file --type"),
-    ("clone", "-b -o -c --branch --depth --origin --filter"),
-    ("apply", "-p --directory --exclude --include"),
-    ("archive format-patch", "-o --output --output-directory --prefix --format"),
+    (
+        &["merge", "tag", "notes", "stash", "revert", "cherry-pick"],
+        &["-m", "-F", "-X", "--message", "--file", "--points-at"],
+    ),
+    (
+        &["log", "show", "diff", "shortlog", "whatchanged"],
+        &[
+            "-n", "-S", "-G", "-L", "-U?", "--grep", "--author", "--since", "--until", "--output",
+            "--max-count",
+        ],
+    ),
+    (&["grep"], &["-e", "-f", "-A", "-B", "-C", "-m"]),
+    (&["blame"], &["-L"]),
+    (&["rebase"], &["-x", "--exec", "--onto"]),
+    (&["checkout", "switch", "worktree"], &["-b", "-B", "-c", "-C", "--orphan"]),
+    (&["restore"], &["-s", "--source"]),
+    (&["clean"], &["-e", "--exclude"]),
+    (&["push"], &["-o", "--push-option", "--repo"]),
+    (&["branch"], &["-u", "--format", "--sort"]),
+    (&["config"], &["-f", "--file", "--type"]),
+    (&["clone"], &["-b", "-o", "-c", "--branch", "--depth", "--origin", "--filter"]),
+    (&["apply"], &["-p", "--directory", "--exclude", "--include"]),
+    (
+        &["archive", "format-patch"],
+        &["-o", "--output", "--output-directory", "--prefix", "--format"],
+    ),
 ];
 
 /// Subcommands that never change anything.
-const QUERIES: &str = "status log diff show blame annotate grep ls-files ls-tree ls-remote rev-parse rev-list \
-    describe shortlog cat-file help version diff-tree diff-index diff-files merge-base name-rev for-each-ref show-ref \
-    show-branch count-objects check-ignore check-attr whatchanged range-diff cherry verify-commit verify-tag var";
-
-/// Subcommands that change the repository, and those of them that may also change its working files.
-const CHANGES: &str = "add stage commit push reset rm mv tag branch remote config notes reflog init gc prune repack \
-    update-ref update-index symbolic-ref replace worktree submodule restore clean apply";
-const CHANGES_FILES: &str = "checkout switch merge rebase pull cherry-pick revert stash am bisect filter-branch filter-repo sparse-checkout";
-
-/// Subcommands that only report when they are given one of these first operands or options; `.` is no operand.
-const REPORTS: &[(&str, &str)] = &[
-    ("stash", "list show"),
-    ("remote", ". show get-url"),
-    ("worktree sparse-checkout", "list"),
-    ("submodule", ". status summary foreach"),
-    ("notes", ". list show"),
-    ("bisect", "log view visualize"),
-    ("config", "get list -l --list --get --get-all --get-regexp"),
-    ("tag", ". -l --list -v --verify --contains --merged --no-merged --points-at"),
-    ("branch", ". -l --list --contains --no-contains --merged --no-merged --points-at"),
-    ("add clean rm mv push prune", "-n"),
-    ("apply", "--check --stat --numstat --summary"),
+const QUERIES: &[&str] = &[
+    "status", "log", "diff", "show", "blame", "annotate", "grep", "ls-files", "ls-tree",
+    "ls-remote", "rev-parse", "rev-list", "describe", "shortlog", "cat-file", "help", "version",
+    "diff-tree", "diff-index", "diff-files", "merge-base", "name-rev", "for-each-ref", "show-ref",
+    "show-branch", "count-objects", "check-ignore", "check-attr", "whatchanged", "range-diff",
+    "cherry", "verify-commit", "verify-tag", "var",
 ];
 
-fn valued(subcommand: &str) -> &'static str {
-    VALUED.iter().find(|(names, _)| listed(names, subcommand)).map_or("", |(_, valued)| valued)
+/// Subcommands that change the repository, and those of them that may also change its working files.
+const CHANGES: &[&str] = &[
+    "add", "stage", "commit", "push", "reset", "rm", "mv", "tag", "branch", "remote", "config",
+    "notes", "reflog", "init", "gc", "prune", "repack", "update-ref", "update-index",
+    "symbolic-ref", "replace", "worktree", "submodule", "restore", "clean", "apply",
+];
+const CHANGES_FILES: &[&str] = &[
+    "checkout", "switch", "merge", "rebase", "pull", "cherry-pick", "revert", "stash", "am",
+    "bisect", "filter-branch", "filter-repo", "sparse-checkout",
+];
+
+/// Subcommands that only report when they are given one of these first operands or options; `.` is no operand.
+const REPORTS: &[(&[&str], &[&str])] = &[
+    (&["stash"], &["list", "show"]),
+    (&["remote"], &[".", "show", "get-url"]),
+    (&["worktree", "sparse-checkout"], &["list"]),
+    (&["submodule"], &[".", "status", "summary", "foreach"]),
+    (&["notes"], &[".", "list", "show"]),
+    (&["bisect"], &["log", "view", "visualize"]),
+    (&["config"], &["get", "list", "-l", "--list", "--get", "--get-all", "--get-regexp"]),
+    (
+        &["tag"],
+        &[
+            ".", "-l", "--list", "-v", "--verify", "--contains", "--merged", "--no-merged",
+            "--points-at",
+        ],
+    ),
+    (
+        &["branch"],
+        &[
+            ".", "-l", "--list", "--contains", "--no-contains", "--merged", "--no-merged",
+            "--points-at",
+        ],
+    ),
+    (&["add", "clean", "rm", "mv", "push", "prune"], &["-n"]),
+    (&["apply"], &["--check", "--stat", "--numstat", "--summary"]),
+];
+
+fn valued(subcommand: &str) -> &'static [&'static str] {
+    VALUED.iter().find(|(names, _)| names.contains(&subcommand)).map_or(&[], |(_, valued)| valued)
 }
 
 /// A command line from its subcommand on.
@@ -74,13 +111,15 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
     let Some((subcommand, rest)) = rest.split_first() else { return Word::unknown() };
     let (name, args) = (subcommand.text.as_str(), Args::parse(rest, valued(&subcommand.text)));
     analysis.child(None, |analysis| {
-        global.values("-C --work-tree").for_each(|folder| analysis.change_folder(&folder.text));
+        global
+            .values(&["-C", "--work-tree"])
+            .for_each(|folder| analysis.change_folder(&folder.text));
         if let Some(script) = inner_script(name, &args, rest) {
             let given = analysis.given;
             analysis.child_script(&script);
             analysis.given = given;
         }
-        if listed(QUERIES, name) {
+        if QUERIES.contains(&name) {
             return query(analysis, name, &args);
         }
         if !only_reports(name, &args) {
@@ -96,9 +135,9 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
 fn inner_script(name: &str, args: &Args, words: &[Word]) -> Option<String> {
     match (name, args.operand(0)) {
         ("submodule", "foreach") | ("bisect", "run") => {
-            Some(joined(Args::leading(words.get(1..)?, "").1))
+            Some(joined(Args::leading(words.get(1..)?, &[]).1))
         }
-        ("rebase", _) => Some(args.value("-x --exec")?.text.clone()),
+        ("rebase", _) => Some(args.value(&["-x", "--exec"])?.text.clone()),
         _ => None,
     }
 }
@@ -107,25 +146,30 @@ fn only_reports(name: &str, args: &Args) -> bool {
     let first = if args.operands.is_empty() { "." } else { args.operand(0) };
     let reports = REPORTS
         .iter()
-        .any(|(names, signs)| listed(names, name) && (listed(signs, first) || args.has(signs)));
-    let gets = listed("config symbolic-ref", name)
+        .any(|(names, signs)| names.contains(&name) && (signs.contains(&first) || args.has(signs)));
+    let gets = matches!(name, "config" | "symbolic-ref")
         && args.operands.len() == 1
-        && !args.has("--unset --unset-all -d");
-    let shows_log = name == "reflog" && !listed("expire delete drop", first);
-    args.has("--help -h --dry-run")
+        && !args.has(&["--unset", "--unset-all", "-d"]);
+    let shows_log = name == "reflog" && !matches!(first, "expire" | "delete" | "drop");
+    args.has(&["--help", "-h", "--dry-run"])
         || gets
         || shows_log
-        || (reports && !args.has("--apply -u --set-upstream-to --unset-upstream"))
+        || (reports && !args.has(&["--apply", "-u", "--set-upstream-to", "--unset-upstream"]))
 }
 
 fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
-    args.values("--output").for_each(|file| analysis.write(file));
-    let names_only = args.has("--stat --name-only --name-status --numstat --shortstat --quiet -s");
+    args.values(&["--output"]).for_each(|file| analysis.write(file));
+    let names_only = args.has(&[
+        "--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "-s",
+    ]);
     let shows_text = match name {
-        "log" => args.has("-p --patch -u"),
-        _ => listed("diff show blame annotate cat-file grep", name) && !names_only,
+        "log" => args.has(&["-p", "--patch", "-u"]),
+        _ => {
+            matches!(name, "diff" | "show" | "blame" | "annotate" | "cat-file" | "grep")
+                && !names_only
+        }
     };
-    let operands = args.operands_from(usize::from(name == "grep" && !args.has("-e -f")));
+    let operands = args.operands_from(usize::from(name == "grep" && !args.has(&["-e", "-f"])));
     for operand in operands
         .iter()
         .filter(|operand| shows_text && operand.text != "." && !operand.text.starts_with(":!"))
@@ -144,24 +188,25 @@ fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
         Word::listing(&each.collect::<Vec<_>>())
     };
     match name {
-        "rev-parse" if args.has("--show-toplevel") => Word::new(analysis.site.root),
-        "ls-files" if args.has("-m -o -d --modified --others --deleted") => {
+        "rev-parse" if args.has(&["--show-toplevel"]) => Word::new(analysis.site.root),
+        "ls-files" if args.has(&["-m", "-o", "-d", "--modified", "--others", "--deleted"]) => {
             Word::unknown().or_some_file()
         }
         "ls-files" => Word { skips_ignored: true, ..within(args.paths_from(0), "*") },
-        "grep" if args.has("-l --files-with-matches") => {
+        "grep" if args.has(&["-l", "--files-with-matches"]) => {
             within(args.paths_from(1), &UNKNOWN.to_string())
         }
-        "diff" if args.has("--name-only") => Word::unknown().or_some_file(),
+        "diff" if args.has(&["--name-only"]) => Word::unknown().or_some_file(),
         _ => Word::unknown(),
     }
 }
 
 fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) {
-    let new_branch =
-        listed("checkout switch", name) && args.has("-b -B -c -C") && args.operands.is_empty();
-    let files = listed(CHANGES_FILES, name) && !new_branch;
-    if listed(CHANGES, name) || listed(CHANGES_FILES, name) {
+    let new_branch = matches!(name, "checkout" | "switch")
+        && args.has(&["-b", "-B", "-c", "-C"])
+        && args.operands.is_empty();
+    let files = CHANGES_FILES.contains(&name) && !new_branch;
+    if CHANGES.contains(&name) || CHANGES_FILES.contains(&name) {
         let created = args
             .operands
             .first()
@@ -172,9 +217,9 @@ fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &W
             files,
         });
     }
-    if listed("commit merge tag notes", name) {
-        args.values("-m --message --trailer").for_each(|text| analysis.message(text));
-        for file in args.values("-F --file") {
+    if matches!(name, "commit" | "merge" | "tag" | "notes") {
+        args.values(&["-m", "--message", "--trailer"]).for_each(|text| analysis.message(text));
+        for file in args.values(&["-F", "--file"]) {
             let text = analysis.contents(file, stdin);
             analysis.message(&text);
         }
@@ -186,7 +231,7 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
     match name {
         "checkout" => match (after_dashes, args.operands.split_first()) {
             (Some(paths), _) => touch(analysis, Write, paths, args),
-            (None, Some((first, rest))) if !args.has("-b -B --orphan") => {
+            (None, Some((first, rest))) if !args.has(&["-b", "-B", "--orphan"]) => {
                 touch(analysis, Write, rest, args);
                 let is_path = looks_like_a_path(&first.text);
                 if let Some(touch) = analysis.touch(Write, &pathspec(first), true) {
@@ -195,13 +240,13 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
             }
             _ => {}
         },
-        "restore" if !args.has("-S --staged") || args.has("-W --worktree") => {
+        "restore" if !args.has(&["-S", "--staged"]) || args.has(&["-W", "--worktree"]) => {
             touch(analysis, Write, &args.operands, args)
         }
-        "rm" if !args.has("--cached") => touch(analysis, Remove, &args.operands, args),
+        "rm" if !args.has(&["--cached"]) => touch(analysis, Remove, &args.operands, args),
         "stash" if args.operand(0) == "push" => touch(analysis, Write, args.operands_from(1), args),
         "stash" => touch(analysis, Write, after_dashes.unwrap_or_default(), args),
-        "reset" if args.has("--hard") => {
+        "reset" if args.has(&["--hard"]) => {
             let inside = analysis.site.relative(&analysis.scope.cwd).is_some();
             touch(
                 analysis,
@@ -218,24 +263,25 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
                 analysis.write(&files::destination(source, target, sources.len() > 1))
             });
         }
-        "apply" | "am" if !args.has("--cached") => {
+        "apply" | "am" if !args.has(&["--cached"]) => {
             let diff = analysis.contents(args.operands.first().unwrap_or(&Word::new("-")), stdin);
             patch::apply(
                 analysis,
                 &diff.text,
-                args.value("-p").and_then(|count| count.text.parse().ok()),
+                args.value(&["-p"]).and_then(|count| count.text.parse().ok()),
             );
         }
         "clone" => {
             let named = Word::new(path::name(args.operand(0)).trim_end_matches(".git"));
             analysis.write_within(args.operands.get(1).unwrap_or(&named));
         }
-        "submodule" if listed("update deinit", args.operand(0)) => {
+        "submodule" if matches!(args.operand(0), "update" | "deinit") => {
             touch(analysis, Write, args.operands_from(1), args)
         }
-        "archive" => args.values("-o --output").for_each(|file| analysis.write(file)),
-        "format-patch" if !args.has("--stdout") => {
-            analysis.write_within(args.value("-o --output-directory").unwrap_or(&Word::new(".")));
+        "archive" => args.values(&["-o", "--output"]).for_each(|file| analysis.write(file)),
+        "format-patch" if !args.has(&["--stdout"]) => {
+            analysis
+                .write_within(args.value(&["-o", "--output-directory"]).unwrap_or(&Word::new(".")));
         }
         _ => {}
     }
@@ -250,7 +296,7 @@ fn touch(analysis: &mut Analysis, access: Access, pathspecs: &[Word], args: &Arg
     };
     let mut filter = Word::default();
     pathspecs.iter().filter_map(excluded).for_each(|glob| filter.leave_out(&glob));
-    args.values("-e --exclude").for_each(|glob| filter.leave_out(&glob.text));
+    args.values(&["-e", "--exclude"]).for_each(|glob| filter.leave_out(&glob.text));
     for spec in pathspecs.iter().filter(|spec| excluded(spec).is_none()) {
         let mut files = pathspec(spec);
         files.append(&filter);

@@ -9,17 +9,22 @@ use crate::effects::{Word, joined};
 use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
-    program("bash sh zsh dash ksh ash fish", Prints(shell)).valued("-o -O --rcfile"),
-    program("eval", Prints(|analysis, call| analysis.script(&joined(call.words), call.stdin))),
-    program("source .", Prints(source)),
-    program("trap", Acts(trap)),
-    program("su", Acts(su)).valued("-c -s --command"),
-    program("python pypy py", Prints(python)).valued("-c -m -W -X"),
-    program("node nodejs tsx ts-node", Acts(node))
-        .valued("-e -r --eval --print --require --import --loader --input-type"),
-    program("perl ruby", Acts(perl)).valued("-e -E -I -r -M? -m? -i? -F? -C? -x?"),
-    program("php", Acts(|analysis, call| one_liner(analysis, call, "-r"))).valued("-r -d -c"),
-    program("Rscript", Acts(|analysis, call| one_liner(analysis, call, "-e"))).valued("-e"),
+    program(&["bash", "sh", "zsh", "dash", "ksh", "ash", "fish"], Prints(shell))
+        .valued(&["-o", "-O", "--rcfile"]),
+    program(&["eval"], Prints(|analysis, call| analysis.script(&joined(call.words), call.stdin))),
+    program(&["source", "."], Prints(source)),
+    program(&["trap"], Acts(trap)),
+    program(&["su"], Acts(su)).valued(&["-c", "-s", "--command"]),
+    program(&["python", "pypy", "py"], Prints(python)).valued(&["-c", "-m", "-W", "-X"]),
+    program(&["node", "nodejs", "tsx", "ts-node"], Acts(node)).valued(&[
+        "-e", "-r", "--eval", "--print", "--require", "--import", "--loader", "--input-type",
+    ]),
+    program(&["perl", "ruby"], Acts(perl))
+        .valued(&["-e", "-E", "-I", "-r", "-M?", "-m?", "-i?", "-F?", "-C?", "-x?"]),
+    program(&["php"], Acts(|analysis, call| one_liner(analysis, call, &["-r"])))
+        .valued(&["-r", "-d", "-c"]),
+    program(&["Rscript"], Acts(|analysis, call| one_liner(analysis, call, &["-e"])))
+        .valued(&["-e"]),
 ];
 
 /// A program that no table knows. It may be a script that this call has just written.
@@ -59,15 +64,15 @@ fn shell(analysis: &mut Analysis, call: &Invocation) -> Word {
     let (options, rest) = call.leading();
     let (own, _) = call.words.split_at(call.words.len() - rest.len());
     match rest.split_first() {
-        _ if options.has("-n") => {
+        _ if options.has(&["-n"]) => {
             analysis.touch_all(Read, rest, false);
             Word::unknown()
         }
-        Some((script, arguments)) if options.has("-c") => {
+        Some((script, arguments)) if options.has(&["-c"]) => {
             analysis.mark_wrapper();
             shell_script(analysis, script, arguments, own, call.stdin)
         }
-        Some((file, _)) if !options.has("-s") && file.text != "-" => {
+        Some((file, _)) if !options.has(&["-s"]) && file.text != "-" => {
             let script = script_file(analysis, rest, call.stdin);
             if script.is_blank() {
                 script
@@ -110,7 +115,7 @@ fn trap(analysis: &mut Analysis, call: &Invocation) {
 }
 
 fn su(analysis: &mut Analysis, call: &Invocation) {
-    analysis.child_script(&call.args.value("-c --command").unwrap_or(call.stdin).text);
+    analysis.child_script(&call.args.value(&["-c", "--command"]).unwrap_or(call.stdin).text);
 }
 
 fn python(analysis: &mut Analysis, call: &Invocation) -> Word {
@@ -125,48 +130,48 @@ fn python(analysis: &mut Analysis, call: &Invocation) -> Word {
         (options, []) if !own.is_empty() => (options, theirs),
         _ => call.leading(),
     };
-    if let Some(module) = options.value("-m") {
+    if let Some(module) = options.value(&["-m"]) {
         return analysis.run_wrapped(&[std::slice::from_ref(module), rest].concat(), call.stdin);
     }
-    code(analysis, call, options.value("-c"), rest);
+    code(analysis, call, options.value(&["-c"]), rest);
     Word::unknown()
 }
 
 fn node(analysis: &mut Analysis, call: &Invocation) {
     let (options, rest) = call.leading();
     match rest.split_first() {
-        _ if options.has("--check -c") => analysis.touch_all(Read, rest, false),
-        Some((script, rest)) if options.has("-p") && !options.has("-e") => {
+        _ if options.has(&["--check", "-c"]) => analysis.touch_all(Read, rest, false),
+        Some((script, rest)) if options.has(&["-p"]) && !options.has(&["-e"]) => {
             code(analysis, call, Some(script), rest)
         }
-        _ => code(analysis, call, options.value("-e --eval --print"), rest),
+        _ => code(analysis, call, options.value(&["-e", "--eval", "--print"]), rest),
     }
 }
 
 fn perl(analysis: &mut Analysis, call: &Invocation) {
     let (options, rest) = call.leading();
-    let script = options.value("-e -E");
+    let script = options.value(&["-e", "-E"]);
     let files = if script.is_some() { rest } else { rest.get(1..).unwrap_or_default() };
-    if options.has("-i") {
+    if options.has(&["-i"]) {
         editors::edit_in_place(
             analysis,
             files,
             script.map(|script| editors::substitutions(&script.text)).unwrap_or_default(),
         );
-    } else if options.has("-n -p") {
+    } else if options.has(&["-n", "-p"]) {
         analysis.touch_all(Read, files, false);
     }
     code(analysis, call, script, rest);
 }
 
-fn one_liner(analysis: &mut Analysis, call: &Invocation, option: &str) {
+fn one_liner(analysis: &mut Analysis, call: &Invocation, option: &[&str]) {
     let (options, rest) = call.leading();
     code(analysis, call, options.value(option), rest);
 }
 
 /// Follows code given as an option, as a file that this call wrote, or on standard input.
 pub fn code(analysis: &mut Analysis, call: &Invocation, given: Option<&Word>, rest: &[Word]) {
-    let is_javascript = path::listed("node nodejs tsx ts-node bun deno", call.name);
+    let is_javascript = matches!(call.name, "node" | "nodejs" | "tsx" | "ts-node" | "bun" | "deno");
     let language = if is_javascript { Language::JavaScript } else { Language::Other };
     analysis.effects.opaque = true;
     match given {

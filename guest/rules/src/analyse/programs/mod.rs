@@ -1,6 +1,6 @@
 //! What programs do. To teach one, add a row to the table of its family.
 //!
-//! Lists in a row are separated by spaces. A program in no table is opaque: it runs, and nothing more is known.
+//! A program in no table is opaque: it runs, and nothing more is known.
 
 mod archives;
 mod args;
@@ -22,7 +22,7 @@ pub use search::narrowed;
 
 use crate::analyse::Analysis;
 use crate::effects::{Access, Word};
-use crate::path::{self, listed};
+use crate::path;
 
 const TABLES: &[&[Program]] = &[
     readers::PROGRAMS,
@@ -39,14 +39,17 @@ const TABLES: &[&[Program]] = &[
     others::PROGRAMS,
 ];
 
+/// A list of names, options or subcommands in a table.
+type Words = &'static [&'static str];
+
 pub struct Program {
-    names: &'static str,
+    names: Words,
     role: Role,
     /// Options that take a value, in the form that [`Args`] reads. It includes those of the next two lists.
-    valued: &'static str,
+    valued: Words,
     /// Options whose value is a file that is read, or written.
-    inputs: &'static str,
-    outputs: &'static str,
+    inputs: Words,
+    outputs: Words,
 }
 
 enum Role {
@@ -65,20 +68,20 @@ enum Role {
     Prints(fn(&mut Analysis, &Invocation) -> Word),
 }
 
-const fn program(names: &'static str, role: Role) -> Program {
-    Program { names, role, valued: "", inputs: "", outputs: "" }
+const fn program(names: Words, role: Role) -> Program {
+    Program { names, role, valued: &[], inputs: &[], outputs: &[] }
 }
 
 impl Program {
-    const fn valued(self, valued: &'static str) -> Self {
+    const fn valued(self, valued: Words) -> Self {
         Self { valued, ..self }
     }
 
-    const fn inputs(self, inputs: &'static str) -> Self {
+    const fn inputs(self, inputs: Words) -> Self {
         Self { inputs, ..self }
     }
 
-    const fn outputs(self, outputs: &'static str) -> Self {
+    const fn outputs(self, outputs: Words) -> Self {
         Self { outputs, ..self }
     }
 }
@@ -89,7 +92,7 @@ struct Invocation<'w> {
     /// The words after the name, as given and as sorted.
     words: &'w [Word],
     args: Args,
-    valued: &'static str,
+    valued: Words,
     stdin: &'w Word,
 }
 
@@ -106,7 +109,11 @@ pub fn canonical(name: &str) -> &str {
     let name = name.rsplit_once('@').map_or(name, |(name, _)| name);
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         stem @ ("python" | "pip" | "pypy") => stem,
-        _ if listed("gsed gawk ggrep gfind gtar gxargs gtimeout gmake", name) => {
+        _ if matches!(
+            name,
+            "gsed" | "gawk" | "ggrep" | "gfind" | "gtar" | "gxargs" | "gtimeout" | "gmake"
+        ) =>
+        {
             name.get(1..).unwrap_or(name)
         }
         _ => name,
@@ -114,7 +121,7 @@ pub fn canonical(name: &str) -> &str {
 }
 
 fn lookup(name: &str) -> Option<&'static Program> {
-    TABLES.iter().flat_map(|table| table.iter()).find(|program| listed(program.names, name))
+    TABLES.iter().flat_map(|table| table.iter()).find(|program| program.names.contains(&name))
 }
 
 /// A command line sorted by what the tables know of its options, if they know the program.
@@ -140,7 +147,7 @@ impl Analysis<'_> {
         let throwaway = self.scope.throwaway;
         self.scope.throwaway |= self.is_in_temp_environment(first);
         let program = self.programs.get(name).copied().unwrap_or_else(|| lookup(name));
-        self.programs.insert(name, program);
+        self.programs.insert(name.to_owned(), program);
         let output = match program {
             Some(program) => {
                 let args = Args::parse(rest, program.valued);
@@ -178,7 +185,7 @@ impl Analysis<'_> {
     }
 
     fn follow(&mut self, program: &Program, call: &Invocation) -> Word {
-        if matches!(call.words, [only] if listed("--help --version", &only.text)) {
+        if matches!(call.words, [only] if matches!(only.text.as_str(), "--help" | "--version")) {
             return Word::unknown();
         }
         if !matches!(program.role, Role::Wraps(_)) {

@@ -5,40 +5,63 @@ use super::{Args, Invocation, Program, formatters, program};
 use crate::analyse::Analysis;
 use crate::effects::Access::{Read, Write};
 use crate::effects::{Fact, Word};
-use crate::path::{self, listed};
+use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
-    program("kubectl oc helm", Opaque).valued(
-        "-n -s -f -l -o -c --namespace --context --kube-context --kubeconfig --cluster --user --server --filename",
-    ),
-    program("docker podman docker-compose", Acts(container))
-        .valued("-H -c -f -p --host --context --config --log-level --file --project-name --profile --env-file"),
-    program("aws gcloud az", Opaque).valued("--profile --region --output --endpoint-url --project --account --query"),
-    program("ssh", Opaque).valued("-i -p -l -o -F -J -L -R"),
-    program("systemctl", Opaque).valued("-H -M -t"),
-    program("pandoc", Acts(convert)).valued("-o -f -t --output --from --to").outputs("-o --output"),
-    program("convert magick pdftotext", Acts(first_to_last)),
-    program("ffmpeg", Acts(first_to_last)).valued("-i").inputs("-i"),
-    program("coverage", Acts(coverage)).valued("--source --rcfile --include --omit"),
-    program("create-vite create-next-app create-react-app", Acts(scaffold)).valued("-t --template"),
-    program("json.tool", Acts(json_tool)).valued("--indent"),
-    program("jupyter", Acts(notebook)).valued("--to --output --output-dir --template"),
-    program("mvn mvnw", Opaque).valued("-pl -P -f -s -T -rf --projects --file --settings --resume-from"),
-    program("gradle gradlew", Opaque).valued("-x -p -b --exclude-task --project-dir --tests"),
-    program("openssl", Opaque).valued("-in -out -keyout").inputs("-in").outputs("-out -keyout"),
-    program("pg_dump", Opaque).valued("-f --file").outputs("-f --file"),
-    program("psql", Opaque).valued("-c -d -U -h -p -f -o --file").inputs("-f --file").outputs("-o"),
-    program("sqlite3 duckdb", Acts(database)).valued("-cmd -separator -c"),
-    program("terraform tofu", Acts(terraform)).valued("-chdir -var -var-file -target -out"),
-    program("make just", Acts(make)).valued("-C -f -j? --directory --file"),
-    program("gh glab", Acts(forge)).valued(
-        "-R -t -b -F -n -f -m -B -H -l -X --repo --title --body --body-file --notes --notes-file --subject --description",
-    ),
-    program("jest vitest", Acts(snapshots)).valued("-t -c --config"),
-    program("intent-review", Opaque).valued("--session --host --scope"),
+    program(&["kubectl", "oc", "helm"], Opaque).valued(&[
+        "-n", "-s", "-f", "-l", "-o", "-c", "--namespace", "--context", "--kube-context",
+        "--kubeconfig", "--cluster", "--user", "--server", "--filename",
+    ]),
+    program(&["docker", "podman", "docker-compose"], Acts(container)).valued(&[
+        "-H", "-c", "-f", "-p", "--host", "--context", "--config", "--log-level", "--file",
+        "--project-name", "--profile", "--env-file",
+    ]),
+    program(&["aws", "gcloud", "az"], Opaque).valued(&[
+        "--profile", "--region", "--output", "--endpoint-url", "--project", "--account", "--query",
+    ]),
+    program(&["ssh"], Opaque).valued(&["-i", "-p", "-l", "-o", "-F", "-J", "-L", "-R"]),
+    program(&["systemctl"], Opaque).valued(&["-H", "-M", "-t"]),
+    program(&["pandoc"], Acts(convert))
+        .valued(&["-o", "-f", "-t", "--output", "--from", "--to"])
+        .outputs(&["-o", "--output"]),
+    program(&["convert", "magick", "pdftotext"], Acts(first_to_last)),
+    program(&["ffmpeg"], Acts(first_to_last)).valued(&["-i"]).inputs(&["-i"]),
+    program(&["coverage"], Acts(coverage)).valued(&["--source", "--rcfile", "--include", "--omit"]),
+    program(&["create-vite", "create-next-app", "create-react-app"], Acts(scaffold))
+        .valued(&["-t", "--template"]),
+    program(&["json.tool"], Acts(json_tool)).valued(&["--indent"]),
+    program(&["jupyter"], Acts(notebook))
+        .valued(&["--to", "--output", "--output-dir", "--template"]),
+    program(&["mvn", "mvnw"], Opaque).valued(&[
+        "-pl", "-P", "-f", "-s", "-T", "-rf", "--projects", "--file", "--settings", "--resume-from",
+    ]),
+    program(&["gradle", "gradlew"], Opaque)
+        .valued(&["-x", "-p", "-b", "--exclude-task", "--project-dir", "--tests"]),
+    program(&["openssl"], Opaque)
+        .valued(&["-in", "-out", "-keyout"])
+        .inputs(&["-in"])
+        .outputs(&["-out", "-keyout"]),
+    program(&["pg_dump"], Opaque).valued(&["-f", "--file"]).outputs(&["-f", "--file"]),
+    program(&["psql"], Opaque)
+        .valued(&["-c", "-d", "-U", "-h", "-p", "-f", "-o", "--file"])
+        .inputs(&["-f", "--file"])
+        .outputs(&["-o"]),
+    program(&["sqlite3", "duckdb"], Acts(database)).valued(&["-cmd", "-separator", "-c"]),
+    program(&["terraform", "tofu"], Acts(terraform))
+        .valued(&["-chdir", "-var", "-var-file", "-target", "-out"]),
+    program(&["make", "just"], Acts(make)).valued(&["-C", "-f", "-j?", "--directory", "--file"]),
+    program(&["gh", "glab"], Acts(forge)).valued(&[
+        "-R", "-t", "-b", "-F", "-n", "-f", "-m", "-B", "-H", "-l", "-X", "--repo", "--title",
+        "--body", "--body-file", "--notes", "--notes-file", "--subject", "--description",
+    ]),
+    program(&["jest", "vitest"], Acts(snapshots)).valued(&["-t", "-c", "--config"]),
+    program(&["intent-review"], Opaque).valued(&["--session", "--host", "--scope"]),
 ];
 
-const CHANGES_DATA: &str = "insert update delete drop alter create replace vacuum .import .restore";
+const CHANGES_DATA: &[&str] = &[
+    "insert", "update", "delete", "drop", "alter", "create", "replace", "vacuum", ".import",
+    ".restore",
+];
 
 fn convert(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
@@ -50,7 +73,7 @@ fn first_to_last(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     let files: Vec<&Word> =
         call.args.operands.iter().filter(|word| path::has_extension(&word.text)).collect();
-    let inputs = usize::from(!call.args.has("-i"));
+    let inputs = usize::from(!call.args.has(&["-i"]));
     files.iter().take(inputs).for_each(|file| analysis.read(file));
     let last = files.iter().skip(inputs).next_back().filter(|file| call.words.last() == Some(file));
     last.iter().for_each(|file| analysis.write(file));
@@ -61,8 +84,10 @@ fn container(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     if call.args.operand(usize::from(call.args.operand(0) == "compose")) == "exec" {
         let after = call.words.splitn(2, |word| word.text == "exec").last().unwrap_or_default();
-        let command =
-            Args::leading(after, "-e -u -w --env --user --workdir").1.get(1..).unwrap_or_default();
+        let command = Args::leading(after, &["-e", "-u", "-w", "--env", "--user", "--workdir"])
+            .1
+            .get(1..)
+            .unwrap_or_default();
         analysis.child(Some(&Word::unknown()), |analysis| analysis.run(command, call.stdin));
     }
 }
@@ -87,24 +112,30 @@ fn json_tool(analysis: &mut Analysis, call: &Invocation) {
 
 fn database(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    let statements =
-        call.args.operands_from(1).iter().chain(call.args.values("-c -cmd")).chain([call.stdin]);
+    let statements = call
+        .args
+        .operands_from(1)
+        .iter()
+        .chain(call.args.values(&["-c", "-cmd"]))
+        .chain([call.stdin]);
     let script = Word::listing(&statements.cloned().collect::<Vec<_>>()).text;
     let mut changes = false;
     for statement in script.split([';', '\n']) {
         let words: Vec<&str> =
             statement.split([' ', '(', ')', ',']).filter(|word| !word.is_empty()).collect();
         let verb = words.first().map(|verb| verb.to_ascii_lowercase()).unwrap_or_default();
-        changes |= listed(CHANGES_DATA, &verb);
+        changes |= CHANGES_DATA.contains(&verb.as_str());
         for (before, word) in words.iter().zip(words.iter().skip(1)) {
             let (before, file) =
                 (before.to_ascii_lowercase(), Word::pattern(word.trim_matches(['\'', '"'])));
             let is_quoted = word.starts_with('\'') && file.text.contains('.');
-            if listed(".import .read --csv", &before)
-                || (is_quoted && (listed("from join", &before) || before.starts_with("read_")))
+            if matches!(before.as_str(), ".import" | ".read" | "--csv")
+                || (is_quoted
+                    && (matches!(before.as_str(), "from" | "join") || before.starts_with("read_")))
             {
                 analysis.read(&file);
-            } else if (listed(".output .once .backup", &before) && file.text.contains('.'))
+            } else if (matches!(before.as_str(), ".output" | ".once" | ".backup")
+                && file.text.contains('.'))
                 || (is_quoted && verb == "copy" && before == "to")
             {
                 analysis.write(&file);
@@ -121,15 +152,15 @@ fn database(analysis: &mut Analysis, call: &Invocation) {
 
 fn notebook(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    if listed("nbconvert execute", call.args.operand(0)) {
-        let access = if call.args.has("--inplace --clear-output") { Write } else { Read };
+    if matches!(call.args.operand(0), "nbconvert" | "execute") {
+        let access = if call.args.has(&["--inplace", "--clear-output"]) { Write } else { Read };
         analysis.touch_all(access, call.args.operands_from(1), false);
     }
 }
 
 fn snapshots(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    if call.args.has("-u --update --updateSnapshot") {
+    if call.args.has(&["-u", "--update", "--updateSnapshot"]) {
         analysis.change_unnamed();
     }
 }
@@ -138,7 +169,7 @@ fn terraform(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     if call.args.operand(0) == "fmt" {
         let paths = call.args.paths_from(1);
-        analysis.child(call.args.value("-chdir"), |analysis| {
+        analysis.child(call.args.value(&["-chdir"]), |analysis| {
             formatters::TERRAFORM.apply(analysis, &call.args, &paths)
         });
     }
@@ -146,8 +177,12 @@ fn terraform(analysis: &mut Analysis, call: &Invocation) {
 
 fn make(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    if !call.args.has("-n --dry-run")
-        && call.args.operands.iter().any(|target| listed("fmt format fix", &target.text))
+    if !call.args.has(&["-n", "--dry-run"])
+        && call
+            .args
+            .operands
+            .iter()
+            .any(|target| matches!(target.text.as_str(), "fmt" | "format" | "fix"))
     {
         analysis.change_unnamed();
     }
@@ -155,17 +190,22 @@ fn make(analysis: &mut Analysis, call: &Invocation) {
 
 fn forge(analysis: &mut Analysis, call: &Invocation) {
     let (args, verb) = (&call.args, call.args.operand(1));
-    if listed("view list status diff checks", verb) || args.operand(0) == "search" {
+    if matches!(verb, "view" | "list" | "status" | "diff" | "checks") || args.operand(0) == "search"
+    {
         return;
     }
     analysis.effects.opaque = true;
-    args.values("-t -b -n -f -m --title --body --notes --subject --description")
-        .for_each(|text| analysis.message(text));
-    for file in args.values("-F --body-file --notes-file").filter(|_| args.operand(0) != "api") {
+    args.values(&[
+        "-t", "-b", "-n", "-f", "-m", "--title", "--body", "--notes", "--subject", "--description",
+    ])
+    .for_each(|text| analysis.message(text));
+    for file in
+        args.values(&["-F", "--body-file", "--notes-file"]).filter(|_| args.operand(0) != "api")
+    {
         let text = analysis.contents(file, call.stdin);
         analysis.message(&text);
     }
-    if listed("merge checkout", verb) {
+    if matches!(verb, "merge" | "checkout") {
         analysis.note(Fact::Repository {
             folder: analysis.scope.cwd.clone(),
             files: verb == "checkout",

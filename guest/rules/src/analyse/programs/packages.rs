@@ -1,173 +1,212 @@
 //! Package managers: what they add, the manifests that they rewrite, and the commands that they run.
 
 use super::Role::Prints;
-use super::{Args, Invocation, Program, formatters, interpreters, program};
+use super::{Args, Invocation, Program, Words, formatters, interpreters, program};
 use crate::analyse::Analysis;
 use crate::effects::{Fact, Word};
-use crate::path::{self, listed};
+use crate::path;
 use crate::text::UNKNOWN;
 
-const PIP_VALUED: &str = "-r -c -e -i -f -t -p -G -E --requirement --requirements --constraint --editable --index-url \
-    --extra-index-url --index --find-links --target --prefix --root --python --python-version --platform --group \
-    --extra --optional --directory --project --package --with --cache-dir --no-binary --only-binary --trusted-host \
-    --timeout --retries --proxy --upgrade-strategy --progress-bar --source --env-file --report --log -C";
+const PIP_VALUED: &[&str] = &[
+    "-r", "-c", "-e", "-i", "-f", "-t", "-p", "-G", "-E", "--requirement", "--requirements",
+    "--constraint", "--editable", "--index-url", "--extra-index-url", "--index", "--find-links",
+    "--target", "--prefix", "--root", "--python", "--python-version", "--platform", "--group",
+    "--extra", "--optional", "--directory", "--project", "--package", "--with", "--cache-dir",
+    "--no-binary", "--only-binary", "--trusted-host", "--timeout", "--retries", "--proxy",
+    "--upgrade-strategy", "--progress-bar", "--source", "--env-file", "--report", "--log", "-C",
+];
 
 pub const PROGRAMS: &[Program] = &[
-    program("npm", Prints(manage)).valued(
-        "-w -C --prefix --workspace --registry --omit --include --tag --cache --loglevel --only --location --package",
-    ),
-    program("pnpm yarn bun", Prints(manage))
-        .valued("-F -C -e --filter --dir --cwd --registry --reporter --network-timeout --store-dir --eval"),
-    program("pip pipx uv poetry pipenv pdm rye hatch", Prints(manage)).valued(PIP_VALUED),
-    program("conda mamba micromamba pixi", Prints(manage)).valued("-n -p -c -f --name --prefix --channel --file"),
-    program("cargo", Prints(manage)).valued(
-        "-p -F -C -Z -j --package --features --manifest-path --path --git --branch --tag --rev --rename --registry \
-        --target --version --root --precise --config --color --bin --test --profile",
-    ),
-    program("go", Prints(manage)).valued("-C -o -tags -run -require -modfile"),
-    program("bundle gem", Prints(manage)).valued("-v -g -s --version --group --source"),
-    program("apt apt-get apk dnf yum zypper brew port snap", Prints(manage)).valued("-o -t"),
-    program("composer deno dotnet flutter dart expo", Prints(manage)).valued("-d -v --working-dir --version"),
+    program(&["npm"], Prints(manage)).valued(&[
+        "-w", "-C", "--prefix", "--workspace", "--registry", "--omit", "--include", "--tag",
+        "--cache", "--loglevel", "--only", "--location", "--package",
+    ]),
+    program(&["pnpm", "yarn", "bun"], Prints(manage)).valued(&[
+        "-F", "-C", "-e", "--filter", "--dir", "--cwd", "--registry", "--reporter",
+        "--network-timeout", "--store-dir", "--eval",
+    ]),
+    program(&["pip", "pipx", "uv", "poetry", "pipenv", "pdm", "rye", "hatch"], Prints(manage))
+        .valued(PIP_VALUED),
+    program(&["conda", "mamba", "micromamba", "pixi"], Prints(manage))
+        .valued(&["-n", "-p", "-c", "-f", "--name", "--prefix", "--channel", "--file"]),
+    program(&["cargo"], Prints(manage)).valued(&[
+        "-p", "-F", "-C", "-Z", "-j", "--package", "--features", "--manifest-path", "--path",
+        "--git", "--branch", "--tag", "--rev", "--rename", "--registry", "--target", "--version",
+        "--root", "--precise", "--config", "--color", "--bin", "--test", "--profile",
+    ]),
+    program(&["go"], Prints(manage)).valued(&["-C", "-o", "-tags", "-run", "-require", "-modfile"]),
+    program(&["bundle", "gem"], Prints(manage))
+        .valued(&["-v", "-g", "-s", "--version", "--group", "--source"]),
+    program(
+        &["apt", "apt-get", "apk", "dnf", "yum", "zypper", "brew", "port", "snap"],
+        Prints(manage),
+    )
+    .valued(&["-o", "-t"]),
+    program(&["composer", "deno", "dotnet", "flutter", "dart", "expo"], Prints(manage))
+        .valued(&["-d", "-v", "--working-dir", "--version"]),
 ];
 
 /// One ecosystem's habits. Subcommands of two words are written with a colon.
 struct Manager {
-    names: &'static str,
+    names: Words,
     /// Subcommands that add the packages that they name.
-    adds: &'static str,
+    adds: Words,
     /// Other subcommands that rewrite the manifest.
-    edits: &'static str,
+    edits: Words,
     /// Subcommands that rewrite only the lock file.
-    locks: &'static str,
+    locks: Words,
     /// Subcommands that run the command after them.
-    runs: &'static str,
+    runs: Words,
     /// The manifest and lock file that it rewrites.
     files: (&'static str, &'static str),
     /// The manifests in which a package may already be declared.
-    declared: &'static str,
+    declared: Words,
 }
 
 const SYSTEM: Manager = Manager {
-    names: "",
-    adds: "install add",
-    edits: "",
-    locks: "",
-    runs: "",
+    names: &[],
+    adds: &["install", "add"],
+    edits: &[],
+    locks: &[],
+    runs: &[],
     files: ("", ""),
-    declared: "",
+    declared: &[],
 };
 const NODE: Manager = Manager {
-    adds: "install i in add",
-    edits: "uninstall remove rm un init pkg:set pkg:delete version:patch version:minor version:major",
-    locks: "update up upgrade dedupe audit:fix",
-    runs: "exec x dlx",
-    declared: "package.json",
+    adds: &["install", "i", "in", "add"],
+    edits: &[
+        "uninstall", "remove", "rm", "un", "init", "pkg:set", "pkg:delete", "version:patch",
+        "version:minor", "version:major",
+    ],
+    locks: &["update", "up", "upgrade", "dedupe", "audit:fix"],
+    runs: &["exec", "x", "dlx"],
+    declared: &["package.json"],
     ..SYSTEM
 };
 const PYTHON: Manager = Manager {
-    adds: "add",
-    edits: "remove init",
-    locks: "lock update",
-    runs: "run tool:run",
-    declared: "pyproject.toml requirements.txt requirements-dev.txt Pipfile environment.yml",
+    adds: &["add"],
+    edits: &["remove", "init"],
+    locks: &["lock", "update"],
+    runs: &["run", "tool:run"],
+    declared: &[
+        "pyproject.toml", "requirements.txt", "requirements-dev.txt", "Pipfile", "environment.yml",
+    ],
     ..SYSTEM
 };
-const INSTALLER: Manager = Manager { runs: "run", declared: PYTHON.declared, ..SYSTEM };
+const INSTALLER: Manager = Manager { runs: &["run"], declared: PYTHON.declared, ..SYSTEM };
 
 const MANAGERS: &[Manager] = &[
-    Manager { names: "npm", files: ("package.json", "package-lock.json"), ..NODE },
-    Manager { names: "pnpm", files: ("package.json", "pnpm-lock.yaml"), ..NODE },
-    Manager { names: "yarn", adds: "add global:add", files: ("package.json", "yarn.lock"), ..NODE },
-    Manager { names: "bun", adds: "add a install i", files: ("package.json", "bun.lock"), ..NODE },
-    Manager { names: "expo", files: ("package.json", ""), ..NODE },
+    Manager { names: &["npm"], files: ("package.json", "package-lock.json"), ..NODE },
+    Manager { names: &["pnpm"], files: ("package.json", "pnpm-lock.yaml"), ..NODE },
     Manager {
-        names: "deno",
-        adds: "add install",
-        edits: "remove",
+        names: &["yarn"],
+        adds: &["add", "global:add"],
+        files: ("package.json", "yarn.lock"),
+        ..NODE
+    },
+    Manager {
+        names: &["bun"],
+        adds: &["add", "a", "install", "i"],
+        files: ("package.json", "bun.lock"),
+        ..NODE
+    },
+    Manager { names: &["expo"], files: ("package.json", ""), ..NODE },
+    Manager {
+        names: &["deno"],
+        adds: &["add", "install"],
+        edits: &["remove"],
         files: ("deno.json", "deno.lock"),
         ..SYSTEM
     },
-    Manager { names: "pip pipx conda mamba micromamba", adds: "install inject", ..INSTALLER },
     Manager {
-        names: "uv",
-        adds: "add pip:install tool:install",
+        names: &["pip", "pipx", "conda", "mamba", "micromamba"],
+        adds: &["install", "inject"],
+        ..INSTALLER
+    },
+    Manager {
+        names: &["uv"],
+        adds: &["add", "pip:install", "tool:install"],
         files: ("pyproject.toml", "uv.lock"),
         ..PYTHON
     },
-    Manager { names: "poetry", files: ("pyproject.toml", "poetry.lock"), ..PYTHON },
-    Manager { names: "pdm", files: ("pyproject.toml", "pdm.lock"), ..PYTHON },
-    Manager { names: "rye hatch", files: ("pyproject.toml", ""), ..PYTHON },
-    Manager { names: "pixi", files: ("pixi.toml", "pixi.lock"), ..PYTHON },
+    Manager { names: &["poetry"], files: ("pyproject.toml", "poetry.lock"), ..PYTHON },
+    Manager { names: &["pdm"], files: ("pyproject.toml", "pdm.lock"), ..PYTHON },
+    Manager { names: &["rye", "hatch"], files: ("pyproject.toml", ""), ..PYTHON },
+    Manager { names: &["pixi"], files: ("pixi.toml", "pixi.lock"), ..PYTHON },
     Manager {
-        names: "pipenv",
-        adds: "install",
-        edits: "uninstall",
+        names: &["pipenv"],
+        adds: &["install"],
+        edits: &["uninstall"],
         files: ("Pipfile", "Pipfile.lock"),
         ..PYTHON
     },
     Manager {
-        names: "cargo",
-        adds: "add install binstall",
-        edits: "remove rm init upgrade",
-        locks: "update generate-lockfile",
+        names: &["cargo"],
+        adds: &["add", "install", "binstall"],
+        edits: &["remove", "rm", "init", "upgrade"],
+        locks: &["update", "generate-lockfile"],
         files: ("Cargo.toml", "Cargo.lock"),
-        declared: "Cargo.toml",
+        declared: &["Cargo.toml"],
         ..SYSTEM
     },
     Manager {
-        names: "go",
-        adds: "get install",
-        edits: "mod:tidy mod:edit mod:init",
+        names: &["go"],
+        adds: &["get", "install"],
+        edits: &["mod:tidy", "mod:edit", "mod:init"],
         files: ("go.mod", "go.sum"),
-        declared: "go.mod",
+        declared: &["go.mod"],
         ..SYSTEM
     },
     Manager {
-        names: "bundle",
-        adds: "add",
-        edits: "remove",
-        locks: "update lock",
-        runs: "exec",
+        names: &["bundle"],
+        adds: &["add"],
+        edits: &["remove"],
+        locks: &["update", "lock"],
+        runs: &["exec"],
         files: ("Gemfile", "Gemfile.lock"),
-        declared: "Gemfile",
+        declared: &["Gemfile"],
     },
     Manager {
-        names: "composer",
-        adds: "require req",
-        edits: "remove",
-        locks: "update",
+        names: &["composer"],
+        adds: &["require", "req"],
+        edits: &["remove"],
+        locks: &["update"],
         files: ("composer.json", "composer.lock"),
-        declared: "composer.json",
+        declared: &["composer.json"],
         ..SYSTEM
     },
     Manager {
-        names: "flutter dart",
-        adds: "pub:add",
-        edits: "pub:remove",
+        names: &["flutter", "dart"],
+        adds: &["pub:add"],
+        edits: &["pub:remove"],
         files: ("pubspec.yaml", "pubspec.lock"),
         ..SYSTEM
     },
     Manager {
-        names: "dotnet",
-        adds: "add:package package:add tool:install",
+        names: &["dotnet"],
+        adds: &["add:package", "package:add", "tool:install"],
         files: ("*.csproj", ""),
         ..SYSTEM
     },
 ];
 
 /// Subcommands that only report.
-const QUERIES: &str = "list ls show view info freeze outdated why explain tree search metadata help pip:list pip:show";
+const QUERIES: &[&str] = &[
+    "list", "ls", "show", "view", "info", "freeze", "outdated", "why", "explain", "tree", "search",
+    "metadata", "help", "pip:list", "pip:show",
+];
 
 /// Installers that a project never counts among its dependencies.
-const TOOLING: &str = "pip setuptools wheel npm";
+const TOOLING: &[&str] = &["pip", "setuptools", "wheel", "npm"];
 
 /// Names of package scripts that rewrite files by convention.
-const REWRITING_SCRIPTS: &str =
-    "format fmt fix lint:fix lint-fix format:fix format:write prettier:write";
+const REWRITING_SCRIPTS: &[&str] = &[
+    "format", "fmt", "fix", "lint:fix", "lint-fix", "format:fix", "format:write", "prettier:write",
+];
 
 fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
     let manager =
-        MANAGERS.iter().find(|manager| listed(manager.names, call.name)).unwrap_or(&SYSTEM);
+        MANAGERS.iter().find(|manager| manager.names.contains(&call.name)).unwrap_or(&SYSTEM);
     let (global, mut rest) = call.leading();
     // Words that choose where the subcommand acts: `cargo +nightly`, `yarn workspace web`, `dotnet add App.csproj`.
     let chosen = match rest {
@@ -182,26 +221,30 @@ fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
     }
     if let Some(count) = subcommand(manager.runs, &args) {
         let (options, command) = Args::leading(rest.get(count..).unwrap_or_default(), call.valued);
-        let folder = options.value("--directory").or(global.value("-C --dir --cwd --directory"));
+        let folder = options
+            .value(&["--directory"])
+            .or(global.value(&["-C", "--dir", "--cwd", "--directory"]));
         return analysis.child(folder, |analysis| run(analysis, command, call.stdin));
     }
     analysis.effects.opaque |= subcommand(QUERIES, &args).is_none();
-    if !call.args.has("--dry-run -diff --help -h") {
+    if !call.args.has(&["--dry-run", "-diff", "--help", "-h"]) {
         let manifest = call
             .args
-            .value("--manifest-path")
+            .value(&["--manifest-path"])
             .map(|file| Word::new(path::join(".", path::parent(&file.text))));
         let folder = call
             .args
-            .value("-C --dir --cwd --directory --project --working-dir --prefix")
+            .value(&[
+                "-C", "--dir", "--cwd", "--directory", "--project", "--working-dir", "--prefix",
+            ])
             .or(manifest.as_ref());
         let member = chosen == 2
             || call
                 .args
                 .value(if call.name == "cargo" {
-                    "-p --package"
+                    &["-p", "--package"]
                 } else {
-                    "-F --filter -w --workspace --package"
+                    &["-F", "--filter", "-w", "--workspace", "--package"]
                 })
                 .is_some();
         let folder = if member { Some(Word::unknown().or_some_file()) } else { folder.cloned() };
@@ -212,9 +255,10 @@ fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
 }
 
 /// How many operands the subcommand takes up, if it is one of `names`.
-fn subcommand(names: &str, args: &Args) -> Option<usize> {
-    let two = listed(names, &format!("{}:{}", args.operand(0), args.operand(1))).then_some(2);
-    two.or(listed(names, args.operand(0)).then_some(1))
+fn subcommand(names: &[&str], args: &Args) -> Option<usize> {
+    let two =
+        names.contains(&format!("{}:{}", args.operand(0), args.operand(1)).as_str()).then_some(2);
+    two.or(names.contains(&args.operand(0)).then_some(1))
 }
 
 /// `uv run script.py` implies Python.
@@ -230,7 +274,7 @@ fn run(analysis: &mut Analysis, command: &[Word], stdin: &Word) -> Word {
 fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &Args) {
     let (manifest, lock) = manager.files;
     let named = subcommand(manager.adds, args).map_or(&[][..], |count| args.operands_from(count));
-    let editable = args.values("-e --editable").filter(|source| source.text.contains("://"));
+    let editable = args.values(&["-e", "--editable"]).filter(|source| source.text.contains("://"));
     let settings =
         args.operands.iter().filter(|_| args.operand(0) == "pkg" && args.operand(1) == "set");
     let set =
@@ -238,13 +282,15 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
     let specs: Vec<Word> = named
         .iter()
         .chain(editable)
-        .chain(args.values("-require").chain(args.values("--git").filter(|_| named.is_empty())))
+        .chain(
+            args.values(&["-require"]).chain(args.values(&["--git"]).filter(|_| named.is_empty())),
+        )
         .cloned()
         .chain(set)
         .collect();
-    let is_local = (analysis.scope.throwaway && listed("pip uv", call.name))
-        || args.has("--path")
-        || (call.name == "pnpm" && args.has("--workspace"));
+    let is_local = (analysis.scope.throwaway && matches!(call.name, "pip" | "uv"))
+        || args.has(&["--path"])
+        || (call.name == "pnpm" && args.has(&["--workspace"]));
     for name in
         specs.iter().filter(|_| !is_local).filter_map(|spec| package_name(&spec.text, call.name))
     {
@@ -254,15 +300,15 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
             manifests: manager.declared,
         });
     }
-    let elsewhere = call.args.has("-g --global --no-save")
-        || listed("pip tool global", args.operand(0))
-        || (listed("cargo go", call.name) && args.operand(0).ends_with("install"));
+    let elsewhere = call.args.has(&["-g", "--global", "--no-save"])
+        || matches!(args.operand(0), "pip" | "tool" | "global")
+        || (matches!(call.name, "cargo" | "go") && args.operand(0).ends_with("install"));
     let edits = !elsewhere && (!named.is_empty() || subcommand(manager.edits, args).is_some());
     let locks = edits
-        || args.has("--package-lock-only --lockfile-only")
+        || args.has(&["--package-lock-only", "--lockfile-only"])
         || (!elsewhere
             && subcommand(manager.locks, args).is_some()
-            && !args.has("--check --locked"));
+            && !args.has(&["--check", "--locked"]));
     for (file, changes) in [(manifest, edits), (lock, locks)] {
         if changes && !file.is_empty() {
             analysis.write(&Word::pattern(file));
@@ -285,17 +331,20 @@ fn package_name(spec: &str, program: &str) -> Option<String> {
     };
     let name = spec.get(..spec.char_indices().find(ends).map_or(spec.len(), |(at, _)| at))?;
     let is_own = program == "go" && (!name.contains('.') || spec.ends_with("@none"));
-    let is_folder = listed("pip uv poetry", program) && name.contains('/');
-    (!(name.is_empty() || is_local || is_archive || is_own || is_folder || listed(TOOLING, name)))
+    let is_folder = matches!(program, "pip" | "uv" | "poetry") && name.contains('/');
+    (!(name.is_empty() || is_local || is_archive || is_own || is_folder || TOOLING.contains(&name)))
         .then(|| name.to_owned())
 }
 
 /// The formatters, generators and script runners that come with a package manager.
 fn builtin_tool(analysis: &mut Analysis, call: &Invocation, args: &Args, words: &[Word]) {
     let here = [Word::new(".")];
-    let fixes =
-        args.has("--fix") || args.operands.iter().any(|word| listed("--fix --write", &word.text));
-    let checks = call.words.iter().any(|word| listed("--check --verify-no-changes", &word.text));
+    let fixes = args.has(&["--fix"])
+        || args.operands.iter().any(|word| matches!(word.text.as_str(), "--fix" | "--write"));
+    let checks = call
+        .words
+        .iter()
+        .any(|word| matches!(word.text.as_str(), "--check" | "--verify-no-changes"));
     match (call.name, args.operand(0)) {
         ("cargo", "fmt") if !checks => {
             let files: Vec<Word> =
@@ -320,18 +369,19 @@ fn builtin_tool(analysis: &mut Analysis, call: &Invocation, args: &Args, words: 
         }
         ("deno", "fmt") => formatters::DENO.apply(analysis, args, &args.paths_from(1)),
         ("deno", "eval") => interpreters::code(analysis, call, args.operands.get(1), &[]),
-        ("bun", _) if call.args.has("-e --eval") => {
-            interpreters::code(analysis, call, call.args.value("-e --eval"), &[])
+        ("bun", _) if call.args.has(&["-e", "--eval"]) => {
+            interpreters::code(analysis, call, call.args.value(&["-e", "--eval"]), &[])
         }
         ("dotnet", "format") if !checks => analysis.change_unnamed(),
         ("pnpm" | "yarn" | "bun", tool)
-            if formatters::is_known(tool) || listed("jest vitest tsc", tool) =>
+            if formatters::is_known(tool) || matches!(tool, "jest" | "vitest" | "tsc") =>
         {
             analysis.run(words, call.stdin);
         }
         ("npm" | "pnpm" | "yarn" | "bun", first) => {
-            let script = if listed("run run-script", first) { args.operand(1) } else { first };
-            if fixes || (listed(REWRITING_SCRIPTS, script) && !checks) {
+            let script =
+                if matches!(first, "run" | "run-script") { args.operand(1) } else { first };
+            if fixes || (REWRITING_SCRIPTS.contains(&script) && !checks) {
                 analysis.change_unnamed();
             }
         }

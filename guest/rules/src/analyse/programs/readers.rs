@@ -10,45 +10,74 @@ use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
     program(
-        "cd pushd popd set unset shift export local declare readonly read mapfile readarray : true false",
+        &[
+            "cd", "pushd", "popd", "set", "unset", "shift", "export", "local", "declare",
+            "readonly", "read", "mapfile", "readarray", ":", "true", "false",
+        ],
         Prints(silent),
     ),
-    program("test [ sleep wait break continue shopt umask alias unalias hash", Prints(silent)),
-    program("echo", Prints(echo)),
-    program("printf", Prints(printf)),
-    program("cat", Prints(cat)),
-    program("ls", Prints(ls)).valued("-I -w"),
-    program("pwd", Prints(|analysis, _| Word::new(&*analysis.scope.cwd))),
-    program("dirname basename realpath readlink", Prints(path_part)).valued("--relative-to"),
-    program("head tail", Prints(filter)).valued("-n -c --lines --bytes"),
-    program("sort", Prints(filter)).valued("-k -t -S -T -o --key --output").outputs("-o --output"),
-    program("shuf", Prints(filter)).valued("-n -i -o --output").outputs("-o --output"),
-    program("uniq", Prints(input_then_output)).valued("-f -s -w"),
-    program("xxd", Prints(input_then_output)).valued("-c -g -l -s -o"),
-    program("cut paste", Operands(Read))
-        .valued("-d -f -c -b --delimiter --fields --output-delimiter"),
-    program("join", Operands(Read)).valued("-t -1 -2 -a -v -e -j -o"),
-    program("od hexdump strings", Operands(Read)).valued("-A -j -N -n -s -e"),
-    program("nl fold fmt column expand unexpand pr", Operands(Read)).valued("-w -s? -b?"),
-    program("base64 base32", Operands(Read)).valued("-w -o").outputs("-o"),
-    program("iconv", Operands(Read)).valued("-f -t -o --output").outputs("-o --output"),
-    program("bat batcat", Operands(Read)).valued("-l -r --language --line-range"),
     program(
-        "wc tac rev less more view cmp comm file zcat bzcat xzcat zless cksum sum",
+        &[
+            "test", "[", "sleep", "wait", "break", "continue", "shopt", "umask", "alias",
+            "unalias", "hash",
+        ],
+        Prints(silent),
+    ),
+    program(&["echo"], Prints(echo)),
+    program(&["printf"], Prints(printf)),
+    program(&["cat"], Prints(cat)),
+    program(&["ls"], Prints(ls)).valued(&["-I", "-w"]),
+    program(&["pwd"], Prints(|analysis, _| Word::new(&*analysis.scope.cwd))),
+    program(&["dirname", "basename", "realpath", "readlink"], Prints(path_part))
+        .valued(&["--relative-to"]),
+    program(&["head", "tail"], Prints(filter)).valued(&["-n", "-c", "--lines", "--bytes"]),
+    program(&["sort"], Prints(filter))
+        .valued(&["-k", "-t", "-S", "-T", "-o", "--key", "--output"])
+        .outputs(&["-o", "--output"]),
+    program(&["shuf"], Prints(filter))
+        .valued(&["-n", "-i", "-o", "--output"])
+        .outputs(&["-o", "--output"]),
+    program(&["uniq"], Prints(input_then_output)).valued(&["-f", "-s", "-w"]),
+    program(&["xxd"], Prints(input_then_output)).valued(&["-c", "-g", "-l", "-s", "-o"]),
+    program(&["cut", "paste"], Operands(Read))
+        .valued(&["-d", "-f", "-c", "-b", "--delimiter", "--fields", "--output-delimiter"]),
+    program(&["join"], Operands(Read)).valued(&["-t", "-1", "-2", "-a", "-v", "-e", "-j", "-o"]),
+    program(&["od", "hexdump", "strings"], Operands(Read))
+        .valued(&["-A", "-j", "-N", "-n", "-s", "-e"]),
+    program(&["nl", "fold", "fmt", "column", "expand", "unexpand", "pr"], Operands(Read))
+        .valued(&["-w", "-s?", "-b?"]),
+    program(&["base64", "base32"], Operands(Read)).valued(&["-w", "-o"]).outputs(&["-o"]),
+    program(&["iconv"], Operands(Read))
+        .valued(&["-f", "-t", "-o", "--output"])
+        .outputs(&["-o", "--output"]),
+    program(&["bat", "batcat"], Operands(Read)).valued(&["-l", "-r", "--language", "--line-range"]),
+    program(
+        &[
+            "wc", "tac", "rev", "less", "more", "view", "cmp", "comm", "file", "zcat", "bzcat",
+            "xzcat", "zless", "cksum", "sum",
+        ],
         Operands(Read),
     ),
-    program("md5 md5sum sha1sum sha256sum sha512sum b2sum", Operands(Read)),
-    program("shasum", Operands(Read)).valued("-a"),
-    program("csvlook csvstat csvcut csvsort csvjson in2csv", Operands(Read)).valued("-c -C -d -e"),
-    program("xsv qsv pdfinfo identify hexyl glow cloc", Operands(Read)),
-    program("diff colordiff sdiff", Acts(diff)).valued("-U -C -x -I -L --label --exclude"),
-    program("tree", Inert).valued("-L -I -P -o").outputs("-o"),
+    program(&["md5", "md5sum", "sha1sum", "sha256sum", "sha512sum", "b2sum"], Operands(Read)),
+    program(&["shasum"], Operands(Read)).valued(&["-a"]),
+    program(&["csvlook", "csvstat", "csvcut", "csvsort", "csvjson", "in2csv"], Operands(Read))
+        .valued(&["-c", "-C", "-d", "-e"]),
+    program(&["xsv", "qsv", "pdfinfo", "identify", "hexyl", "glow", "cloc"], Operands(Read)),
+    program(&["diff", "colordiff", "sdiff"], Acts(diff))
+        .valued(&["-U", "-C", "-x", "-I", "-L", "--label", "--exclude"]),
+    program(&["tree"], Inert).valued(&["-L", "-I", "-P", "-o"]).outputs(&["-o"]),
     program(
-        "stat du df which whereis type whoami id groups hostname uname uptime printenv date cal seq expr",
+        &[
+            "stat", "du", "df", "which", "whereis", "type", "whoami", "id", "groups", "hostname",
+            "uname", "uptime", "printenv", "date", "cal", "seq", "expr",
+        ],
         Inert,
     ),
     program(
-        "tr bc ps pgrep free nproc lsof locale getconf man help history jobs dirs tty eza exa yes clear",
+        &[
+            "tr", "bc", "ps", "pgrep", "free", "nproc", "lsof", "locale", "getconf", "man", "help",
+            "history", "jobs", "dirs", "tty", "eza", "exa", "yes", "clear",
+        ],
         Inert,
     ),
 ];
@@ -66,7 +95,7 @@ fn echo(_: &mut Analysis, call: &Invocation) -> Word {
 }
 
 fn printf(analysis: &mut Analysis, call: &Invocation) -> Word {
-    let (options, words) = super::Args::leading(call.words, "-v");
+    let (options, words) = super::Args::leading(call.words, &["-v"]);
     let Some((format, values)) = words.split_first() else { return Word::default() };
     let (format, mut text, mut rest) = (unescaped(&format.text), String::new(), values.iter());
     while analysis.spend(format.len()) {
@@ -83,7 +112,7 @@ fn printf(analysis: &mut Analysis, call: &Invocation) -> Word {
         }
     }
     let output = Word::listing(values).with_text(text);
-    let Some(variable) = options.value("-v") else { return output };
+    let Some(variable) = options.value(&["-v"]) else { return output };
     analysis.variables.set(&variable.text, vec![output]);
     Word::default()
 }
@@ -107,13 +136,13 @@ fn cat(analysis: &mut Analysis, call: &Invocation) -> Word {
 
 fn ls(_: &mut Analysis, call: &Invocation) -> Word {
     let names = call.args.paths_from(0).into_iter().map(|operand| {
-        if operand.wild || call.args.has("-d") || path::has_extension(&operand.text) {
+        if operand.wild || call.args.has(&["-d"]) || path::has_extension(&operand.text) {
             operand
         } else {
-            Word { skips_hidden: !call.args.has("-a -A"), ..Word::pattern("*") }
+            Word { skips_hidden: !call.args.has(&["-a", "-A"]), ..Word::pattern("*") }
         }
     });
-    if call.args.has("-l") { Word::unknown() } else { Word::listing(&names.collect::<Vec<_>>()) }
+    if call.args.has(&["-l"]) { Word::unknown() } else { Word::listing(&names.collect::<Vec<_>>()) }
 }
 
 fn path_part(analysis: &mut Analysis, call: &Invocation) -> Word {
@@ -152,8 +181,8 @@ fn input_then_output(analysis: &mut Analysis, call: &Invocation) -> Word {
 fn diff(analysis: &mut Analysis, call: &Invocation) {
     for operand in &call.args.operands {
         let mut files = operand.clone();
-        call.args.values("-x --exclude").for_each(|glob| files.leave_out(&glob.text));
-        analysis.touch(Read, &files, call.args.has("-r --recursive"));
+        call.args.values(&["-x", "--exclude"]).for_each(|glob| files.leave_out(&glob.text));
+        analysis.touch(Read, &files, call.args.has(&["-r", "--recursive"]));
     }
 }
 

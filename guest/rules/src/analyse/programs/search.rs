@@ -9,19 +9,22 @@ use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
-    program("grep egrep fgrep zgrep", Prints(search))
-        .valued(
-            "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context --context \
-            --include --exclude --exclude-dir --label",
-        )
-        .inputs("-f --file"),
-    program("rg ag ack", Prints(search))
-        .valued(
-            "-e -f -m -A -B -C -g -t -T -r -j -M -E -d --regexp --file --max-count --after-context --before-context \
-            --context --glob --iglob --type --type-not --type-add --replace --threads --max-columns --max-depth \
-            --max-filesize --color --sort --encoding --ignore --ignore-dir --ignore-file",
-        )
-        .inputs("-f --file"),
+    program(&["grep", "egrep", "fgrep", "zgrep"], Prints(search))
+        .valued(&[
+            "-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D", "--regexp", "--file", "--max-count",
+            "--after-context", "--before-context", "--context", "--include", "--exclude",
+            "--exclude-dir", "--label",
+        ])
+        .inputs(&["-f", "--file"]),
+    program(&["rg", "ag", "ack"], Prints(search))
+        .valued(&[
+            "-e", "-f", "-m", "-A", "-B", "-C", "-g", "-t", "-T", "-r", "-j", "-M", "-E", "-d",
+            "--regexp", "--file", "--max-count", "--after-context", "--before-context",
+            "--context", "--glob", "--iglob", "--type", "--type-not", "--type-add", "--replace",
+            "--threads", "--max-columns", "--max-depth", "--max-filesize", "--color", "--sort",
+            "--encoding", "--ignore", "--ignore-dir", "--ignore-file",
+        ])
+        .inputs(&["-f", "--file"]),
 ];
 
 /// ripgrep's names for file types, where they are not the extension.
@@ -55,21 +58,21 @@ pub fn narrowed<'g>(start: &Word, globs: impl Iterator<Item = &'g str>) -> Vec<W
 fn search(analysis: &mut Analysis, call: &Invocation) -> Word {
     let args = &call.args;
     let walks = !call.name.ends_with("grep");
-    let first_path = usize::from(!args.has("-e -f --regexp --file --files"));
-    let recursive = walks || args.has("-r -R --recursive --dereference-recursive");
+    let first_path = usize::from(!args.has(&["-e", "-f", "--regexp", "--file", "--files"]));
+    let recursive = walks || args.has(&["-r", "-R", "--recursive", "--dereference-recursive"]);
     let is_piped = args.operands_from(first_path).is_empty()
         && (!recursive || (walks && analysis.scope.piped));
-    if is_piped || args.has("--type-list") {
+    if is_piped || args.has(&["--type-list"]) {
         return readers::some_of(call.stdin);
     }
     let (globs, mut found) = (globs(args), Vec::new());
     for mut start in args.paths_from(first_path) {
-        start.skips_hidden |= walks && !args.has("--hidden -uu -uuu");
-        start.skips_ignored |= walks && !args.has("-u --no-ignore");
+        start.skips_hidden |= walks && !args.has(&["--hidden", "-uu", "-uuu"]);
+        start.skips_ignored |= walks && !args.has(&["-u", "--no-ignore"]);
         for files in narrowed(&start, globs.iter().map(String::as_str)) {
             let whole_folder =
                 recursive && files.text == start.text && !path::has_extension(&files.text);
-            if args.has("--files") {
+            if args.has(&["--files"]) {
                 found.push(if whole_folder { files.below("*") } else { files });
                 continue;
             }
@@ -81,7 +84,7 @@ fn search(analysis: &mut Analysis, call: &Invocation) -> Word {
             });
         }
     }
-    if args.has("-l -L --files-with-matches --files-without-match --files") {
+    if args.has(&["-l", "-L", "--files-with-matches", "--files-without-match", "--files"]) {
         Word::listing(&found)
     } else {
         Word::unknown()
@@ -96,9 +99,10 @@ fn globs(args: &Args) -> Vec<String> {
             .map_or(&*name.text, |(_, extension)| extension);
         format!("*.{extension}")
     };
-    let wanted = args.values("--include -g --glob --iglob").map(|glob| glob.text.clone());
+    let wanted =
+        args.values(&["--include", "-g", "--glob", "--iglob"]).map(|glob| glob.text.clone());
     let unwanted = args
-        .values("--exclude --exclude-dir --ignore --ignore-dir")
+        .values(&["--exclude", "--exclude-dir", "--ignore", "--ignore-dir"])
         .map(|glob| format!("!{}", glob.text));
-    wanted.chain(unwanted).chain(args.values("-t --type").map(of_type)).collect()
+    wanted.chain(unwanted).chain(args.values(&["-t", "--type"]).map(of_type)).collect()
 }

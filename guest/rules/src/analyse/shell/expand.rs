@@ -3,7 +3,7 @@
 use super::quotes::Unquoter;
 use super::{Shell, parse};
 use crate::effects::{Word, joined};
-use crate::path::{self, glob};
+use crate::path::glob;
 use crate::text::UNKNOWN;
 use rable::{Node, NodeKind};
 
@@ -91,7 +91,7 @@ impl<'n> Shell<'_, '_, 'n> {
                 (_, Some(values)) => Some(values.to_vec()),
                 _ if name == "HOME" => one(&self.with_home("~")),
                 _ if name == "TMPDIR" => one("/tmp/"),
-                _ if path::listed("CLAUDE_PROJECT_DIR GEMINI_PROJECT_DIR", name) => one(site.root),
+                _ if matches!(name, "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR") => one(site.root),
                 _ => None,
             },
         };

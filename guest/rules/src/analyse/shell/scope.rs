@@ -1,8 +1,8 @@
 //! What a subshell inherits and cannot change for its parent.
 
 use crate::effects::Word;
-use crate::table::Table;
 use crate::text::UNKNOWN;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -59,7 +59,7 @@ impl Scope {
 #[derive(Default)]
 pub struct Variables {
     /// Each name's latest entry in `history`.
-    latest: Table<usize>,
+    latest: BTreeMap<String, usize>,
     history: Vec<Assignment>,
 }
 
@@ -75,7 +75,7 @@ impl Variables {
     }
 
     pub fn set(&mut self, name: &str, values: Vec<Word>) {
-        let replaced = self.latest.insert(name, self.history.len());
+        let replaced = self.latest.insert(name.to_owned(), self.history.len());
         self.history.push(Assignment { name: name.to_owned(), values, replaced });
     }
 
@@ -87,7 +87,10 @@ impl Variables {
         for Assignment { name, replaced, .. } in
             self.history.drain(mark.min(self.history.len())..).rev()
         {
-            self.latest.insert(&name, replaced.unwrap_or(usize::MAX));
+            match replaced {
+                Some(earlier) => self.latest.insert(name, earlier),
+                None => self.latest.remove(&name),
+            };
         }
     }
 }

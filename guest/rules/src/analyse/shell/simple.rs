@@ -216,7 +216,7 @@ impl<'n> Shell<'_, '_, 'n> {
             "mapfile" | "readarray" => variables
                 .set(rest.last().map_or("", |name| &name.text), stdin.or_some_file().lines()),
             "read" => {
-                let names = Args::parse(rest, "-d -n -N -p -t -u").operands;
+                let names = Args::parse(rest, &["-d", "-n", "-N", "-p", "-t", "-u"]).operands;
                 let line = stdin.first_line().or_some_file();
                 let mut values =
                     if names.len() == 1 { vec![line] } else { line.split() }.into_iter();
@@ -230,7 +230,7 @@ impl<'n> Shell<'_, '_, 'n> {
 
     fn change_folder(&mut self, rest: &[Word], push: bool) {
         let from = self.analysis.scope.cwd.clone();
-        let folder = match Args::parse(rest, "").operands.pop() {
+        let folder = match Args::parse(rest, &[]).operands.pop() {
             Some(folder) if folder.text == "-" => self.analysis.scope.previous_cwd.to_string(),
             Some(folder) => folder.text,
             None => self.with_home("~"),
