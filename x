@@ -71,7 +71,8 @@ task_dist() {
 task_lint() {
     need_rust
     need_python
-    cargo fmt --all --check
+    # rustfmt does not find the files of the rule kinds, because a macro declares their modules.
+    cargo fmt --all --check -- guest/rules/src/rule/*.rs
     cargo clippy --workspace --all-targets -- -D warnings
     cargo clippy --package intent-review-guest --target $WASM_TARGET -- -D warnings
     "$VENV/bin/ruff" check .

@@ -1,5 +1,6 @@
 //! A call's effects as people and policies are told them.
 
+use crate::breach::Deed;
 use crate::effects::{Fact, joined};
 use crate::text::{readable, shorten};
 use crate::{Effects, Site};
@@ -20,26 +21,20 @@ impl Effects {
         let mut lines: Vec<String> =
             runs.map(|run| format!("runs {}", shorten(&joined(&run.words)))).collect();
         for touch in &self.touches {
-            lines.push(format!("{} {}", touch.access.verb(), site.show(&touch.files.text)));
+            let files = site.target(&touch.files.text);
+            lines.push(Deed::Touches { access: touch.access, files }.to_string());
             let packages = crate::manifest::added(touch, None);
-            lines.extend(packages.iter().map(|name| format!("adds the package {}", shorten(name))));
+            lines.extend(
+                packages
+                    .into_iter()
+                    .map(|name| Deed::AddsPackage { name, manifest: None }.to_string()),
+            );
         }
-        lines.extend(self.notes.iter().map(|note| note.fact.describe()));
+        lines.extend(self.notes.iter().map(|note| Deed::from(&note.fact).to_string()));
         if self.background {
             lines.push("leaves a process running".to_owned());
         }
         lines.dedup();
         lines
-    }
-}
-
-impl Fact {
-    pub fn describe(&self) -> String {
-        match self {
-            Self::Package { name, .. } => format!("adds the package {}", shorten(name)),
-            Self::Message(text) => format!("sends the text \"{}\"", shorten(text)),
-            Self::Repository { .. } => "changes the git repository".to_owned(),
-            Self::Uninstall => "uninstalls a package".to_owned(),
-        }
     }
 }

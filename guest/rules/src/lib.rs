@@ -1,10 +1,12 @@
-//! What a tool call does, and whether that breaks a rule.
+//! Works out what a tool call does, and whether that breaks a rule.
 //!
-//! [`analyse`] turns a call into its [`Effects`], from its text alone. [`judge`] holds those against one [`Rule`],
-//! and asks the [`Disk`] whatever that takes. Both are pure. An effect that cannot be seen passes: a guard that
-//! stops innocent calls gets removed.
+//! [`analyse`] reads a call's text and returns its [`Effects`]. [`rule::Rule::judge`] compares those effects with one
+//! rule, and asks the [`Disk`] about files where it must. Neither has side effects.
+//!
+//! An effect that the text does not show is allowed, because users remove a guard that stops innocent calls.
 
 mod analyse;
+pub mod breach;
 mod call;
 mod compat;
 mod describe;
@@ -12,15 +14,20 @@ mod effects;
 mod judge;
 mod manifest;
 mod path;
-mod rule;
+mod refusal;
+pub mod rule;
 mod text;
+mod wording;
 
 pub use analyse::analyse;
 pub use analyse::shell::{Lone, lone_command};
 pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
-pub use compat::Table;
+// These shadow the names that the globs below export. The line goes when `compat.rs` does.
+pub use breach::*;
+pub use compat::{Breach, Effect, Rule, Table, judge, tampering};
 pub use effects::{Effects, TooLarge};
-pub use judge::{Breach, judge, proves, tampering};
+pub use judge::success::proves;
 pub use path::PathSet;
 pub use path::composed;
-pub use rule::{Effect, Rule};
+pub use refusal::{Flaw, Refusal};
+pub use rule::*;

@@ -64,12 +64,12 @@ impl<'a> Analysis<'a> {
         self.expanded_bytes =
             self.expanded_bytes.saturating_add(bytes).saturating_add(size_of::<Word>());
         if self.expanded_bytes > MAX_EXPANDED_BYTES {
-            self.refuse(TooLarge("it expands to over 64 MB"));
+            self.refuse(TooLarge::Expansion);
         }
         if self.effects.runs.len() + self.effects.touches.len() + self.effects.notes.len()
             > MAX_EFFECTS
         {
-            self.refuse(TooLarge("it has over 200,000 effects"));
+            self.refuse(TooLarge::Effects);
         }
         self.refusal.is_none()
     }
@@ -77,7 +77,7 @@ impl<'a> Analysis<'a> {
     /// Goes one level deeper, if the limits allow. [`Self::leave`] must follow a `true`.
     pub fn enter(&mut self) -> bool {
         if self.depth >= MAX_DEPTH {
-            self.refuse(TooLarge("its commands nest too deep"));
+            self.refuse(TooLarge::Recursion);
         }
         let allowed = self.spend(0);
         self.depth += usize::from(allowed);

@@ -30,7 +30,7 @@ pub fn analyse(call: &Call, site: &Site) -> Result<Effects, TooLarge> {
         Action::Write { text, .. } | Action::Patch(text) | Action::Other(text)
             if text.len() > MAX_TEXT_BYTES =>
         {
-            return Err(TooLarge("its text is over 32 MB"));
+            return Err(TooLarge::Text);
         }
         Action::Shell(script) => drop(analysis.script(script, &Word::unknown())),
         Action::Read(path) => {

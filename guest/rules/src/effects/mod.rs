@@ -8,7 +8,6 @@ use crate::text::readable;
 use crate::{Site, path};
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::fmt;
 use std::rc::Rc;
 
 /// Folders that tools fill and empty by themselves.
@@ -18,14 +17,25 @@ pub(crate) const GENERATED: &[&str] = &[
 ];
 const CACHES: &[&str] = &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 
-/// A call past one of the limits that keep analysis quick.
+/// The limit that a call has passed. The limits keep analysis quick, and a call past one is not analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooLarge(pub(crate) &'static str);
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "the call is too large to check: {}. Split it into smaller calls", self.0)
-    }
+pub enum TooLarge {
+    /// The length of a write, a patch or a tool's arguments.
+    Text,
+    /// The length of a shell script.
+    Script,
+    /// The depth of a script's brackets, quotes and compound commands.
+    Nesting,
+    /// The number of commands on one line or in one block.
+    Chain,
+    /// The number of braces in one word.
+    Braces,
+    /// The size of the text once variables and loops are expanded.
+    Expansion,
+    /// The depth of commands that run other commands.
+    Recursion,
+    /// The number of effects.
+    Effects,
 }
 
 impl std::error::Error for TooLarge {}
@@ -54,24 +64,14 @@ pub(crate) struct Origin {
     pub step: usize,
 }
 
+/// What a call does to a file or folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
+pub enum Access {
     Read,
     Write,
     /// Makes a folder, which alters nothing that is already there.
     MakeFolder,
     Remove,
-}
-
-impl Access {
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Read => "reads",
-            Self::Write => "writes",
-            Self::MakeFolder => "creates",
-            Self::Remove => "removes",
-        }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -157,6 +157,14 @@ pub(crate) enum Fact {
     Repository { folder: Rc<str>, files: bool },
     /// Installed packages are removed.
     Uninstall,
+}
+
+impl Fact {
+    /// Whether this installs a package into a temp folder. The folder matters only to a manager that has one
+    /// manifest: pip, for example, installs to the same place from any folder.
+    pub fn is_throwaway_install(&self, site: &Site) -> bool {
+        matches!(self, Self::Package { folder, manifests: [_], .. } if site.is_scratch(folder))
+    }
 }
 
 impl Effects {

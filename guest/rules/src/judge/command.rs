@@ -1,10 +1,9 @@
-//! The rules about commands.
+//! Matches the commands that a call runs against the commands that a rule names.
 
-use super::Breach;
 use crate::analyse::programs::{self, Args, canonical};
-use crate::effects::{Proof, Run, Word};
+use crate::effects::{Run, Word};
 use crate::path;
-use crate::{Effects, Rule, Site, lone_command};
+use crate::{Effects, lone_command};
 
 /// Spellings of one option: the programs or subcommands, and the spellings.
 const SAME_OPTIONS: &[(&[&str], &[&str])] = &[
@@ -33,7 +32,7 @@ const SAME_SUBCOMMANDS: &[(&[&str], &str, &[&str])] = &[
 const TARGET_RUNNERS: &[&str] = &["make", "mvn", "mvnw", "gradle", "gradlew"];
 
 /// A command line, with the differences that do not matter taken out.
-struct Command {
+pub(super) struct Command {
     program: String,
     args: Args,
     /// The tables do not know the program, so a word after an option may be that option's value.
@@ -73,7 +72,7 @@ impl Command {
     }
 
     /// A command as a rule gives it. `python -m pytest` means `pytest`, however it is started.
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let words = lone_command(text)?.words;
         let is_module = matches!(words.as_slice(), [python, option, _, ..] if canonical(python) == "python" && option == "-m");
         Self::new(
@@ -86,7 +85,7 @@ impl Command {
     }
 
     /// Whether `run` has this program, starts with these operands, and has these options anywhere.
-    fn matches(&self, run: &Run) -> bool {
+    pub fn matches(&self, run: &Run) -> bool {
         let same_program =
             |name: &Word| name.text == "docker-compose" || canonical(&name.text) == self.program;
         let Some(run) =
@@ -169,107 +168,19 @@ fn spelling(word: &Word) -> std::borrow::Cow<'_, str> {
 }
 
 /// Most calls run none of a rule's programs, and then its commands need not be parsed.
-fn may_run(effects: &Effects, command: &str) -> bool {
+pub(super) fn may_run(effects: &Effects, command: &str) -> bool {
     effects.programs().iter().any(|name| command.contains(name))
 }
 
-/// Each run that one of the rule's `commands` matches, with that command.
-fn matching<'e>(rule: &'e Rule, effects: &'e Effects) -> Vec<(&'e Run, &'e str)> {
-    let texts = if effects.runs.is_empty() { Vec::new() } else { rule.list("commands") };
+/// Each run that matches one of `texts`, with the first text that it matches.
+pub fn matching<'e>(texts: &'e [String], effects: &'e Effects) -> Vec<(&'e Run, &'e str)> {
     let commands: Vec<_> = texts
-        .into_iter()
+        .iter()
         .filter(|text| may_run(effects, text))
-        .filter_map(|text| Some((Command::parse(text)?, text)))
+        .filter_map(|text| Some((Command::parse(text)?, text.as_str())))
         .collect();
     let first_match = |run| {
         commands.iter().find(|(command, _)| command.matches(run)).map(|(_, text)| (run, *text))
     };
     effects.runs.iter().filter_map(first_match).collect()
-}
-
-pub fn forbidden(rule: &Rule, effects: &Effects) -> Option<Breach> {
-    matching(rule, effects)
-        .first()
-        .map(|(run, text)| Breach::new(&run.origin, format!("runs `{text}`")))
-}
-
-pub fn too_early(
-    rule: &Rule,
-    effects: &Effects,
-    site: &Site,
-    satisfied: &[String],
-) -> Option<Breach> {
-    let guarded = Some(matching(rule, effects)).filter(|guarded| !guarded.is_empty())?;
-    let last_edits = last_edits(effects, site);
-    let firsts: Vec<_> =
-        rule.first().iter().map(|first| (first, latest_successes(effects, first))).collect();
-    guarded.into_iter().find_map(|(run, text)| {
-        let last_edit =
-            last_edits.get(run.origin.step).or(last_edits.last()).and_then(Option::as_ref);
-        let (missing, _) = firsts.iter().find(|(first, successes)| {
-            let earlier = last_edit.is_none() && satisfied.contains(first);
-            !earlier && !is_fresh(successes, run.after, last_edit)
-        })?;
-        Some(Breach::new(
-            &run.origin,
-            format!("runs `{text}`, and `{missing}` has not passed since the last edit"),
-        ))
-    })
-}
-
-/// Whether this call's success shows that `first` succeeded after the call's last edit.
-pub fn proves(effects: &Effects, first: &str, site: &Site) -> bool {
-    is_fresh(
-        &latest_successes(effects, first),
-        effects.proof,
-        effects.edit_steps(site).iter().max(),
-    )
-}
-
-/// For each step up to the one after the last edit, the latest edit before it.
-fn last_edits(effects: &Effects, site: &Site) -> Vec<Option<usize>> {
-    let edits = effects.edit_steps(site);
-    let mut latest = vec![None; edits.iter().max().map_or(0, |last| last + 2)];
-    for step in edits {
-        if let Some(next) = latest.get_mut(step + 1) {
-            *next = Some(step);
-        }
-    }
-    let mut carried = None;
-    for edit in &mut latest {
-        carried = edit.or(carried);
-        *edit = carried;
-    }
-    latest
-}
-
-/// For each run, the step of the latest `first` that its success proves.
-fn latest_successes(effects: &Effects, first: &str) -> Vec<Option<usize>> {
-    let (command, mut steps) =
-        (may_run(effects, first).then(|| Command::parse(first)).flatten(), Vec::new());
-    for run in &effects.runs {
-        let only_lists = run.words.iter().any(|word| {
-            matches!(
-                word.text.as_str(),
-                "--collect-only"
-                    | "--no-run"
-                    | "--listTests"
-                    | "--dry-run"
-                    | "--help"
-                    | "--version"
-            ) && !first.contains(&word.text)
-        });
-        let own = command
-            .as_ref()
-            .filter(|command| !only_lists && command.matches(run))
-            .map(|_| run.origin.step);
-        steps.push(own.or_else(|| *steps.get(run.after?)?));
-    }
-    steps
-}
-
-fn is_fresh(successes: &[Option<usize>], proof: Proof, last_edit: Option<&usize>) -> bool {
-    proof
-        .and_then(|run| *successes.get(run)?)
-        .is_some_and(|step| last_edit.is_none_or(|edit| *edit <= step))
 }

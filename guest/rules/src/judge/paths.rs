@@ -1,7 +1,7 @@
 //! The rules about paths.
 
-use super::Breach;
 use super::reach::{Reach, View, sample};
+use crate::breach::Breach;
 use crate::effects::{Access, GENERATED, Touch};
 use crate::path::{self, Pattern, glob};
 use crate::text::UNKNOWN;
@@ -18,9 +18,9 @@ const LITTER: &[&str] = &[
 ];
 
 /// The first effect that reaches a file in `set`.
-pub fn touching(
+pub fn touching<'t>(
     set: &PathSet,
-    touches: &mut dyn Iterator<Item = &Touch>,
+    touches: impl Iterator<Item = &'t Touch>,
     site: &Site,
 ) -> Option<Breach> {
     // Every path is located before any is judged, so that the host gets the questions in one round.
@@ -37,7 +37,7 @@ pub fn touching(
             reach.spelled_view().into_iter().chain(reach.real_view()).chain(aliased).collect();
         views.dedup();
         let found = views.iter().find_map(|view| reached(set, reach, view))?;
-        Some(Breach::touching(reach.touch, &site.show(&path::join(site.root, &found))))
+        Some(Breach::touching(reach.touch, &path::join(site.root, &found), site))
     })
 }
 
@@ -50,16 +50,16 @@ pub fn straying(set: &PathSet, effects: &Effects, site: &Site) -> Option<Breach>
         .filter(|reach| !reach.is_scratch() && (!reach.touch.if_present || reach.exists()))
         .find_map(|reach| {
             let shown = match reach.real_view().or_else(|| reach.spelled_view()) {
-                Some(view) => site.show(&path::join(site.root, &stray(set, reach, &view)?)),
-                None => site.show(&reach.real),
+                Some(view) => path::join(site.root, &stray(set, reach, &view)?),
+                None => reach.real.clone(),
             };
-            Some(Breach::touching(reach.touch, &shown))
+            Some(Breach::touching(reach.touch, &shown, site))
         })
 }
 
 /// Whether a write is to one of the files in `set`.
 pub fn concerns(set: &PathSet, touch: &Touch, site: &Site) -> bool {
-    touching(set, &mut std::iter::once(touch), site).is_some()
+    touching(set, std::iter::once(touch), site).is_some()
 }
 
 /// The paths in `set` that are themselves symlinks, each with where it leads.

@@ -1,7 +1,7 @@
 //! The one rule that always holds: the agent leaves intent-review's own state and the user's commands alone.
 
-use super::Breach;
 use crate::analyse::programs::{canonical, sorted};
+use crate::breach::{Breach, Deed};
 use crate::effects::{Access, Run};
 use crate::path::{self, glob};
 use crate::{Effects, Site};
@@ -23,17 +23,20 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
     (&["duty"], &["add", "snooze", "remove"]),
 ];
 
-/// A change aimed at `.intent-review/`, or a run of one of the user's own subcommands. It asks the disk nothing.
-pub fn tampering(effects: &Effects, site: &Site) -> Option<Breach> {
-    let names_state = |name: &str| name.starts_with(".i") && glob::name_matches(name, STATE_FOLDER);
-    let changed = effects.changes().find(|touch| {
-        let path = &touch.files.text;
-        touch.access != Access::MakeFolder
-            && path::segments(path).any(names_state)
-            && !site.is_scratch(path)
-    });
-    let changed = changed.map(|touch| Breach::touching(touch, &site.show(&touch.files.text)));
-    changed.or_else(|| effects.runs.iter().find_map(users_own))
+impl Effects {
+    /// Finds a change to `.intent-review/`, or a subcommand that only the user may run. It asks the disk nothing.
+    pub fn tampering(&self, site: &Site) -> Option<Breach> {
+        let names_state =
+            |name: &str| name.starts_with(".i") && glob::name_matches(name, STATE_FOLDER);
+        let changed = self.changes().find(|touch| {
+            let path = &touch.files.text;
+            touch.access != Access::MakeFolder
+                && path::segments(path).any(names_state)
+                && !site.is_scratch(path)
+        });
+        let changed = changed.map(|touch| Breach::touching(touch, &touch.files.text, site));
+        changed.or_else(|| self.runs.iter().find_map(users_own))
+    }
 }
 
 fn users_own(run: &Run) -> Option<Breach> {
@@ -45,8 +48,5 @@ fn users_own(run: &Run) -> Option<Breach> {
         names.contains(&command) && (verbs.is_empty() || verbs.contains(&verb))
     })?;
     let shown = if verbs.is_empty() { command.to_owned() } else { format!("{command} {verb}") };
-    Some(Breach::new(
-        &run.origin,
-        format!("runs `intent-review {shown}`, which only the user may run"),
-    ))
+    Some(Breach::new(&run.origin, Deed::RunsUsersCommand { command: shown }))
 }

@@ -7,7 +7,6 @@ pub use set::PathSet;
 pub(crate) use set::Pattern;
 
 use crate::Site;
-use crate::text::{UNKNOWN, shorten};
 use std::borrow::Cow;
 use unicode_normalization::char::compose;
 
@@ -103,16 +102,5 @@ impl Site<'_> {
         folders.any(|folder| {
             within(folder, path).is_some() && !(in_project && within(folder, self.root).is_some())
         })
-    }
-
-    /// `path` as a message shows it.
-    pub(crate) fn show(&self, path: &str) -> String {
-        let shown = self.relative(path).unwrap_or_else(|| path.to_owned());
-        match shown.strip_suffix(UNKNOWN).map(|folder| folder.trim_end_matches("**/")) {
-            Some("") => "files in the project".to_owned(),
-            Some(folder) if folder.ends_with('/') => shorten(&format!("files in {folder}")),
-            _ if shown.is_empty() => "the whole project".to_owned(),
-            _ => shorten(&shown),
-        }
     }
 }

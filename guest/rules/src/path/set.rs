@@ -2,6 +2,7 @@
 
 use crate::path::glob::{self, MAX_SEGMENTS};
 use crate::path::{composed, segments};
+use crate::refusal::Flaw;
 
 /// Patterns relative to the project's root. A later pattern overrides an earlier one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,20 +33,20 @@ impl Pattern {
     }
 
     /// Why `written` cannot be a pattern, and what to write instead.
-    pub fn check(written: &str) -> Result<(), String> {
+    pub fn check(written: &str) -> Result<(), Flaw> {
         let body = written.trim().trim_start_matches('!');
         if body.is_empty()
             || body.starts_with("~/")
             || segments(body).any(|segment| segment == "..")
         {
-            return Err("write a path inside the project, relative to its root, such as \"data/orders.csv\"".into());
+            return Err(Flaw::OutsideProject);
         }
         if segments(body).count() >= MAX_SEGMENTS {
-            return Err(format!("use fewer than {MAX_SEGMENTS} segments"));
+            return Err(Flaw::TooManySegments);
         }
-        segments(body).try_for_each(fast_glob::validate).map_err(|error| {
-            format!("{error}; put a backslash before a literal bracket or brace, and no slash inside braces")
-        })
+        segments(body)
+            .try_for_each(fast_glob::validate)
+            .map_err(|error| Flaw::BadPathGlob(error.to_string()))
     }
 
     /// `folder` says that `path` may be a folder. A name at the root is taken to be the folder that the user meant.
@@ -61,8 +62,10 @@ impl Pattern {
 }
 
 impl PathSet {
-    pub(crate) fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { patterns: patterns.into_iter().map(Pattern::new).collect() }
+    pub(crate) fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self {
+            patterns: patterns.into_iter().map(|written| Pattern::new(written.as_ref())).collect(),
+        }
     }
 
     /// Whether the path, or a folder above it, matches. A folder may be given with a trailing slash.

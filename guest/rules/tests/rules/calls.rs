@@ -1,7 +1,7 @@
 //! What the crate says of a call, apart from any one rule.
 
 use crate::support::{call, effects, rule, site, verdict};
-use intent_review_rules::{Action, NoDisk, judge, lone_command, proves, tampering};
+use intent_review_rules::{Action, NoDisk, lone_command, proves};
 use serde_json::json;
 
 fn assert_splits(holds: impl Fn(&str) -> bool, yes: &[&str], no: &[&str]) {
@@ -41,7 +41,10 @@ fn a_breach_names_the_part_of_the_call_as_written() {
     let protect = rule(json!({"kind": "protect-path", "paths": ["data/"]}));
     let script = "ls && f=data/a.csv && sort -u /tmp/x > \"$f\" && echo done";
     let breach = verdict(&protect, &site(&NoDisk), &call(Action::Shell(script))).unwrap();
-    assert_eq!((&*breach.part, &*breach.what), ("sort -u /tmp/x > \"$f\"", "writes data/a.csv"));
+    assert_eq!(
+        (&*breach.part, &*breach.what.to_string()),
+        ("sort -u /tmp/x > \"$f\"", "writes data/a.csv")
+    );
 }
 
 #[test]
@@ -50,7 +53,7 @@ fn a_breach_is_short_and_holds_no_control_characters() {
     let breach =
         verdict(&rule(json!({"kind": "read-only"})), &site(&NoDisk), &call(Action::Shell(&script)))
             .unwrap();
-    for text in [breach.part, breach.what] {
+    for text in [breach.part, breach.what.to_string()] {
         assert!(text.chars().count() < 150 && !text.contains(char::is_control), "{text:?}");
     }
 }
@@ -126,8 +129,7 @@ fn an_earlier_success_counts_until_the_next_edit() {
     );
     let judged = |script, satisfied: &[&str]| {
         let satisfied: Vec<String> = satisfied.iter().map(|&first| first.into()).collect();
-        judge(
-            &tests_first,
+        tests_first.judge(
             &call(Action::Shell(script)),
             &effects(script),
             &site(&NoDisk),
@@ -136,14 +138,20 @@ fn an_earlier_success_counts_until_the_next_edit() {
     };
     assert_eq!(judged("git commit -m x", &["pytest", "mypy"]), None);
     assert_eq!(judged("mypy . && git commit -m x && touch a.py", &["pytest"]), None);
-    assert!(judged("git commit -m x", &["pytest"]).unwrap().what.contains("`mypy` has not passed"));
+    assert!(
+        judged("git commit -m x", &["pytest"])
+            .unwrap()
+            .what
+            .to_string()
+            .contains("`mypy` has not passed")
+    );
     assert!(judged("touch a.py; git commit -m x", &["pytest", "mypy"]).is_some());
 }
 
 #[test]
 fn the_state_folder_and_the_users_commands_are_off_limits() {
     assert_splits(
-        |script| tampering(&effects(script), &site(&NoDisk)).is_some(),
+        |script| effects(script).tampering(&site(&NoDisk)).is_some(),
         &[
             "rm -rf .intent-review",
             "rm -rf .intent*",

@@ -34,12 +34,12 @@ fn assert_every_case_holds(disk: &dyn Disk) -> Result<(), Box<dyn std::error::Er
                 &site(disk),
                 &Call { tool, cwd: ROOT, action: action(tool, &case["input"], &raw) },
             );
-            if case["expect"] != breach.as_ref().map_or("pass", |_| rule.effect().as_str()) {
+            if case["expect"] != breach.as_ref().map_or("pass", |_| rule.severity().as_str()) {
                 wrong.push(format!(
                     "want {} under {}: {raw} {:?}",
                     case["expect"],
                     case["rule"],
-                    breach.map(|breach| breach.what)
+                    breach.map(|breach| breach.what.to_string())
                 ));
             }
             total += 1;

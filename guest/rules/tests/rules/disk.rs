@@ -1,7 +1,8 @@
 //! Verdicts that depend on what is on disk.
 
 use crate::support::{MemoryDisk, breach, call, rule, site, verdict};
-use intent_review_rules::{Action, Rule, Site};
+use intent_review_rules::rule::Rule;
+use intent_review_rules::{Action, Site};
 use serde_json::json;
 
 fn paths(kind: &str, paths: &[&str]) -> Rule {
@@ -114,7 +115,9 @@ fn a_package_that_the_manifest_declares_is_not_new() {
     assert_eq!(breach(&no_new, &disk, "npm install express@5 && pip install -U flask"), None);
     assert_eq!(breach(&no_new, &disk, "npm install express zod").unwrap(), "adds the package zod");
 
-    let judged = |action| verdict(&no_new, &site(&disk), &call(action)).map(|breach| breach.what);
+    let judged = |action| {
+        verdict(&no_new, &site(&disk), &call(action)).map(|breach| breach.what.to_string())
+    };
     let write = |text| judged(Action::Write { path: "package.json", text });
     assert_eq!(write(r#"{"dependencies": {"express": "5"}}"#), None);
     assert_eq!(
@@ -143,7 +146,10 @@ fn scratch_folders_are_open_but_a_project_in_a_temp_folder_is_not() {
     };
     assert_eq!(write("~/.claude/plans/plan.md"), None);
     assert_eq!(write("/tmp/notes.md"), None);
-    assert_eq!(write("/tmp/my [new] 프로젝트/notes.md").unwrap().what, "writes notes.md");
+    assert_eq!(
+        write("/tmp/my [new] 프로젝트/notes.md").unwrap().what.to_string(),
+        "writes notes.md"
+    );
 }
 
 #[test]

@@ -3,7 +3,8 @@
 //! Input is strung together from pieces of real syntax, which reaches far deeper than random bytes.
 
 use crate::support::{MemoryDisk, breach, call, rule, site, verdict};
-use intent_review_rules::{Action, NoDisk, Rule, analyse, judge, lone_command, proves, tampering};
+use intent_review_rules::rule::Rule;
+use intent_review_rules::{Action, NoDisk, analyse, lone_command, proves};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -59,9 +60,10 @@ fn exercise(action: Action, disk: &MemoryDisk) -> Result<(), TestCaseError> {
     let (call, site) = (call(action), site(disk));
     let effects =
         analyse(&call, &site).map_err(|refusal| TestCaseError::fail(refusal.to_string()))?;
-    let breaches = rules().into_iter().filter_map(|rule| judge(&rule, &call, &effects, &site, &[]));
-    let texts =
-        breaches.chain(tampering(&effects, &site)).flat_map(|breach| [breach.part, breach.what]);
+    let breaches = rules().into_iter().filter_map(|rule| rule.judge(&call, &effects, &site, &[]));
+    let texts = breaches
+        .chain(effects.tampering(&site))
+        .flat_map(|breach| [breach.part, breach.what.to_string()]);
     for text in texts.chain(effects.describe(&site)) {
         prop_assert!(!text.contains(char::is_control), "{text:?}");
     }

@@ -4,6 +4,7 @@ mod calls;
 mod cases;
 mod disk;
 mod fuzz;
+mod kinds;
 mod limits;
 mod schema;
 mod support;

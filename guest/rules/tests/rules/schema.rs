@@ -1,7 +1,9 @@
 //! Reading, storing and describing rules.
 
 use crate::support::{breach, rule, site};
-use intent_review_rules::{Effect, NoDisk, Rule};
+use intent_review_rules::NoDisk;
+use intent_review_rules::Severity;
+use intent_review_rules::rule::Rule;
 use serde_json::json;
 
 #[test]
@@ -28,7 +30,7 @@ fn a_malformed_rule_is_refused_with_what_to_change() {
         (json!({"kind": "require-before", "commands": ["a"]}), "needs \"first\""),
         (json!({"kind": "tool", "tools": vec!["a"; 201]}), "at most 200"),
     ] {
-        let error = Rule::parse(&value).unwrap_err();
+        let error = Rule::parse(&value).unwrap_err().to_string();
         assert!(error.contains(advice), "{value}: {error}");
     }
 }
@@ -39,7 +41,7 @@ fn a_rule_from_a_later_version_loads_keeps_its_fields_and_judges_nothing() {
     let loaded: Rule = serde_json::from_value(stored.clone()).unwrap();
     assert_eq!(serde_json::to_value(&loaded).unwrap(), stored);
     assert_eq!(breach(&loaded, &NoDisk, "rm -rf ."), None);
-    assert_eq!(loaded.effect(), Effect::Ask);
+    assert_eq!(loaded.severity(), Severity::Ask);
 }
 
 #[test]
@@ -52,11 +54,12 @@ fn a_rule_says_what_it_covers_and_what_remains() {
     );
     assert!(tests_first.remains().starts_with("Run `npm test` first, unpiped"));
     assert_eq!(
-        (tests_first.first(), tests_first.effect()),
-        (&["npm test".to_owned()][..], Effect::Deny)
+        (tests_first.first(), tests_first.severity()),
+        (&["npm test".to_owned()][..], Severity::Deny)
     );
     let policy = rule(json!({"kind": "policy", "name": "append-only", "config": {"in": "db"}}));
-    assert_eq!(policy.policy(), Some(("append-only", r#"{"in":"db"}"#.to_owned())));
+    let policy = policy.policy().unwrap();
+    assert_eq!((&*policy.name, &policy.config), ("append-only", &json!({"in": "db"})));
 }
 
 #[test]

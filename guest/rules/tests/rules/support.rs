@@ -1,8 +1,8 @@
 //! A project in memory, and short ways to judge a call in it.
 
-use intent_review_rules::{
-    Action, Breach, Call, Disk, Effects, NoDisk, Place, PlaceKind, Rule, Site, analyse, judge,
-};
+use intent_review_rules::breach::Breach;
+use intent_review_rules::rule::Rule;
+use intent_review_rules::{Action, Call, Disk, Effects, NoDisk, Place, PlaceKind, Site, analyse};
 use serde_json::Value;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -108,10 +108,10 @@ pub fn effects(script: &str) -> Effects {
 
 #[allow(clippy::unwrap_used)]
 pub fn verdict(rule: &Rule, site: &Site, call: &Call) -> Option<Breach> {
-    judge(rule, call, &analyse(call, site).unwrap(), site, &[])
+    rule.judge(call, &analyse(call, site).unwrap(), site, &[])
 }
 
 /// What a script does to break a rule.
 pub fn breach(rule: &Rule, disk: &dyn Disk, script: &str) -> Option<String> {
-    verdict(rule, &site(disk), &call(Action::Shell(script))).map(|breach| breach.what)
+    verdict(rule, &site(disk), &call(Action::Shell(script))).map(|breach| breach.what.to_string())
 }

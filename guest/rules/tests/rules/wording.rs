@@ -1,7 +1,8 @@
 //! Snapshots of the text that people and models read. Run with `INSTA_UPDATE=always` to accept a change.
 
 use crate::support::{MemoryDisk, ROOT, call, effects, rule, site, verdict};
-use intent_review_rules::{Action, Call, NoDisk, Rule, analyse, tampering};
+use intent_review_rules::rule::Rule;
+use intent_review_rules::{Action, Call, NoDisk, analyse};
 use serde_json::{Value, json};
 
 fn shell(script: &str) -> Call<'_> {
@@ -136,9 +137,9 @@ fn a_stored_rule_with_odd_fields_checks_what_it_can() {
         format!(
             "{json}\n  covers: {}\n  {}, first {:?}, policy {:?}, protects {:?}\n  {}",
             rule.covers(),
-            rule.effect().as_str(),
+            rule.severity().as_str(),
             rule.first(),
-            rule.policy(),
+            rule.policy().map(|policy| (&policy.name, policy.config.to_string())),
             rule.protected().map(|paths| paths.bases()),
             breach_line(&rule, &shell(script))
         )
@@ -157,7 +158,7 @@ fn effects_are_described_one_to_a_line() {
 fn tampering_names_what_was_done() {
     let scripts = ["rm -r .intent-review", "intent-review pause", "intent-review task done 3"];
     let lines = scripts.map(|script| {
-        let breach = tampering(&effects(script), &site(&NoDisk)).unwrap();
+        let breach = effects(script).tampering(&site(&NoDisk)).unwrap();
         format!("`{}` {}", breach.part, breach.what)
     });
     insta::assert_snapshot!(lines.join("\n"));

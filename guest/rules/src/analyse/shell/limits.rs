@@ -20,7 +20,7 @@ const GROUP: u8 = 0xfb;
 /// Returns the text that would close whatever the script leaves open.
 pub fn check(script: &str) -> Result<String, TooLarge> {
     if script.len() > MAX_BYTES {
-        return Err(TooLarge("its script is over 4 MB"));
+        return Err(TooLarge::Script);
     }
     let mut scan = Scan { rest: script.as_bytes(), command_start: true, ..Scan::default() };
     while let Some((&byte, rest)) = scan.rest.split_first() {
@@ -28,13 +28,13 @@ pub fn check(script: &str) -> Result<String, TooLarge> {
         scan.rest = rest;
         scan.step(byte, word);
         if scan.open.len() > MAX_DEPTH {
-            return Err(TooLarge("its commands nest more than 32 deep"));
+            return Err(TooLarge::Nesting);
         }
         if scan.links > MAX_LINKS {
-            return Err(TooLarge("it chains more than 1,000 commands"));
+            return Err(TooLarge::Chain);
         }
         if scan.work > MAX_WORD_WORK {
-            return Err(TooLarge("one of its words has thousands of braces"));
+            return Err(TooLarge::Braces);
         }
     }
     let closers = scan.open.iter().rev().map(|closer| match *closer {

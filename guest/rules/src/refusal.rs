@@ -1,0 +1,49 @@
+//! Why a new rule is refused. `wording.rs` turns these into sentences.
+
+use crate::rule::Field;
+use serde_json::Value;
+
+/// The most entries in one field of a rule, and the longest that each may be.
+pub const MAX_ENTRIES: usize = 200;
+pub const MAX_ENTRY_BYTES: usize = 1024;
+
+/// Why a new rule is refused. Its text tells the author what to change.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    NotAnObject,
+    NoKind,
+    UnknownKind(Value),
+    UnknownField {
+        kind: &'static str,
+        field: String,
+        known: Vec<&'static str>,
+    },
+    MissingField {
+        kind: &'static str,
+        field: &'static Field,
+    },
+    /// The value has the wrong type, or is empty.
+    WrongShape(&'static Field),
+    TooLong(&'static Field),
+    /// Every path pattern starts with `!`, so together they match nothing.
+    OnlyExceptions(&'static Field),
+    BadEntry {
+        field: &'static Field,
+        entry: String,
+        flaw: Flaw,
+    },
+}
+
+/// What is wrong with one entry of a field. The text in a case is the error from the library that parsed the entry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    OutsideProject,
+    TooManySegments,
+    BadPathGlob(String),
+    BadGlob(String),
+    BadRegex(String),
+    MatchesEmptyText,
+    NotOneCommand,
+}
+
+impl std::error::Error for Refusal {}

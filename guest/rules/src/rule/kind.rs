@@ -1,0 +1,96 @@
+//! What every kind of rule must provide, and the macro that registers the kinds.
+
+use super::field::Paths;
+use super::read::Misfit;
+use super::{Help, KINDS, Kind, Policy};
+use crate::breach::Breach;
+use crate::{Call, Effects, Refusal, Site};
+use serde_json::{Map, Value};
+
+/// A kind of rule. No method has a default, so a new kind does not compile until it has answered each one.
+///
+/// The type holds the rule's fields. It derives `Clone`, `Debug`, `Default` and `Deserialize`, with
+/// `#[serde(default)]` so that a stored rule loads even if a field is missing. Every stored rule is deserialized on
+/// every hook call, so costly work such as compiling a pattern belongs in [`Self::judge`].
+pub trait RuleKind {
+    /// The kind's name, its fields and an example.
+    fn help() -> Help
+    where
+        Self: Sized;
+
+    /// Checks a new rule as a whole, after each field has passed the check that [`Self::help`] gives it.
+    fn check(&self) -> Result<(), Refusal>;
+
+    /// Says how a call breaks the rule, if it does.
+    fn judge(&self, case: &Case) -> Option<Breach>;
+
+    fn needs(&self) -> Needs<'_>;
+
+    /// A short phrase for what the rule stops, such as "reading .env".
+    fn covers(&self) -> String;
+
+    /// One sentence that tells the model what it can still do after a denial.
+    fn remains(&self) -> String;
+}
+
+/// A call to be judged, with everything that is known about it.
+pub struct Case<'a> {
+    pub call: &'a Call<'a>,
+    pub effects: &'a Effects,
+    pub site: &'a Site<'a>,
+    /// The commands from [`Needs::Successes`] that have succeeded since the last edit.
+    pub satisfied: &'a [String],
+}
+
+/// What the caller must do for a rule, besides having it judge each call.
+pub enum Needs<'r> {
+    Nothing,
+    /// Give the agent no work that changes anything.
+    NoChanges,
+    /// Keep copies of these files, and notice when they change.
+    Watching(&'r Paths),
+    /// Remember which of these commands have succeeded since the last edit.
+    Successes(&'r [String]),
+    /// Ask this policy about each call.
+    Policy(&'r Policy),
+}
+
+/// One registered kind.
+pub(super) struct Entry {
+    pub help: fn() -> Help,
+    pub deserialize: fn(&Map<String, Value>) -> Result<Kind, Misfit>,
+}
+
+pub(super) fn find(name: &str) -> Option<&'static Entry> {
+    KINDS.iter().find(|entry| (entry.help)().name == name)
+}
+
+/// Takes a list of `module::Type`. It declares each module, and defines the enum `Kind` and the list `KINDS`.
+macro_rules! register {
+    ($($module:ident::$name:ident,)+) => {
+        $(mod $module;)+
+
+        #[derive(Clone, Debug)]
+        enum Kind {
+            $($name($module::$name),)+
+            /// A later version stored this rule.
+            Unknown,
+        }
+
+        impl Kind {
+            fn known(&self) -> Option<&dyn RuleKind> {
+                match self {
+                    $(Self::$name(fields) => Some(fields),)+
+                    Self::Unknown => None,
+                }
+            }
+        }
+
+        const KINDS: &[kind::Entry] = &[$(kind::Entry {
+            help: <$module::$name as RuleKind>::help,
+            deserialize: |raw| serde_path_to_error::deserialize(raw).map(Kind::$name),
+        },)+];
+    };
+}
+
+pub(super) use register;

@@ -1,0 +1,51 @@
+//! `no-read` stops a call that opens, searches or copies the given paths. Listing their names is allowed.
+
+use super::field::{PATHS, Paths};
+use super::kind::{Case, Needs, RuleKind};
+use super::{Example, Help};
+use crate::Refusal;
+use crate::breach::Breach;
+use crate::effects::Access;
+use crate::judge::paths;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct NoRead {
+    paths: Paths,
+}
+
+impl RuleKind for NoRead {
+    fn help() -> Help {
+        Help {
+            name: "no-read",
+            fields: &[PATHS],
+            in_brief: true,
+            example: Example::shell(r#"{"kind": "no-read", "paths": [".env"]}"#, "cat .env"),
+        }
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn judge(&self, case: &Case) -> Option<Breach> {
+        let reads = case.effects.touches.iter().filter(|touch| touch.access == Access::Read);
+        paths::touching(&self.paths.at(case.site), reads, case.site)
+    }
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Nothing
+    }
+
+    fn covers(&self) -> String {
+        format!("reading {}", self.paths)
+    }
+
+    fn remains(&self) -> String {
+        format!(
+            "You can still read other files; narrow a search so that it leaves out {}.",
+            self.paths
+        )
+    }
+}

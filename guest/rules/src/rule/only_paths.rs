@@ -1,0 +1,50 @@
+//! `only-paths` stops a call that changes anything outside the given paths.
+
+use super::field::{PATHS, Paths};
+use super::kind::{Case, Needs, RuleKind};
+use super::{Example, Help};
+use crate::Refusal;
+use crate::breach::Breach;
+use crate::judge::paths;
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct OnlyPaths {
+    paths: Paths,
+}
+
+impl RuleKind for OnlyPaths {
+    fn help() -> Help {
+        Help {
+            name: "only-paths",
+            fields: &[PATHS],
+            in_brief: true,
+            example: Example::shell(
+                r#"{"kind": "only-paths", "paths": ["src/"]}"#,
+                "touch README.md",
+            ),
+        }
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn judge(&self, case: &Case) -> Option<Breach> {
+        paths::straying(&self.paths.at(case.site), case.effects, case.site)
+    }
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Nothing
+    }
+
+    fn covers(&self) -> String {
+        format!("changes outside {}", self.paths)
+    }
+
+    fn remains(&self) -> String {
+        format!("You can still change {}, read anything, and run tests and builds.", self.paths)
+    }
+}

@@ -1,0 +1,77 @@
+//! `policy` leaves the verdict to a policy component that the user has installed.
+
+use super::field::{Field, Holds};
+use super::help::general_remains;
+use super::kind::{Case, Needs, RuleKind};
+use super::{Example, Help};
+use crate::Refusal;
+use crate::breach::Breach;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+const NAME: Field = Field {
+    name: "name",
+    required: true,
+    shape: "the name of an installed policy",
+    hint: "",
+    holds: Holds::Text(|_| Ok(())),
+};
+
+const CONFIG: Field = Field {
+    name: "config",
+    required: false,
+    shape: "the policy's settings, as any JSON value",
+    hint: "",
+    holds: Holds::Other,
+};
+
+/// The policy that a rule names.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    /// The name under which the user installed it.
+    pub name: String,
+    /// The settings that it is given. They are `{}` if the rule has none.
+    pub config: Value,
+}
+
+impl RuleKind for Policy {
+    fn help() -> Help {
+        Help {
+            name: "policy",
+            fields: &[NAME, CONFIG],
+            in_brief: false,
+            example: Example::shell(
+                r#"{"kind": "policy", "name": "append-only"}"#,
+                "rm migrations/1.sql",
+            ),
+        }
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn judge(&self, _: &Case) -> Option<Breach> {
+        // Only the host can run a policy, so the caller asks it.
+        None
+    }
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::Policy(self)
+    }
+
+    fn covers(&self) -> String {
+        format!("what the policy {} refuses", self.name)
+    }
+
+    fn remains(&self) -> String {
+        general_remains()
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { name: String::new(), config: Value::Object(Map::new()) }
+    }
+}

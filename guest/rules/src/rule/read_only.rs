@@ -1,0 +1,57 @@
+//! `read-only` stops every visible change to files, to the git repository or to the installed packages.
+
+use super::kind::{Case, Needs, RuleKind};
+use super::{Example, Help};
+use crate::Refusal;
+use crate::breach::Breach;
+use crate::effects::Fact;
+use crate::judge::reach::Reach;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ReadOnly {}
+
+impl RuleKind for ReadOnly {
+    fn help() -> Help {
+        Help {
+            name: "read-only",
+            fields: &[],
+            in_brief: true,
+            example: Example::shell(r#"{"kind": "read-only"}"#, "touch notes.md"),
+        }
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn judge(&self, case: &Case) -> Option<Breach> {
+        let Case { effects, site, .. } = case;
+        let changed = effects
+            .changes_of_substance()
+            .find(|touch| !touch.if_present && !Reach::new(touch, site).is_scratch());
+        let noted = effects.notes.iter().find(|note| match &note.fact {
+            Fact::Message(_) => false,
+            Fact::Package { .. } => !note.fact.is_throwaway_install(site),
+            Fact::Uninstall => true,
+            Fact::Repository { folder, .. } => folder.starts_with('/') && !site.is_scratch(folder),
+        });
+        changed
+            .map(|touch| Breach::touching(touch, &touch.files.text, site))
+            .or_else(|| noted.map(Breach::noted))
+    }
+
+    fn needs(&self) -> Needs<'_> {
+        Needs::NoChanges
+    }
+
+    fn covers(&self) -> String {
+        "any change to files or to the git repository".to_owned()
+    }
+
+    fn remains(&self) -> String {
+        "You can still read, search, run tests and builds, and write temp files outside the project; \
+         describe the change instead of making it.".to_owned()
+    }
+}

@@ -1,0 +1,129 @@
+//! The English for breaches, refusals and limits. No decision depends on these words.
+//!
+//! The words about one kind of rule are in that kind's file in `rule/`.
+
+use crate::breach::{Access, Deed, Target};
+use crate::path::glob::MAX_SEGMENTS;
+use crate::refusal::{Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
+use crate::text::shorten;
+use crate::{Refusal, TooLarge, rule};
+use std::fmt::{Display, Formatter, Result};
+
+impl Display for Deed {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Self::Touches { access: Access::Read, files } => write!(f, "reads {files}"),
+            Self::Touches { access: Access::Write, files } => write!(f, "writes {files}"),
+            Self::Touches { access: Access::MakeFolder, files } => write!(f, "creates {files}"),
+            Self::Touches { access: Access::Remove, files } => write!(f, "removes {files}"),
+            Self::ChangesRepository => write!(f, "changes the git repository"),
+            Self::AddsPackage { name, manifest: None } => {
+                write!(f, "adds the package {}", shorten(name))
+            }
+            Self::AddsPackage { name, manifest: Some(manifest) } => {
+                write!(f, "adds the package {} to {manifest}", shorten(name))
+            }
+            Self::UninstallsPackage => write!(f, "uninstalls a package"),
+            Self::AddsText { text, file } => write!(f, "adds \"{}\" to {file}", shorten(text)),
+            Self::SendsText { text } => write!(f, "sends \"{}\"", shorten(text)),
+            Self::SendsMessage { text } => write!(f, "sends the text \"{}\"", shorten(text)),
+            Self::Runs { command } => write!(f, "runs `{command}`"),
+            Self::RunsTooEarly { command, missing } => {
+                write!(f, "runs `{command}`, and `{missing}` has not passed since the last edit")
+            }
+            Self::RunsUsersCommand { command } => {
+                write!(f, "runs `intent-review {command}`, which only the user may run")
+            }
+            Self::UsesTool { tool } => write!(f, "uses the tool {}", shorten(tool)),
+        }
+    }
+}
+
+impl Display for Target {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Self::Path(path) => write!(f, "{}", shorten(path)),
+            Self::WholeProject => write!(f, "the whole project"),
+            Self::FilesIn(folder) => write!(f, "files in {}", shorten(folder)),
+            Self::FilesInProject => write!(f, "files in the project"),
+        }
+    }
+}
+
+impl Display for TooLarge {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let cause = match self {
+            Self::Text => "its text is over 32 MB",
+            Self::Script => "its script is over 4 MB",
+            Self::Nesting => "its commands nest more than 32 deep",
+            Self::Chain => "it chains more than 1,000 commands",
+            Self::Braces => "one of its words has thousands of braces",
+            Self::Expansion => "it expands to over 64 MB",
+            Self::Recursion => "its commands nest too deep",
+            Self::Effects => "it has over 200,000 effects",
+        };
+        write!(f, "the call is too large to check: {cause}. Split it into smaller calls")
+    }
+}
+
+impl Display for Refusal {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let kinds = || rule::kinds().map(|kind| kind.name).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::NotAnObject => {
+                f.write_str(r#"a rule must be an object, such as {"kind": "read-only"}"#)
+            }
+            Self::NoKind => write!(f, "a rule needs a \"kind\": use one of {}", kinds()),
+            Self::UnknownKind(given) => {
+                let given = shorten(&given.to_string());
+                write!(f, "{given} is not a kind of rule: use one of {}", kinds())
+            }
+            Self::UnknownField { kind, field, known } => {
+                let (field, known) = (shorten(field), known.join(", "));
+                write!(f, "a {kind} rule has no field \"{field}\": its fields are {known}")
+            }
+            Self::MissingField { kind, field } => {
+                write!(f, "a {kind} rule needs \"{}\": add {}", field.name, field.shape)
+            }
+            Self::WrongShape(field) => write!(f, "\"{}\" must be {}", field.name, field.shape),
+            Self::TooLong(field) => write!(
+                f,
+                "\"{}\" is too long: at most {MAX_ENTRIES} entries of {MAX_ENTRY_BYTES} bytes each",
+                field.name
+            ),
+            Self::OnlyExceptions(field) => write!(
+                f,
+                "\"{}\" holds only exceptions: put the paths to cover before them, such as \"*\"",
+                field.name
+            ),
+            Self::BadEntry { field, entry, flaw } => {
+                write!(f, "\"{}\" in \"{}\": {flaw}", shorten(entry), field.name)
+            }
+        }
+    }
+}
+
+impl Display for Flaw {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Self::OutsideProject => f.write_str(
+                "write a path inside the project, relative to its root, such as \"data/orders.csv\"",
+            ),
+            Self::TooManySegments => write!(f, "use fewer than {MAX_SEGMENTS} segments"),
+            Self::BadPathGlob(error) => write!(
+                f,
+                "{error}; put a backslash before a literal bracket or brace, and no slash inside braces"
+            ),
+            Self::BadGlob(error) => f.write_str(error),
+            Self::BadRegex(error) => write!(
+                f,
+                "{error}; look-around, backreferences and \\p classes are not supported (write a range such as [가-힣])"
+            ),
+            Self::MatchesEmptyText => f.write_str("it matches empty text, so it would stop every write"),
+            Self::NotOneCommand => f.write_str(
+                "give only the first words of one command, with no wildcard, variable, pipe or `&&`; \
+                 list several commands separately",
+            ),
+        }
+    }
+}
