@@ -67,3 +67,9 @@ pub fn main() -> std::process::ExitCode {
         _ => cli::main(),
     }
 }
+
+/// The program's commands, for tests that walk through them. Not part of the library's interface.
+#[doc(hidden)]
+pub fn command_line() -> clap::Command {
+    cli::definition()
+}

@@ -106,7 +106,8 @@ fn main() {
         node
     };
     let agent = others.agent("s");
-    Reply::of(rig::feed(&mut guard(), agent.shell_event("git reset --hard"))).denies("");
+    Reply::of(rig::feed(&mut guard(), agent.shell_event("git reset --hard")))
+        .denies("git reset --hard");
 
     eprintln!("Timing {rounds} rounds");
     let (mut timer, mut random) = (Timer::default(), 1_u64);

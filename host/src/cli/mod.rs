@@ -30,6 +30,10 @@ use serde_json::Value;
 use std::path::Path;
 use std::process::ExitCode;
 
+pub(crate) fn definition() -> clap::Command {
+    Cli::command()
+}
+
 pub(crate) fn main() -> ExitCode {
     let command = Cli::parse().command;
     // For `check`, 1 is a verdict.
@@ -86,7 +90,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Component(command) => component::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "intent-review", &mut script);
+            clap_complete::generate(shell, &mut definition(), "intent-review", &mut script);
             output::write(&script)
         }
         Command::Hook { .. } => {

@@ -57,8 +57,11 @@ fn looking_at_a_project_leaves_nothing_in_it() {
         rig.ok(&command.split(' ').collect::<Vec<_>>());
     }
     rig.ok(&["check", "ls", "--rule", &rule]);
-    for refused in ["log", "trust", "pause", "approve"] {
-        rig.fails(&[refused]);
+    for (refused, cause) in
+        [("log", "session"), ("trust", "config.toml"), ("pause", "session"), ("approve", "session")]
+    {
+        let error = rig.fails(&[refused]);
+        assert!(error.contains(cause), "{error}");
     }
     assert!(!rig.state().exists());
 }

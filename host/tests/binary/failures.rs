@@ -37,21 +37,22 @@ fn assert_only_work_stops(agent: &Agent, cause: &str) {
     agent.stop().passes().tells_user(cause);
 }
 
+/// `because` is the reason for which `git push` is denied once the pause has ended.
 #[track_caller]
-pub fn assert_chat_gives_a_way_out(agent: &Agent) {
+pub fn assert_chat_gives_a_way_out(agent: &Agent, because: &str) {
     agent.say(" intent-review pause\n").blocks("paused");
     agent.shell("git push").passes();
     agent.say("Go on").passes();
-    assert_eq!(agent.say("intent-review resume").decision(), "block");
-    agent.shell("git push").denies("");
+    agent.say("intent-review resume").blocks("intent-review");
+    agent.shell("git push").denies(because);
 }
 
 #[track_caller]
-pub fn assert_terminal_gives_a_way_out(rig: &Rig, agent: &Agent) {
+pub fn assert_terminal_gives_a_way_out(rig: &Rig, agent: &Agent, because: &str) {
     rig.ok(&["pause"]);
     agent.shell("git push").passes();
     rig.ok(&["resume"]);
-    agent.shell("git push").denies("");
+    agent.shell("git push").denies(because);
 }
 
 #[test]
@@ -61,8 +62,8 @@ fn a_symlinked_state_folder_is_refused_and_left_alone() {
     let target = replace_state_with_a_symlink(&rig);
     let before = files(&target);
     assert_only_work_stops(&agent, "symbolic link");
-    assert_chat_gives_a_way_out(&agent);
-    assert_terminal_gives_a_way_out(&rig, &agent);
+    assert_chat_gives_a_way_out(&agent, "symbolic link");
+    assert_terminal_gives_a_way_out(&rig, &agent, "symbolic link");
     assert!(rig.fails(&["status"]).contains("symbolic link"));
     assert_eq!(files(&target), before);
 }
@@ -76,7 +77,7 @@ fn a_trap_denies_work_and_can_be_paused() {
     agent.limit = Some("-v 60000");
     if cfg!(target_os = "linux") {
         assert_only_work_stops(&agent, "the component was stopped");
-        assert_chat_gives_a_way_out(&agent);
+        assert_chat_gives_a_way_out(&agent, "the component was stopped");
     }
 }
 
@@ -113,11 +114,11 @@ fn only_the_users_whole_message_pauses() {
 fn pause_and_resume_work_when_nothing_is_wrong() {
     let rig = Rig::new();
     let agent = told_not_to_push(&rig);
-    assert_chat_gives_a_way_out(&agent);
-    assert_terminal_gives_a_way_out(&rig, &agent);
+    assert_chat_gives_a_way_out(&agent, "Never push");
+    assert_terminal_gives_a_way_out(&rig, &agent, "Never push");
     rig.session("other");
     assert!(rig.fails(&["pause"]).contains("--session"));
-    rig.fails(&["pause", "--session", "nobody"]);
+    assert!(rig.fails(&["pause", "--session", "nobody"]).contains("nobody"));
 }
 
 #[test]
@@ -146,8 +147,8 @@ fn state_that_is_gone_is_reported_once_to_the_user_and_the_model() {
     let agent = told_not_to_push(&rig);
     fs::remove_dir_all(rig.state()).unwrap();
     let reply = agent.shell("ls");
-    assert_ne!(reply.notice(), "");
-    assert_ne!([reply.context(), reply.reason()].concat(), "");
+    reply.tells_user("is gone");
+    assert!([reply.context(), reply.reason()].concat().contains("is gone"), "{reply:?}");
     assert_eq!(agent.shell("ls").passes().notice(), "");
 }
 
@@ -157,7 +158,7 @@ fn damaged_state_is_kept_and_the_last_good_one_is_used() {
     let agent = told_not_to_push(&rig);
     agent.reviews("Go on", &json!([]));
     fs::write(generations(&rig).last().unwrap(), "{\"cut sho").unwrap();
-    agent.shell("git push").denies("").tells_user("damaged");
+    agent.shell("git push").denies("Never push").tells_user("damaged");
     assert_eq!(agent.constraint_ids(), ["c1"]);
     assert!(files(&rig.state()).iter().any(|file| rig.read(file) == "{\"cut sho"));
 }
@@ -169,8 +170,8 @@ fn with_no_good_state_or_a_newer_format_only_work_stops() {
         let agent = told_not_to_push(&rig);
         generations(&rig).iter().for_each(|file| fs::write(file, contents).unwrap());
         assert_only_work_stops(&agent, cause);
-        assert_chat_gives_a_way_out(&agent);
-        assert_terminal_gives_a_way_out(&rig, &agent);
+        assert_chat_gives_a_way_out(&agent, cause);
+        assert_terminal_gives_a_way_out(&rig, &agent, cause);
     }
 }
 

@@ -153,7 +153,11 @@ fn no_cut_or_edit_to_any_one_file_lets_a_forbidden_call_through() {
             stored().iter().for_each(|file| fs::remove_file(file).unwrap());
             whole.iter().for_each(|(bytes, file)| drop(rig.write(file, bytes)));
             rig.write(file, edit(bytes.clone()));
-            assert_eq!(agent.shell("git push").decision(), "deny", "edit {number} to {file:?}");
+            println!("edit {number} to {file:?}");
+            // The first denial may only restore the constraints, or ask for a review again.
+            agent.shell("git push").denies("Never push");
+            agent.reviews("Carry on", &json!([]));
+            agent.shell("git push").denies(BREAKS);
             assert_eq!(agent.constraint_ids(), ["c1"], "edit {number} to {file:?}");
         }
     }
@@ -178,14 +182,15 @@ fn a_deleted_project_is_reported_and_not_made_again() {
     let agent = rig.session("s");
     agent.is_told("c1", "Never push", no_push());
     fs::remove_dir_all(&rig.project).unwrap();
-    assert_ne!(agent.say("Go on").passes().notice(), "");
+    agent.say("Go on").passes().tells_user("does not exist");
     agent.stop().passes();
     agent.say("intent-review pause").blocks("paused");
     agent.shell("ls").passes();
     assert!(!rig.project.exists());
 }
 
-/// With nothing writable, rules still hold and nothing claims to be saved. Afterwards all is as it was.
+/// While nothing can be written, the review stays open and nothing claims to be saved. Afterwards the
+/// session carries on with its rules.
 #[track_caller]
 fn assert_survives_failing_writes(rig: &Rig, cause: &str, set_failing: impl Fn(&mut Agent, bool)) {
     let mut agent = rig.session("s");
@@ -195,11 +200,11 @@ fn assert_survives_failing_writes(rig: &Rig, cause: &str, set_failing: impl Fn(&
 
     set_failing(&mut agent, true);
     agent.send_raw(agent.submit_event(&review, &changes)).denies(cause);
-    agent.shell("git push").denies("");
+    agent.shell("git push").denies(GATED);
     agent.say("Go on").passes().tells_user(cause);
     agent.stop().passes();
-    assert_chat_gives_a_way_out(&agent);
-    assert_terminal_gives_a_way_out(rig, &agent);
+    assert_chat_gives_a_way_out(&agent, GATED);
+    assert_terminal_gives_a_way_out(rig, &agent, &review);
 
     set_failing(&mut agent, false);
     agent.records(agent.submit_event(&review, &changes));

@@ -46,7 +46,7 @@ fn an_event_just_under_the_limit_gets_a_reply() {
     let rig = Rig::new();
     let reply = capped(&rig)
         .call("Write", json!({"file_path": "a.csv", "content": "x".repeat((64 << 20) - 1000)}));
-    reply.denies("");
+    reply.denies("too large to check");
 }
 
 #[test]

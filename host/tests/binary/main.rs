@@ -19,4 +19,5 @@ mod rig;
 mod rule_cases;
 mod safety_net;
 mod sandbox;
+mod snapshots;
 mod tasks;

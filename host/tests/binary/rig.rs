@@ -89,6 +89,7 @@ impl Rig {
 
     /// A command's error. It must fail, and say what to do.
     #[track_caller]
+    #[must_use = "check why the command failed"]
     pub fn fails(&self, arguments: &[&str]) -> String {
         let output = self.command(arguments).output().unwrap();
         let error = String::from_utf8(output.stderr).unwrap();
@@ -157,6 +158,26 @@ pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Child {
 pub fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}
+
+/// Whether `text` contains `wanted`. Every text contains a blank, so asking for one fails the test.
+#[track_caller]
+pub fn has(text: &str, wanted: &str) -> bool {
+    assert!(!wanted.trim().is_empty(), "a test must name the text that it expects");
+    text.contains(wanted)
+}
+
+/// The words of every command, the program's own empty list first, and whether it has no subcommands.
+pub fn command_tree() -> Vec<(Vec<String>, bool)> {
+    fn walk(command: &clap::Command, words: Vec<String>, found: &mut Vec<(Vec<String>, bool)>) {
+        found.push((words.clone(), !command.has_subcommands()));
+        for child in command.get_subcommands() {
+            walk(child, [&words[..], &[child.get_name().to_owned()]].concat(), found);
+        }
+    }
+    let mut found = Vec::new();
+    walk(&intent_review::command_line(), Vec::new(), &mut found);
+    found
 }
 
 pub fn protect(path: &str) -> Value {
@@ -382,32 +403,38 @@ impl Reply {
     }
 
     #[track_caller]
-    pub fn denies(&self, because: &str) -> &Self {
+    fn decides(&self, decision: &str, because: &str) -> &Self {
         assert!(
-            self.decision() == "deny" && self.reason().contains(because),
-            "expected {because:?} in {self:?}"
+            has(self.reason(), because) && self.decision() == decision,
+            "expected {decision} because of {because:?} in {self:?}"
         );
         self
+    }
+
+    #[track_caller]
+    pub fn denies(&self, because: &str) -> &Self {
+        self.decides("deny", because)
+    }
+
+    #[track_caller]
+    pub fn asks(&self, because: &str) -> &Self {
+        self.decides("ask", because)
     }
 
     #[track_caller]
     pub fn blocks(&self, because: &str) -> &Self {
-        assert!(
-            self.decision() == "block" && self.reason().contains(because),
-            "expected {because:?} in {self:?}"
-        );
-        self
+        self.decides("block", because)
     }
 
     #[track_caller]
     pub fn tells_user(&self, text: &str) -> &Self {
-        assert!(self.notice().contains(text), "expected {text:?} in {self:?}");
+        assert!(has(self.notice(), text), "expected {text:?} in {self:?}");
         self
     }
 
     #[track_caller]
     pub fn tells_model(&self, text: &str) -> &Self {
-        assert!(self.context().contains(text), "expected {text:?} in {self:?}");
+        assert!(has(self.context(), text), "expected {text:?} in {self:?}");
         self
     }
 }

@@ -86,8 +86,11 @@ fn a_response_wakes_an_idle_agent() {
     assert!(waker.try_wait().unwrap().is_none());
     rig.ok(&["task", "done", "1"]);
     let output = waker.wait_with_output().unwrap();
+    let woken_with = String::from_utf8_lossy(&output.stderr);
     assert!(
-        output.status.code() == Some(2) && output.stdout.is_empty() && !output.stderr.is_empty(),
+        output.status.code() == Some(2)
+            && output.stdout.is_empty()
+            && woken_with.contains("a task"),
         "{output:?}"
     );
 }

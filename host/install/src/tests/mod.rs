@@ -159,5 +159,6 @@ fn tree(root: &Path) -> BTreeMap<PathBuf, Option<String>> {
 
 #[track_caller]
 fn assert_has(text: &str, wanted: &str) {
+    assert!(!wanted.trim().is_empty(), "a test must name the text that it expects");
     assert!(text.contains(wanted), "no {wanted:?} in:\n{text}");
 }

@@ -4,7 +4,7 @@ mod component;
 mod policy;
 mod replay;
 
-use crate::rig::{Rig, stdout};
+use crate::rig::{Rig, has, stdout};
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -42,5 +42,5 @@ fn with_policy(file: &str) -> Rig {
 
 #[track_caller]
 fn assert_has(text: &str, wanted: &[&str]) {
-    assert!(wanted.iter().all(|each| text.contains(each)), "wanted {wanted:?} in: {text}");
+    assert!(wanted.iter().all(|each| has(text, each)), "wanted {wanted:?} in: {text}");
 }

@@ -92,7 +92,7 @@ fn a_policy_is_given_the_call_its_effects_and_its_config() {
 fn a_policy_can_warn_and_ask_but_its_pass_lifts_nothing() {
     let rig = with_policy(&UNRULY);
     bound(&rig, "warned", unruly("warn")).shell("touch a").passes().tells_model("mind the step");
-    assert_eq!(bound(&rig, "asked", unruly("ask")).shell("touch a").decision(), "ask");
+    bound(&rig, "asked", unruly("ask")).shell("touch a").asks("policy guard");
 
     let agent = bound(&rig, "passed", unruly("pass"));
     agent.is_told("c2", "Never push", no_push());
