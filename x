@@ -14,6 +14,7 @@ usage: ./x TASK [ARGUMENTS]
   test           run the Rust tests
   test-harness   run the tests that drive real agent harnesses; arguments go to pytest
   test-embed     run the tests of the Python, Node and Rust embeddings; arguments go to pytest
+  fmt            format the Rust code
   lint           run the formatters' checks, the linters and the type checkers
   bench          time whole hook processes
   dist           pack the release archives and the npm package into target/dist
@@ -68,11 +69,16 @@ task_dist() {
     scripts/dist.sh "$INTENT_REVIEW_BIN" "$TARGET_DIR/dist"
 }
 
+# rustfmt does not find a module that a macro declares, so those are named here.
+task_fmt() {
+    need_rust
+    cargo fmt --all "$@" -- guest/rules/src/rule/*.rs host/src/harness/*/mod.rs
+}
+
 task_lint() {
     need_rust
     need_python
-    # rustfmt does not find the files of the rule kinds, because a macro declares their modules.
-    cargo fmt --all --check -- guest/rules/src/rule/*.rs
+    task_fmt --check
     cargo clippy --workspace --all-targets -- -D warnings
     cargo clippy --package intent-review-guest --target $WASM_TARGET -- -D warnings
     "$VENV/bin/ruff" check .

@@ -1,7 +1,7 @@
 //! The user's data directory: all that must be kept outside every project.
 
-use crate::private;
-use anyhow::Result;
+use crate::{NAME, private};
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -15,7 +15,18 @@ pub struct DataDir(PathBuf);
 impl DataDir {
     /// `$INTENT_REVIEW_HOME`, else `$XDG_DATA_HOME/intent-review`, else `~/.local/share/intent-review`.
     pub fn from_env() -> Result<Self> {
-        intent_review_install::data_dir().map(Self)
+        let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        // A relative path would point into the project, and native code is loaded from this folder.
+        if let Some(folder) = var("INTENT_REVIEW_HOME") {
+            ensure!(
+                folder.is_absolute(),
+                "INTENT_REVIEW_HOME must be an absolute path, and is {folder:?}"
+            );
+            return Ok(Self(folder));
+        }
+        let shared = var("XDG_DATA_HOME").filter(|folder| folder.is_absolute());
+        let shared = shared.or_else(|| Some(home()?.join(".local/share")));
+        Ok(Self(shared.context("neither HOME nor INTENT_REVIEW_HOME is set")?.join(NAME)))
     }
 
     /// The data directory at `path`.

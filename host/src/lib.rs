@@ -32,24 +32,36 @@
 //! # anyhow::Ok(())
 //! ```
 
-#[doc(hidden)]
-pub mod adapter;
 mod cli;
 mod data_dir;
+mod harness;
 mod hook;
 mod index;
+mod install;
 mod needs;
 mod policy;
 mod private;
 mod project;
+mod protocol;
 mod roots;
 mod runtime;
+mod sys;
 mod terminal;
 mod tui;
 
 pub use data_dir::DataDir;
 pub use project::Project;
 pub use runtime::Runtime;
+
+const NAME: &str = "intent-review";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The adapters, for tests that feed them payloads. Not part of the library's interface.
+#[doc(hidden)]
+pub mod adapter {
+    pub use crate::harness::{Host, parse, scratch_folders, unreadable};
+    pub use crate::protocol::Incoming;
+}
 
 /// The component's interface. `wit/*.wit` documents each type.
 pub mod wit {

@@ -1,8 +1,9 @@
 //! The command line. Its doc comments are the help.
 
-use crate::adapter::Host;
+use super::install::doctor::DoctorArgs;
+use super::install::{InitArgs, RemoveArgs, UpdateArgs};
+use crate::harness::Host;
 use clap::{Args, Parser, Subcommand};
-use intent_review_install::{DoctorArgs, InitArgs, RemoveArgs, UpdateArgs};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -79,7 +80,7 @@ pub(super) enum Command {
     /// Decide one event from stdin; harnesses run this
     Hook {
         /// The harness that sends the event
-        #[arg(long)]
+        #[arg(long, value_parser = Host::parser_with_hooks())]
         host: Host,
         /// How this hook was installed
         #[arg(long, value_parser = ["user", "project"], default_value = "user")]
@@ -173,7 +174,7 @@ pub(super) struct Check {
     #[arg(long, value_name = "FILE")]
     pub payload: Option<PathBuf>,
     /// The harness that the payload is from
-    #[arg(long, default_value = "claude")]
+    #[arg(long, default_value = "claude", value_parser = Host::parser_with_hooks())]
     pub host: Host,
     /// Judge by this rule instead of the session's; may be repeated
     #[arg(long = "rule", value_name = "JSON")]

@@ -4,7 +4,7 @@ use super::args::Check;
 use super::context::{Context, WRONG_REPORT, current_folder};
 use super::output::{Failure, print, print_json};
 use super::{json, text};
-use crate::adapter::{self, Host};
+use crate::harness::{self, Host};
 use crate::wit::commands::{Command, Report, Trial};
 use crate::wit::hooks::EventKind;
 use crate::wit::types::{Action, Call, Level, ShellCommand};
@@ -46,7 +46,7 @@ pub(super) fn from_command(command: String, rules: Vec<String>) -> Result<Trial>
     Ok(Trial {
         call: Call { id: None, tool: "Bash".into(), cwd, action },
         rules,
-        scratch_folders: adapter::scratch_folders(),
+        scratch_folders: harness::scratch_folders(),
         home: data_dir::home().map(|home| home.to_string_lossy().into_owned()),
     })
 }
@@ -59,7 +59,7 @@ fn from_payload(file: &Path, host: Host, rules: Vec<String>) -> Result<Trial> {
         hook::read_event(&mut File::open(file)?, &mut payload)?;
     }
     let incoming =
-        adapter::parse(host, payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload))?;
+        harness::parse(host, payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload))?;
     let EventKind::BeforeCall(call) = incoming.event.kind else {
         bail!("it is a {} event", incoming.name)
     };

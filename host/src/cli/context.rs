@@ -3,7 +3,7 @@
 use super::output::{Failure, print};
 use crate::index::Index;
 use crate::wit::commands::{Command, ProjectStatus, Report};
-use crate::{DataDir, Project, Runtime, roots};
+use crate::{DataDir, Project, Runtime, harness, roots};
 use anyhow::{Context as _, Result, bail};
 use std::env;
 use std::path::PathBuf;
@@ -74,8 +74,6 @@ pub(super) fn current_folder() -> Result<PathBuf> {
 }
 
 pub(super) fn surrounding_session(index: &Index, root: &std::path::Path) -> Option<String> {
-    let named = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"]
-        .into_iter()
-        .filter_map(|name| env::var(name).ok());
-    named.into_iter().find(|session| index.stay(session, root).is_some())
+    let mut named = harness::all().filter_map(|harness| env::var(harness.session_variable()?).ok());
+    named.find(|session| index.stay(session, root).is_some())
 }

@@ -1,9 +1,9 @@
 //! Hands `doctor` what the component knows about the project.
 
 use super::context::{Context, current_folder};
+use super::install::doctor::{self, DoctorArgs, Duty, State, StateProblem};
 use crate::roots;
 use anyhow::Result;
-use intent_review_install::{DoctorArgs, Duty, State, StateProblem};
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
@@ -13,7 +13,7 @@ pub(super) fn run(args: &DoctorArgs) -> ExitCode {
         let problem = StateProblem { cause: format!("{error:#}"), hint: hint.into() };
         Some(State { problems: vec![problem], duties: Vec::new() })
     });
-    intent_review_install::doctor(args, state.as_ref())
+    doctor::doctor(args, state.as_ref())
 }
 
 fn state() -> Result<Option<State>> {

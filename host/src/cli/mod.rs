@@ -6,6 +6,7 @@ mod component;
 mod context;
 mod demo;
 mod doctor;
+mod install;
 mod json;
 pub(crate) mod output;
 mod pause;
@@ -46,9 +47,9 @@ pub(crate) fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Init(args) => return Ok(intent_review_install::init(&args)),
-        Command::Update(args) => return Ok(intent_review_install::update(&args)),
-        Command::Remove(args) => return Ok(intent_review_install::remove(&args)),
+        Command::Init(args) => return Ok(install::init(&args)),
+        Command::Update(args) => return Ok(install::update(&args)),
+        Command::Remove(args) => return Ok(install::remove(&args)),
         Command::Doctor(args) => return Ok(doctor::run(&args)),
         Command::Check(check) => return check::run(check),
         Command::Status(view) => {

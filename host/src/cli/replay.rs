@@ -3,7 +3,8 @@
 use super::context::WRONG_REPORT;
 use super::output::{Failure, print, print_json};
 use super::text;
-use crate::adapter::{self, Host, Incoming};
+use crate::harness::{self, Host};
+use crate::protocol::Incoming;
 use crate::wit::commands::{Command, NewConstraint, Report, Trial};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Action, Call, Level, Ruling};
@@ -24,7 +25,7 @@ pub(super) struct Replay {
     /// Hook events as the harness sent them, one to a line; - for stdin
     file: PathBuf,
     /// The harness that sent them
-    #[arg(long, default_value = "claude")]
+    #[arg(long, default_value = "claude", value_parser = Host::parser_with_hooks())]
     host: Host,
     /// A rule to try, such as '{"kind":"policy","name":"append-only"}'; may be repeated
     #[arg(long = "rule", value_name = "JSON", required = true)]
@@ -63,7 +64,7 @@ pub(super) fn run(replay: Replay) -> Result<()> {
         if payload.is_empty() {
             continue;
         }
-        let incoming = adapter::parse(replay.host, payload)
+        let incoming = harness::parse(replay.host, payload)
             .with_context(|| unreadable(format!(", line {line}")))?;
         let project = match sessions.entry(incoming.event.session.clone()) {
             Entry::Occupied(known) => known.into_mut(),

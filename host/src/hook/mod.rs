@@ -4,18 +4,20 @@
 //! So whatever goes wrong here becomes a reply, and the exit code is 0.
 
 mod alert;
+mod claim;
 mod options;
 pub(crate) mod place;
 mod trouble;
 mod wake;
 
-use crate::adapter::{self, Incoming};
+use crate::harness;
 use crate::index::{Index, Stay};
 use crate::needs::Witness;
+use crate::protocol::Incoming;
 use crate::wit::hooks::{Decision, Verdict};
 use crate::{DataDir, Project, Runtime, private};
 use anyhow::{Context, Result, ensure};
-use intent_review_install::taken_by_other_scope;
+use claim::taken_by_other_scope;
 use options::Options;
 use serde_json::Value;
 use std::ffi::OsString;
@@ -46,13 +48,13 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
     if taken_by_other_scope(host.name(), options.scope, options.wake, &payload) {
         return ExitCode::SUCCESS;
     }
-    let incoming = read.and_then(|()| guarded(|| adapter::parse(host, &payload)));
+    let incoming = read.and_then(|()| guarded(|| harness::parse(host, &payload)));
     if options.wake {
-        return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(host, &incoming));
+        return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(&incoming));
     }
     let reply = incoming.and_then(|incoming| guarded(|| Ok(respond(&options, &incoming))));
     if let Some(reply) =
-        reply.unwrap_or_else(|error| adapter::unreadable(host, &payload, &format!("{error:#}")))
+        reply.unwrap_or_else(|error| harness::unreadable(host, &payload, &format!("{error:#}")))
     {
         // If this fails, nobody is listening.
         let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
@@ -146,7 +148,7 @@ impl Hook<'_> {
 
 impl Witness for Hook<'_> {
     fn harness_pid(&self) -> Option<u32> {
-        adapter::harness_pid(self.options.host)
+        self.incoming.harness_pid()
     }
 
     fn parent_session(&self) -> Option<String> {

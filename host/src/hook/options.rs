@@ -1,46 +1,54 @@
-//! The hook's arguments. Building clap's parser would cost every tool call more than reading them does.
+//! The hook's arguments. They are read with `lexopt`, because building clap's parser for the whole
+//! command line would slow every tool call down.
 
-use crate::adapter::Host;
-use anyhow::{Result, bail};
+use crate::harness::Host;
+use crate::install::Scope;
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
-use intent_review_install::Scope;
+use lexopt::{Arg, Parser};
 use std::ffi::OsString;
 
 pub(super) struct Options {
-    /// Claude Code when none is named, so that even that mistake gets a reply.
+    /// This is Claude Code when no harness is named, so that even that mistake gets a reply.
     pub host: Host,
     pub scope: Scope,
     pub wake: bool,
-    mistake: Option<String>,
+    mistake: Option<anyhow::Error>,
 }
 
 impl Options {
-    /// Reads all that it can. `check` reports the rest.
+    /// Reads on after a mistake, because the reply that reports it must suit the harness.
     pub fn parse(arguments: &[OsString]) -> Self {
-        let mut options =
-            Self { host: Host::Claude, scope: Scope::User, wake: false, mistake: None };
-        let mut host = None;
-        let mut words =
-            arguments.iter().flat_map(|word| word.to_str().unwrap_or("?").splitn(2, '='));
-        while let Some(word) = words.next() {
-            match word {
-                "--wake" => options.wake = true,
-                "--host" => host = words.next().and_then(|name| Host::from_str(name, false).ok()),
-                "--scope" => match words.next() {
-                    Some("project") => options.scope = Scope::Project,
-                    Some("user") => options.scope = Scope::User,
-                    _ => options.mistake = Some("--scope must be user or project".into()),
-                },
-                _ => options.mistake = Some(format!("it takes no argument {word:?}")),
+        let (mut host, mut scope, mut wake, mut mistake) = (None, Scope::User, false, None);
+        let mut parser = Parser::from_args(arguments);
+        let mut read_one = || -> Result<bool> {
+            match parser.next()? {
+                Some(Arg::Long("wake")) => wake = true,
+                Some(Arg::Long("host")) => {
+                    let name = parser.value()?;
+                    host = Host::with_hooks().find(|host| name == host.name());
+                }
+                Some(Arg::Long("scope")) => {
+                    let named = Scope::from_str(&parser.value()?.to_string_lossy(), false);
+                    scope = named.ok().context("--scope must be user or project")?;
+                }
+                Some(other) => bail!(other.unexpected()),
+                None => return Ok(false),
             }
+            Ok(true)
+        };
+        while read_one().unwrap_or_else(|error| {
+            mistake = Some(error);
+            true
+        }) {}
+        if host.is_none() {
+            let names: Vec<_> = Host::with_hooks().map(Host::name).collect();
+            mistake = Some(anyhow::anyhow!("--host must be one of {}", names.join(", ")));
         }
-        match host {
-            Some(host) => options.host = host,
-            None => options.mistake = Some("it needs --host claude, codex or gemini".into()),
-        }
-        options
+        Self { host: host.unwrap_or(Host::Claude), scope, wake, mistake }
     }
 
+    /// Fails if the arguments had a mistake.
     pub fn check(&self) -> Result<()> {
         match &self.mistake {
             Some(mistake) => {

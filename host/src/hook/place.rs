@@ -1,8 +1,8 @@
 //! Which project an event belongs to.
 
-use crate::adapter::Incoming;
 use crate::index::{Index, Stay};
 use crate::needs::paths::resolve;
+use crate::protocol::Incoming;
 use crate::roots;
 use crate::wit::hooks::{EventKind, StartKind};
 use std::cmp::Reverse;

@@ -2,9 +2,9 @@
 
 use super::place;
 use super::trouble::guarded;
-use crate::adapter::{self, Host, Incoming};
 use crate::index::Index;
 use crate::needs::process;
+use crate::protocol::Incoming;
 use crate::wit::hooks::IdleState;
 use crate::{DataDir, Project, Runtime, project};
 use anyhow::Result;
@@ -17,20 +17,20 @@ const INTERVAL: Duration = Duration::from_millis(500);
 const WAKE: u8 = 2;
 
 /// Trouble ends the wait in silence: the plain Stop hook beside this one reports it.
-pub(super) fn watch(host: Host, incoming: &Incoming) -> ExitCode {
-    match guarded(|| wait(host, incoming)) {
+pub(super) fn watch(incoming: &Incoming) -> ExitCode {
+    match guarded(|| wait(incoming)) {
         Ok(Some(text)) if io::stderr().write_all(text.as_bytes()).is_ok() => ExitCode::from(WAKE),
         _ => ExitCode::SUCCESS,
     }
 }
 
-fn wait(host: Host, incoming: &Incoming) -> Result<Option<String>> {
+fn wait(incoming: &Incoming) -> Result<Option<String>> {
     if !incoming.event.harness.attended {
         return Ok(None);
     }
     let (session, since) = (&incoming.event.session, project::now());
     let parent = rustix::process::getppid();
-    let harness = adapter::harness_pid(host).and_then(process::token);
+    let harness = incoming.harness_pid().and_then(process::token);
     let harness_runs = || match &harness {
         Some(token) => process::is_alive(token) != Some(false),
         None => rustix::process::getppid() == parent,

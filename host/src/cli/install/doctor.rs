@@ -1,0 +1,240 @@
+//! `doctor`: is it installed, allowed to run and really running, and is the project's state sound?
+
+use super::{Terminal, conclude};
+use crate::NAME;
+use crate::harness::{self, Harness};
+use crate::install::finding::{Finding, Level};
+use crate::install::machine::{Machine, is_executable};
+use crate::install::program;
+use crate::install::setup::Console;
+use clap::Args;
+use std::fs;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+/// A duty that has fired this often without being completed is not going to be.
+const KEEPS_FIRING: u32 = 2;
+
+/// Check that intent-review is installed, trusted and firing
+#[derive(Args, Debug)]
+pub struct DoctorArgs {
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// What the component says about the current project.
+#[derive(Debug, Default)]
+pub struct State {
+    pub problems: Vec<StateProblem>,
+    pub duties: Vec<Duty>,
+}
+
+#[derive(Debug)]
+pub struct StateProblem {
+    pub cause: String,
+    pub hint: String,
+}
+
+#[derive(Debug)]
+pub struct Duty {
+    pub name: String,
+    pub last_fired: Option<SystemTime>,
+    pub last_completed: Option<SystemTime>,
+    pub overdue: bool,
+    /// How often it has fired since it was last completed.
+    pub unfinished: u32,
+}
+
+/// Prints the findings, and fails if one is a problem. `state` is `None` where the project has none.
+pub fn doctor(args: &DoctorArgs, state: Option<&State>) -> ExitCode {
+    conclude(|machine| {
+        let findings = examine(machine, state, SystemTime::now());
+        let ok = findings.iter().all(|finding| finding.level != Level::Problem);
+        if args.json {
+            writeln!(io::stdout(), "{:#}", serde_json::json!({ "ok": ok, "findings": findings }))
+                .ok();
+        } else {
+            Terminal.say(&render(&findings));
+        }
+        if ok { Ok(()) } else { Err(Vec::new()) }
+    })
+}
+
+pub(crate) fn examine(machine: &Machine, state: Option<&State>, now: SystemTime) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut installed = false;
+    for harness in harness::all() {
+        let mut found = Vec::new();
+        installed |= examine_harness(machine, harness, now, &mut found);
+        findings.extend(
+            found.into_iter().map(|finding| Finding { host: Some(harness.name()), ..finding }),
+        );
+    }
+    if installed {
+        findings.push(examine_program(machine));
+        let advice = program::path_advice(machine);
+        findings.extend(
+            advice.map(|fix| Finding::warning("path", format!("`{NAME}` is not on PATH"), fix)),
+        );
+    } else {
+        findings.push(Finding::problem(
+            "installed",
+            "no harness has our hooks",
+            format!("run `{NAME} init`"),
+        ));
+    }
+    let Some(state) = state else {
+        findings.push(Finding::ok("state", "this project has none yet"));
+        return findings;
+    };
+    if state.problems.is_empty() {
+        findings.push(Finding::ok("state", "readable"));
+    }
+    findings.extend(
+        state
+            .problems
+            .iter()
+            .map(|problem| Finding::problem("state", &problem.cause, &problem.hint)),
+    );
+    findings.extend(state.duties.iter().map(|duty| examine_duty(duty, now)));
+    findings
+}
+
+fn examine_harness(
+    machine: &Machine,
+    harness: &dyn Harness,
+    now: SystemTime,
+    findings: &mut Vec<Finding>,
+) -> bool {
+    let name = harness.name();
+    let on_path = machine.on_path(name).next().is_some();
+    let installed = harness.installer().examine(machine, findings).unwrap_or_else(|problem| {
+        let known = harness.installer().has_user_scope(machine)
+            || findings.iter().any(|finding| finding.check == "project");
+        if on_path {
+            findings.push(Finding::failed("installed", problem));
+        } else if known {
+            let detail =
+                format!("`{name}` is not on PATH, so its plugins and trust were not checked");
+            findings.push(Finding::warning(
+                "installed",
+                detail,
+                format!("add `{name}` to PATH, if you use it"),
+            ));
+        }
+        known
+    });
+    if installed && !harness.installer().events().is_empty() {
+        findings.push(examine_firing(machine, harness, now));
+    }
+    if !installed && on_path && findings.is_empty() {
+        findings.push(Finding::warning(
+            "installed",
+            "not installed",
+            format!("run `{NAME} init --host {name}`"),
+        ));
+    }
+    installed
+}
+
+fn examine_program(machine: &Machine) -> Finding {
+    let link = program::current(machine);
+    let fix = format!("run `{NAME} update`");
+    match fs::read_link(&link) {
+        Ok(copy) if is_executable(&copy) => match program::this_build(machine) {
+            Ok((_, this)) if this == copy => Finding::ok("program", copy.display().to_string()),
+            Ok(_) => Finding::warning(
+                "program",
+                format!("hooks run another build: {}", copy.display()),
+                fix,
+            ),
+            Err(problem) => Finding::failed("program", problem),
+        },
+        _ => Finding::problem(
+            "program",
+            format!("{} is missing, so the hooks do nothing", link.display()),
+            fix,
+        ),
+    }
+}
+
+/// Each hook touches a file named after its event.
+fn examine_firing(machine: &Machine, harness: &dyn Harness, now: SystemTime) -> Finding {
+    let seen = |event| {
+        machine.data.join("seen").join(format!("{}.{event}", harness.name())).metadata()?.modified()
+    };
+    let times: Vec<_> =
+        harness.installer().events().into_iter().map(|event| (event, seen(event).ok())).collect();
+    let fix = format!(
+        "send a message in a new {} session and run this again; if nothing changes, check that the folder is \
+         trusted and that /hooks lists ours",
+        harness.title()
+    );
+    let Some(latest) = times.iter().filter_map(|(_, time)| *time).max() else {
+        return Finding::warning("firing", "no hook has fired yet", fix);
+    };
+    let list: String =
+        times.iter().map(|(event, time)| format!("\n{event}: {}", ago(*time, now))).collect();
+    let changed = program::current(machine).symlink_metadata().and_then(|link| link.modified());
+    if changed.is_ok_and(|changed| latest < changed) {
+        return Finding::warning(
+            "firing",
+            format!("no hook has fired since the program was last installed{list}"),
+            fix,
+        );
+    }
+    Finding::ok("firing", format!("a hook last fired {}{list}", ago(Some(latest), now)))
+}
+
+fn examine_duty(duty: &Duty, now: SystemTime) -> Finding {
+    let Duty { name, unfinished, .. } = duty;
+    let history = format!(
+        "last fired: {}, last completed: {}",
+        ago(duty.last_fired, now),
+        ago(duty.last_completed, now)
+    );
+    if *unfinished >= KEEPS_FIRING {
+        let fix = format!(
+            "make its prompt something the agent can finish, or run `{NAME} duty done {name}` if it is done"
+        );
+        Finding::problem(
+            "duty",
+            format!("{name} has fired {unfinished} times without being completed ({history})"),
+            fix,
+        )
+    } else if duty.overdue {
+        let fix = format!(
+            "let an interactive session finish a turn here, or run `{NAME} duty snooze {name}`"
+        );
+        Finding::warning("duty", format!("{name} is overdue ({history})"), fix)
+    } else {
+        Finding::ok("duty", format!("{name} is not due ({history})"))
+    }
+}
+
+fn ago(time: Option<SystemTime>, now: SystemTime) -> String {
+    let Some(time) = time else { return "never".into() };
+    match now.duration_since(time).unwrap_or_default().as_secs() {
+        seconds @ ..120 => format!("{seconds} s ago"),
+        seconds @ ..7200 => format!("{} min ago", seconds / 60),
+        seconds @ ..172_800 => format!("{} h ago", seconds / 3600),
+        seconds => format!("{} days ago", seconds / 86_400),
+    }
+}
+
+pub(crate) fn render(findings: &[Finding]) -> String {
+    let line = |finding: &Finding| {
+        let level = match finding.level {
+            Level::Ok => "ok",
+            Level::Warning => "warning",
+            Level::Problem => "PROBLEM",
+        };
+        let host = finding.host.map(|host| format!("{host} ")).unwrap_or_default();
+        let fix = finding.fix.as_ref().map(|fix| format!("\nfix: {fix}")).unwrap_or_default();
+        format!("{level:8} {host}{}: {}{fix}", finding.check, finding.detail)
+            .replace('\n', "\n           ")
+    };
+    findings.iter().map(line).collect::<Vec<_>>().join("\n")
+}

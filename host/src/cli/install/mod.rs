@@ -1,0 +1,243 @@
+//! `init`, `update` and `remove`.
+
+pub(super) mod doctor;
+#[cfg(test)]
+mod tests;
+
+use crate::NAME;
+use crate::harness::{Harness, Host, all};
+use crate::install::machine::Machine;
+use crate::install::problem::{Problem, Result, printable};
+use crate::install::setup::{Console, Setup};
+use crate::install::{Scope, program};
+use clap::{Args, ValueEnum};
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+#[derive(Args, Debug)]
+struct Target {
+    /// The harness; may be repeated [default: each one that is found]
+    #[arg(long)]
+    host: Vec<Host>,
+    /// For all your projects, or for the one in the current folder
+    #[arg(long, value_enum, default_value_t)]
+    scope: Scope,
+    /// Show the steps without taking them
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Answer {
+    Yes,
+    No,
+}
+
+/// Put intent-review into a harness
+#[derive(Args, Debug)]
+pub struct InitArgs {
+    #[command(flatten)]
+    target: Target,
+    /// Whether to add the policy that lets Gemini CLI submit reviews unasked [default: ask]
+    #[arg(long, value_name = "ANSWER")]
+    gemini_policy: Option<Answer>,
+}
+
+/// Make this program the one that hooks run
+#[derive(Args, Debug)]
+pub struct UpdateArgs {
+    #[command(flatten)]
+    target: Target,
+}
+
+/// Take intent-review out of a harness, keeping its state
+#[derive(Args, Debug)]
+pub struct RemoveArgs {
+    #[command(flatten)]
+    target: Target,
+}
+
+/// Runs `init`, and prints its steps and errors.
+pub fn init(args: &InitArgs) -> ExitCode {
+    conclude(|machine| args.run(machine, &Terminal))
+}
+
+/// Runs `update`, and prints its steps and errors.
+pub fn update(args: &UpdateArgs) -> ExitCode {
+    conclude(|machine| args.run(machine, &Terminal))
+}
+
+/// Runs `remove`, and prints its steps and errors.
+pub fn remove(args: &RemoveArgs) -> ExitCode {
+    conclude(|machine| args.run(machine, &Terminal))
+}
+
+pub(crate) type Outcome = Result<(), Vec<Problem>>;
+
+pub(crate) fn conclude(command: impl FnOnce(&Machine) -> Outcome) -> ExitCode {
+    let outcome =
+        Machine::current().map_err(|problem| vec![problem]).and_then(|machine| command(&machine));
+    let Err(problems) = outcome else { return ExitCode::SUCCESS };
+    for problem in problems {
+        writeln!(io::stderr(), "{}", printable(&problem.to_string())).ok();
+    }
+    ExitCode::FAILURE
+}
+
+impl InitArgs {
+    pub(crate) fn run(&self, machine: &Machine, console: &dyn Console) -> Outcome {
+        let Target { scope, dry_run, .. } = self.target;
+        let setup = Setup::new(
+            machine,
+            console,
+            dry_run,
+            self.gemini_policy.map(|answer| answer == Answer::Yes),
+        );
+        let harnesses =
+            self.target.harnesses(|harness| machine.on_path(harness.name()).next().is_some());
+        if harnesses.is_empty() {
+            let names: Vec<_> = all().map(Harness::name).collect();
+            let cause = format!("none of {} is on PATH", names.join(", "));
+            let hint =
+                "install one or add it to PATH; `--scope project --host NAME` works without it";
+            return Err(vec![Problem::new("no harness was found", cause, hint)]);
+        }
+        for_each(&setup, &harnesses, scope, |harness| harness.installer().init(&setup, scope))?;
+        let next = match setup.is_unreadable.get() {
+            true => "Not working yet: fix the file named above, then start a new session",
+            false => "Installed. Start a new session",
+        };
+        finish(&setup, &format!("{next}; `{NAME} doctor` shows whether the hooks fire."));
+        if let Some(advice) = program::path_advice(machine) {
+            console.say(&format!("To type `{NAME}` in a terminal, {advice}"));
+        }
+        Ok(())
+    }
+}
+
+impl UpdateArgs {
+    pub(crate) fn run(&self, machine: &Machine, console: &dyn Console) -> Outcome {
+        if self.target.scope == Scope::Project {
+            let cause = "a project's hooks run whichever version each user has installed";
+            let hint = format!(
+                "run `{NAME} update` for the program, or `{NAME} init --scope project` for the project's files"
+            );
+            return Err(vec![Problem::new("`update` is for user scope", cause, hint)]);
+        }
+        if let Some(agent) = all().find(|harness| machine.var(harness.agent_variable()).is_some()) {
+            let cause =
+                format!("{} is set, so this is {}'s shell", agent.agent_variable(), agent.title());
+            return Err(vec![Problem::new(
+                "`update` does not run inside an agent",
+                cause,
+                "run it in a terminal of your own",
+            )]);
+        }
+        let harnesses =
+            self.target.harnesses(|harness| harness.installer().has_user_scope(machine));
+        if let Some(absent) =
+            harnesses.iter().find(|harness| !harness.installer().has_user_scope(machine))
+        {
+            let hint = format!("run `{NAME} init --host {}`", absent.name());
+            return Err(vec![Problem::new(
+                format!("cannot update {}", absent.title()),
+                "it has no user-scope installation",
+                hint,
+            )]);
+        }
+        let setup = Setup::new(machine, console, self.target.dry_run, None);
+        console.say(&format!("{NAME} {}", crate::VERSION));
+        setup.program().map_err(|problem| vec![problem])?;
+        for_each(&setup, &harnesses, Scope::User, |harness| harness.installer().update(&setup))?;
+        finish(&setup, "Updated. Live sessions carry on, and earlier versions are kept.");
+        Ok(())
+    }
+}
+
+impl RemoveArgs {
+    pub(crate) fn run(&self, machine: &Machine, console: &dyn Console) -> Outcome {
+        let Target { scope, dry_run, .. } = self.target;
+        let setup = Setup::new(machine, console, dry_run, None);
+        let harnesses = self.target.harnesses(|harness| {
+            scope == Scope::Project
+                || harness.installer().has_user_scope(machine)
+                || machine.on_path(harness.name()).next().is_some()
+        });
+        let mut removed = false;
+        for_each(&setup, &harnesses, scope, |harness| {
+            if harness.installer().remove(&setup, scope)? {
+                removed = true;
+            } else {
+                console.say("  nothing to remove");
+            }
+            Ok(())
+        })?;
+        if removed {
+            let data = machine.data.display();
+            finish(
+                &setup,
+                &format!("Removed. Each project's .intent-review/ and {data} are kept."),
+            );
+        } else if scope == Scope::User {
+            console.say(
+                "Nothing is installed for this user. For a project's hooks, add `--scope project`.",
+            );
+        } else {
+            console.say(
+                "Nothing is installed in this folder. Run this in the one where you ran `init`.",
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Target {
+    /// Those that were named, else those that `by_default` picks.
+    fn harnesses(&self, by_default: impl Fn(&dyn Harness) -> bool) -> Vec<&'static dyn Harness> {
+        let chosen = |host: &&Host| {
+            if self.host.is_empty() { by_default(host.harness()) } else { self.host.contains(host) }
+        };
+        Host::ALL.iter().filter(chosen).map(|host| host.harness()).collect()
+    }
+}
+
+/// One harness's failure does not hold up the others.
+fn for_each(
+    setup: &Setup,
+    harnesses: &[&dyn Harness],
+    scope: Scope,
+    mut action: impl FnMut(&dyn Harness) -> Result<()>,
+) -> Outcome {
+    let mut problems = Vec::new();
+    for harness in harnesses {
+        let scope = if scope == Scope::User { "user" } else { "project" };
+        setup.console.say(&format!("{}, {scope} scope", harness.title()));
+        if let Err(problem) = action(*harness) {
+            setup.console.say("  failed; see below");
+            problems.push(problem);
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(problems) }
+}
+
+fn finish(setup: &Setup, summary: &str) {
+    setup.console.say(if setup.dry_run { "Dry run: nothing was changed." } else { summary });
+}
+
+pub(crate) struct Terminal;
+
+impl Console for Terminal {
+    fn say(&self, line: &str) {
+        // A closed pipe is no reason to stop halfway.
+        writeln!(io::stdout(), "{}", printable(line)).ok();
+    }
+
+    fn ask(&self, question: &str) -> Option<bool> {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            return None;
+        }
+        write!(io::stderr(), "{question} [y/N] ").ok()?;
+        let answer = io::stdin().lines().next()?.ok()?;
+        Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    }
+}

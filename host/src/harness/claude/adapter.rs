@@ -1,0 +1,201 @@
+//! Reads Claude Code's hook events and writes its replies.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use serde_json::Value;
+
+use super::Claude;
+use crate::protocol::reply::Reply;
+use crate::protocol::translate::{self, Arguments, items};
+use crate::protocol::wire::Payload;
+use crate::protocol::{Adapter, Incoming, Reading};
+use crate::sys::process;
+use crate::wit::hooks::{CallResult, EventKind, StartKind, Verdict};
+use crate::wit::types::{Action, FileEdit, Replacement};
+
+/// Of longer context, the model gets only the beginning and a file's path.
+const ROOM: u32 = 10_000;
+
+const TRANSCRIPT_WAIT: Duration = Duration::from_secs(1);
+
+/// How a tool's result begins when the user refused the call, and what comes before their words.
+const REFUSALS: [(&str, &str); 2] = [
+    ("The user doesn't want to proceed with this tool use.", "the user said:\n"),
+    ("Permission for this tool use was denied.", "The user said:\n"),
+];
+
+impl Adapter for Claude {
+    fn read(&self, payload: &mut Payload) -> Reading {
+        let after_call = |payload: &Payload, succeeded| {
+            let mut call = translate::call(payload, action);
+            // A timeout or the user can also move a command to the background.
+            if let Action::Shell(shell) = &mut call.action {
+                shell.background |= payload.tool_response["backgroundTaskId"].is_string();
+            }
+            EventKind::AfterCall(CallResult { call, succeeded: Some(succeeded) })
+        };
+        let (kind, room) = match payload.hook_event_name.as_str() {
+            "SessionStart" => (translate::start(payload), ROOM),
+            "SubagentStart" => (EventKind::Start(StartKind::Fresh), ROOM),
+            "UserPromptSubmit" => {
+                let generated = payload.prompt.starts_with("<task-notification>");
+                (translate::prompt(payload, generated), ROOM)
+            }
+            "PreToolUse" => (EventKind::BeforeCall(translate::call(payload, action)), ROOM),
+            "PostToolUse" => (answers(payload).unwrap_or_else(|| after_call(payload, true)), ROOM),
+            "PostToolUseFailure" => (after_call(payload, false), ROOM),
+            "PostToolBatch" => {
+                let typed = payload
+                    .tool_calls
+                    .iter()
+                    .filter_map(|call| typed_when_refusing(&call.tool_response));
+                (EventKind::CallsDone(typed.collect()), ROOM)
+            }
+            // Context here would make the turn go on.
+            "Stop" => (EventKind::Stop(payload.stop_hook_active), 0),
+            "SessionEnd" => (EventKind::End, 0),
+            _ => (translate::other(payload), 0),
+        };
+        let attended = env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|value| value != "0");
+        Reading {
+            kind,
+            room,
+            attended,
+            // With nobody to ask, an `ask` is refused, and the user could not approve it later.
+            can_ask: attended && payload.permission_mode != "dontAsk",
+            planning: payload.permission_mode == "plan",
+            project_dir: env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
+        }
+    }
+
+    fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a> {
+        let mut reply = Reply::in_claude_form(&incoming.name, verdict);
+        if let Some(alert) = &verdict.alert {
+            // A desktop notification (OSC 9), then the bell for terminals that have none.
+            let text = alert.replace(char::is_control, " ");
+            reply.set("terminalSequence", format!("\x1b]9;intent-review: {text}\x07\x07"));
+        }
+        reply
+    }
+
+    fn before_call_event(&self) -> &'static str {
+        "PreToolUse"
+    }
+
+    fn denial(&self, reason: &str) -> Reply<'static> {
+        let mut reply = Reply::new(self.before_call_event());
+        reply.permission("deny", reason);
+        reply
+    }
+
+    fn pid(&self) -> Option<u32> {
+        pid()
+    }
+
+    fn reports_batches(&self) -> bool {
+        true
+    }
+
+    /// `/branch` writes the transcript at once. `--fork-session` writes it only after the first
+    /// prompt, and until then the command line is all there is.
+    fn parent_session(&self, incoming: &Incoming) -> Option<String> {
+        let (event, transcript) = (&incoming.event, incoming.transcript.as_deref());
+        let in_transcript = || parent_in_transcript(&event.session, transcript?);
+        // A fork's transcript is written a moment after its first prompt, and a quick model's first
+        // call must not get ahead of the parent's rules.
+        let is_call = matches!(event.kind, EventKind::BeforeCall(_));
+        let deadline = Instant::now() + if is_call { TRANSCRIPT_WAIT } else { Duration::ZERO };
+        let mut parent = in_transcript().or_else(resumed_session);
+        while parent.is_none() && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(25));
+            parent = in_transcript();
+        }
+        parent
+    }
+}
+
+fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
+    match tool {
+        "Bash" => arguments.shell(arguments.is_set("run_in_background")),
+        "Monitor" => arguments.shell(true),
+        "Read" => arguments.text("file_path").map(Action::Read),
+        "Grep" => Some(arguments.search("path", "glob")),
+        "Write" => arguments.write(),
+        "Edit" | "MultiEdit" => arguments.edit(),
+        "NotebookEdit" => {
+            let new = arguments.text("new_source").unwrap_or_default();
+            let replacements = vec![Replacement { old: String::new(), new }];
+            Some(Action::Edit(FileEdit { path: arguments.text("notebook_path")?, replacements }))
+        }
+        "AskUserQuestion" | "ToolSearch" => Some(Action::Converse),
+        "Skill" => arguments.skill("skill"),
+        "ExitPlanMode" => Some(Action::ProposePlan),
+        "Agent" | "Task" | "Workflow" => Some(Action::Delegate),
+        "Glob"
+        | "WebSearch"
+        | "WebFetch"
+        | "EnterPlanMode"
+        | "TodoWrite"
+        | "TaskCreate"
+        | "TaskGet"
+        | "TaskUpdate"
+        | "TaskList"
+        | "TaskOutput"
+        | "ListAgents"
+        | "CronList"
+        | "ListMcpResourcesTool" => Some(Action::Inspect),
+        _ => None,
+    }
+}
+
+fn answers(payload: &Payload) -> Option<EventKind> {
+    let response = &payload.tool_response;
+    // With a timeout, the dialog answered itself because the user was away.
+    if payload.tool_name != "AskUserQuestion" || !response["afkTimeoutMs"].is_null() {
+        return None;
+    }
+    let notes = items(&response["annotations"]).map(|annotation| &annotation["notes"]);
+    translate::answers(
+        payload,
+        items(&response["answers"]).chain(notes).chain([&response["response"]]),
+    )
+}
+
+fn typed_when_refusing(response: &Value) -> Option<String> {
+    let text = response.as_str().or_else(|| response[0]["text"].as_str())?;
+    let (_, lead) = REFUSALS.iter().find(|(opening, _)| text.starts_with(opening))?;
+    Some(text.split_once(lead)?.1.to_owned())
+}
+
+fn pid() -> Option<u32> {
+    env::var("CLAUDE_PID").ok()?.parse().ok()
+}
+
+/// A fork of a fork names older ancestors too, in earlier lines.
+fn parent_in_transcript(session: &str, transcript: &Path) -> Option<String> {
+    let lines = BufReader::new(File::open(transcript).ok()?).lines().map_while(Result::ok);
+    lines
+        .filter(|line| line.contains("\"forkedFrom\"") || line.contains("\"requestSessionId\""))
+        .filter_map(|line| {
+            let entry: Value = serde_json::from_str(&line).ok()?;
+            let id =
+                entry["forkedFrom"]["sessionId"].as_str().or(entry["requestSessionId"].as_str())?;
+            (id != session).then(|| id.to_owned())
+        })
+        .last()
+}
+
+fn resumed_session() -> Option<String> {
+    let arguments = process::arguments(pid()?);
+    let mut words = arguments.iter().flat_map(|argument| argument.splitn(2, '='));
+    words.find(|word| matches!(*word, "--resume" | "-r"))?;
+    // The flag also takes a session's title, or nothing.
+    let is_id = |word: &&str| {
+        word.len() == 36 && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+    };
+    words.next().filter(is_id).map(str::to_owned)
+}

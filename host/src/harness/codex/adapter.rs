@@ -1,0 +1,197 @@
+//! Reads Codex's hook events and writes its replies.
+
+use std::env;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Codex, HOST};
+use crate::protocol::reply::Reply;
+use crate::protocol::translate::{self, Arguments, UNLIMITED, items, lines};
+use crate::protocol::wire::Payload;
+use crate::protocol::{Adapter, Incoming, Reading};
+use crate::sys::process;
+use crate::wit::hooks::{CallResult, Decision, EventKind, StartKind, Verdict};
+use crate::wit::types::Action;
+
+/// How many bytes from its end are searched, so that a long session makes no hook slow.
+const TRANSCRIPT_TAIL: u64 = 1 << 20;
+
+/// A denial is a tool's output, which Codex cuts at 10,000 tokens, or fewer if the model asks.
+/// A longer reason than this goes as context, which is not cut.
+const REASON_BYTES: usize = 4_000;
+
+impl Adapter for Codex {
+    fn read(&self, payload: &mut Payload) -> Reading {
+        // There is no limit because our handlers set `additionalContextLimit` to 0.
+        let (kind, room) = match payload.hook_event_name.as_str() {
+            "SessionStart" => (translate::start(payload), UNLIMITED),
+            "SubagentStart" => (EventKind::Start(StartKind::Fresh), UNLIMITED),
+            // Only the main agent gets a `SessionStart` after compacting.
+            "PostCompact" if payload.agent_id.is_some() => {
+                (EventKind::Start(StartKind::Compacted), 0)
+            }
+            "UserPromptSubmit" => {
+                let generated = hands_over_a_plan(&payload.prompt);
+                (
+                    later_answers(&payload.prompt)
+                        .unwrap_or_else(|| translate::prompt(payload, generated)),
+                    UNLIMITED,
+                )
+            }
+            "PreToolUse" => (EventKind::BeforeCall(translate::call(payload, action)), UNLIMITED),
+            "PostToolUse" => {
+                let ended = || {
+                    EventKind::AfterCall(CallResult {
+                        call: translate::call(payload, action),
+                        succeeded: None,
+                    })
+                };
+                (answers(payload).unwrap_or_else(ended), UNLIMITED)
+            }
+            "Stop" => (EventKind::Stop(payload.stop_hook_active), 0),
+            "SessionEnd" => (EventKind::End, 0),
+            _ => (translate::other(payload), 0),
+        };
+        let stopping = matches!(kind, EventKind::Stop(_));
+        Reading {
+            attended: !matches!(
+                kind,
+                EventKind::Start(_) | EventKind::Message(_) | EventKind::Stop(_)
+            ) || is_attended(),
+            kind,
+            room,
+            can_ask: false,
+            planning: stopping
+                && payload.transcript_path.as_deref().and_then(in_plan_mode).unwrap_or(false),
+            project_dir: session_folder(payload),
+        }
+    }
+
+    fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a> {
+        let mut reply = Reply::in_claude_form(&incoming.name, verdict);
+        // Codex would run a call that it is told to ask about.
+        let (Decision::Deny(reason) | Decision::Ask(reason)) = &verdict.decision else {
+            return reply;
+        };
+        if reason.len() <= REASON_BYTES {
+            reply.permission("deny", reason);
+        } else {
+            reply.permission(
+                "deny",
+                "[intent-review] This call was not run. The developer message beside it says why.",
+            );
+            let context = verdict.context.as_deref().unwrap_or_default();
+            reply.set_specific("additionalContext", format!("{reason}\n{context}").trim_end());
+        }
+        reply
+    }
+
+    fn before_call_event(&self) -> &'static str {
+        "PreToolUse"
+    }
+
+    fn denial(&self, reason: &str) -> Reply<'static> {
+        let mut reply = Reply::new(self.before_call_event());
+        reply.permission("deny", reason);
+        reply
+    }
+
+    fn pid(&self) -> Option<u32> {
+        process::ancestor(HOST).map(|harness| harness.pid)
+    }
+
+    fn parent_session(&self, incoming: &Incoming) -> Option<String> {
+        let transcript = incoming.transcript.as_deref()?;
+        let first = BufReader::new(File::open(transcript).ok()?).lines().next()?.ok()?;
+        let entry: Value = serde_json::from_str(&first).ok()?;
+        entry["payload"]["forked_from_id"].as_str().map(str::to_owned)
+    }
+}
+
+fn is_attended() -> bool {
+    process::ancestor(HOST).is_none_or(|codex| !codex.has_argument(&["exec", "e", "review"]))
+}
+
+/// `permission_mode` does not show Plan mode, but the transcript names the mode with each turn.
+fn in_plan_mode(transcript: &Path) -> Option<bool> {
+    let mut file = File::open(transcript).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TRANSCRIPT_TAIL))).ok()?;
+    let mut tail = Vec::new();
+    file.read_to_end(&mut tail).ok()?;
+    Some(
+        String::from_utf8_lossy(&tail)
+            .rsplit_once(r#""collaboration_mode":{"mode":""#)?
+            .1
+            .starts_with("plan"),
+    )
+}
+
+/// In a tool event `cwd` is the call's `workdir`, but the hook starts in the session's folder.
+fn session_folder(payload: &Payload) -> Option<PathBuf> {
+    if payload.tool_name.is_empty() {
+        return Some(PathBuf::from(&payload.cwd));
+    }
+    env::current_dir()
+        .ok()
+        .filter(|folder| folder.ancestors().any(|each| each.join(".intent-review").is_dir()))
+}
+
+fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
+    // A namespace is put before a tool's name with nothing between them.
+    let namespaces = ["collaboration", "multi_agent_v1", "clock"];
+    match namespaces.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool) {
+        "Bash" => arguments.shell(false),
+        "view_image" => arguments.text("path").map(Action::Read),
+        "request_user_input"
+        | "request_user_input_async"
+        | "send_message_to_user_async"
+        | "tool_search" => Some(Action::Converse),
+        "spawn_agent" | "followup_task" | "send_message" | "send_input" | "resume_agent" => {
+            Some(Action::Delegate)
+        }
+        "update_plan"
+        | "get_goal"
+        | "update_goal"
+        | "wait_agent"
+        | "list_agents"
+        | "list_agent_models"
+        | "interrupt_agent"
+        | "close_agent"
+        | "sleep"
+        | "curr_time"
+        | "list_mcp_resources"
+        | "list_mcp_resource_templates" => Some(Action::Inspect),
+        _ => None,
+    }
+}
+
+/// What Codex itself says when the user accepts a plan into a cleared context.
+fn hands_over_a_plan(prompt: &str) -> bool {
+    prompt.starts_with("Read the approved plan at ")
+        && prompt.ends_with("/approved-plan.md and implement it.")
+}
+
+/// Answers to `request_user_input`, which waits for them.
+fn answers(payload: &Payload) -> Option<EventKind> {
+    let response =
+        payload.tool_response.as_str().filter(|_| payload.tool_name == "request_user_input")?;
+    let response: Value = serde_json::from_str(response).ok()?;
+    translate::answers(
+        payload,
+        items(&response["answers"]).flat_map(|answer| items(&answer["answers"])),
+    )
+}
+
+/// Answers to `request_user_input_async`, which come as a prompt that repeats the questions.
+fn later_answers(prompt: &str) -> Option<EventKind> {
+    let json = prompt
+        .strip_prefix("<send_user_message_question_reply>")?
+        .trim_end()
+        .strip_suffix("</send_user_message_question_reply>")?;
+    let replies: Value = serde_json::from_str(json).ok()?;
+    let all = |field| lines(items(&replies).map(|reply| &reply[field]));
+    translate::reply(all("answer"), all("question"), Some(all("questionItemId")))
+}

@@ -1,0 +1,49 @@
+//! Codex CLI.
+
+mod adapter;
+mod installer;
+mod trust;
+
+use super::Harness;
+use crate::data_dir::home;
+use crate::install::Installer;
+use crate::protocol::Adapter;
+use std::env;
+use std::path::PathBuf;
+
+const HOST: &str = "codex";
+const TITLE: &str = "Codex";
+
+pub(super) struct Codex;
+
+impl Harness for Codex {
+    fn name(&self) -> &'static str {
+        HOST
+    }
+
+    fn title(&self) -> &'static str {
+        TITLE
+    }
+
+    fn agent_variable(&self) -> &'static str {
+        "CODEX_THREAD_ID"
+    }
+
+    fn session_variable(&self) -> Option<&'static str> {
+        Some("CODEX_SESSION_ID")
+    }
+
+    fn scratch_folders(&self) -> Vec<PathBuf> {
+        let config =
+            env::var_os("CODEX_HOME").map(PathBuf::from).or_else(|| Some(home()?.join(".codex")));
+        config.iter().map(|config| config.join("memories")).collect()
+    }
+
+    fn adapter(&self) -> Option<&dyn Adapter> {
+        Some(self)
+    }
+
+    fn installer(&self) -> &dyn Installer {
+        self
+    }
+}

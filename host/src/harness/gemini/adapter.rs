@@ -1,0 +1,183 @@
+//! Reads Gemini CLI's hook events and writes its replies.
+//!
+//! Its events name no turn, call or agent, so a subagent counts as the main agent.
+
+use std::env;
+use std::mem::take;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Gemini, HOST};
+use crate::protocol::reply::Reply;
+use crate::protocol::translate::{self, Arguments, UNLIMITED, items};
+use crate::protocol::wire::Payload;
+use crate::protocol::{Adapter, Incoming, Reading};
+use crate::sys::process;
+use crate::wit::hooks::{CallResult, Decision, EventKind, Verdict};
+use crate::wit::types::{Action, Call};
+
+impl Adapter for Gemini {
+    fn read(&self, payload: &mut Payload) -> Reading {
+        let (kind, room) = match payload.hook_event_name.as_str() {
+            // Headless, context is glued to the prompt here, and a later resume drops both.
+            "SessionStart" => (translate::start(payload), 0),
+            "BeforeAgent" => {
+                payload.prompt = without_hook_context(&payload.prompt).to_owned();
+                (translate::prompt(payload, false), UNLIMITED)
+            }
+            "BeforeModel" => {
+                let texts = payload
+                    .llm_request
+                    .messages
+                    .iter_mut()
+                    .map(|message| take(&mut message.content));
+                (EventKind::ModelRequest(texts.collect()), UNLIMITED)
+            }
+            "BeforeTool" => (EventKind::BeforeCall(call(payload)), 0),
+            "AfterTool" => {
+                let ended = || {
+                    EventKind::AfterCall(CallResult {
+                        call: call(payload),
+                        succeeded: succeeded(payload),
+                    })
+                };
+                (answers(payload).unwrap_or_else(ended), UNLIMITED)
+            }
+            "AfterAgent" => (EventKind::Stop(payload.stop_hook_active), 0),
+            "SessionEnd" => (EventKind::End, 0),
+            _ => (translate::other(payload), 0),
+        };
+        Reading {
+            attended: matches!(kind, EventKind::BeforeCall(_) | EventKind::AfterCall(_))
+                || is_attended(),
+            kind,
+            room,
+            // A hook's `ask` overrules a policy that denies the call, and so could widen what the agent may do.
+            can_ask: false,
+            planning: false,
+            project_dir: env::var_os("GEMINI_PROJECT_DIR").map(PathBuf::from),
+        }
+    }
+
+    fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a> {
+        let mut reply = Reply::new(&incoming.name);
+        match &verdict.decision {
+            Decision::Pass => {}
+            Decision::Substitute(command) => {
+                reply.set_specific("tool_input", json!({ "command": command }))
+            }
+            Decision::Deny(reason)
+            | Decision::Ask(reason)
+            | Decision::KeepGoing(reason)
+            | Decision::Withhold(reason) => {
+                reply.decision("deny", reason);
+            }
+        }
+        match (&verdict.context, &incoming.event.kind) {
+            (None, _) => {}
+            // The list replaces the request's own, so it has to repeat every message.
+            (Some(context), EventKind::ModelRequest(texts)) => {
+                let received = incoming.roles.iter().map(String::as_str).zip(texts);
+                let messages = received.chain([("user", context)]);
+                let messages: Value = messages
+                    .map(|(role, content)| json!({ "role": role, "content": content }))
+                    .collect();
+                reply.set_specific("llm_request", json!({ "messages": messages }));
+            }
+            (Some(context), _) => reply.set_specific("additionalContext", context.as_str()),
+        }
+        reply.tell_user(verdict);
+        reply
+    }
+
+    fn before_call_event(&self) -> &'static str {
+        "BeforeTool"
+    }
+
+    fn denial(&self, reason: &str) -> Reply<'static> {
+        let mut reply = Reply::new(self.before_call_event());
+        reply.decision("deny", reason);
+        reply
+    }
+
+    fn pid(&self) -> Option<u32> {
+        process::ancestor(HOST).map(|harness| harness.pid)
+    }
+}
+
+fn is_attended() -> bool {
+    process::ancestor(HOST).is_none_or(|gemini| {
+        gemini.has_argument(&["--acp", "--experimental-acp"])
+            || !gemini.has_argument(&["-p", "--prompt"]) && process::on_a_terminal(gemini.pid)
+    })
+}
+
+/// A headless prompt begins with what other hooks returned from `SessionStart`. The user did not say that.
+fn without_hook_context(prompt: &str) -> &str {
+    let context = prompt
+        .strip_prefix("<hook_context>")
+        .and_then(|rest| rest.split_once("</hook_context>\n\n"));
+    context.map_or(prompt, |(_, typed)| typed)
+}
+
+fn call(payload: &Payload) -> Call {
+    let mut call = translate::call(payload, action);
+    if let (Action::Shell(_), Some(folder)) =
+        (&call.action, payload.tool_input["dir_path"].as_str())
+    {
+        call.cwd = Path::new(&call.cwd).join(folder).to_string_lossy().into_owned();
+    }
+    call
+}
+
+fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
+    match tool {
+        "run_shell_command" => arguments.shell(arguments.is_set("is_background")),
+        "read_file" => arguments.text("file_path").map(Action::Read),
+        "grep_search" => Some(arguments.search("dir_path", "include_pattern")),
+        "write_file" => arguments.write(),
+        "replace" => arguments.edit(),
+        "ask_user" | "update_topic" | "complete_task" => Some(Action::Converse),
+        "activate_skill" => arguments.skill("name"),
+        "exit_plan_mode" => Some(Action::ProposePlan),
+        "invoke_agent" => Some(Action::Delegate),
+        "glob"
+        | "list_directory"
+        | "google_web_search"
+        | "web_fetch"
+        | "write_todos"
+        | "enter_plan_mode"
+        | "get_internal_docs"
+        | "list_background_processes"
+        | "read_background_output"
+        | "list_mcp_resources" => Some(Action::Inspect),
+        _ => None,
+    }
+}
+
+/// A shell command's exit code is only in the text for the model, and only when it is not 0.
+fn succeeded(payload: &Payload) -> Option<bool> {
+    let response = &payload.tool_response;
+    let mut lines = response["llmContent"].as_str().unwrap_or_default().lines();
+    let failed = payload.tool_name == "run_shell_command"
+        && lines.any(|line| {
+            ["Exit Code: ", "Signal: ", "Command was "].iter().any(|sign| line.starts_with(sign))
+        });
+    Some(!failed && response["error"].is_null())
+}
+
+fn answers(payload: &Payload) -> Option<EventKind> {
+    let response = &payload.tool_response;
+    match payload.tool_name.as_str() {
+        "ask_user" => {
+            let content: Value = serde_json::from_str(response["llmContent"].as_str()?).ok()?;
+            translate::answers(payload, items(&content["answers"]))
+        }
+        "exit_plan_mode" => {
+            let feedback = response["returnDisplay"].as_str()?.strip_prefix("Feedback: ")?;
+            translate::reply(feedback.to_owned(), String::new(), None)
+        }
+        _ => None,
+    }
+}

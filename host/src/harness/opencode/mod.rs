@@ -1,0 +1,34 @@
+//! OpenCode. It has no adapter here, because its plugin (`opencode/`) runs the component by itself.
+
+mod installer;
+
+use super::Harness;
+use crate::install::Installer;
+use crate::protocol::Adapter;
+
+const HOST: &str = "opencode";
+const TITLE: &str = "OpenCode";
+
+pub(super) struct OpenCode;
+
+impl Harness for OpenCode {
+    fn name(&self) -> &'static str {
+        HOST
+    }
+
+    fn title(&self) -> &'static str {
+        TITLE
+    }
+
+    fn agent_variable(&self) -> &'static str {
+        "OPENCODE"
+    }
+
+    fn adapter(&self) -> Option<&dyn Adapter> {
+        None
+    }
+
+    fn installer(&self) -> &dyn Installer {
+        self
+    }
+}

@@ -1,0 +1,177 @@
+//! Changes to the user's files that can be taken back exactly.
+//!
+//! A receipt in the data directory says what a file held before. If the file is still as we left it,
+//! it gets those bytes back. If not, or with no receipt (a teammate's clone), our part is cut out.
+
+use crate::install::machine::Machine;
+use crate::install::problem::{Problem, Result};
+use crate::install::setup::{self, Setup};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// What we put in one file.
+pub(crate) trait Part {
+    /// The text with this part in it. `None` stands for no file.
+    fn add(&self, path: &Path, text: Option<&str>) -> Result<String>;
+    /// The text without this part.
+    fn cut(&self, path: &Path, text: &str) -> Result<String>;
+}
+
+/// A file that is ours alone, unless the user has changed it.
+pub(crate) struct WholeFile<'a>(pub &'a str);
+
+impl Part for WholeFile<'_> {
+    fn add(&self, _: &Path, text: Option<&str>) -> Result<String> {
+        Ok(text.unwrap_or(self.0).to_owned())
+    }
+
+    fn cut(&self, _: &Path, text: &str) -> Result<String> {
+        Ok(if text == self.0 { String::new() } else { text.to_owned() })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    path: String,
+    before: Option<String>,
+    after_sha256: String,
+    /// How many of the folders above the file we created.
+    new_folders: usize,
+}
+
+/// A file that has been read and understood. Nothing changes until `add` or `take_out`.
+pub(crate) struct Edit {
+    path: PathBuf,
+    receipt: PathBuf,
+    new_folders: usize,
+    now: Option<String>,
+    without: Option<String>,
+    /// Kept as a result, so that a file that cannot take our part can still lose it.
+    with: Result<String>,
+}
+
+impl Edit {
+    pub fn plan(machine: &Machine, path: PathBuf, part: &dyn Part) -> Result<Self> {
+        let receipt =
+            receipts(machine).join(format!("{}.json", digest(path.as_os_str().as_encoded_bytes())));
+        let earlier = read_receipt(&receipt);
+        let now = setup::read(&path)?;
+        let untouched = earlier
+            .as_ref()
+            .filter(|it| now.as_ref().is_some_and(|text| digest(text) == it.after_sha256));
+        let without = match (untouched, &now) {
+            (Some(earlier), _) => earlier.before.clone(),
+            (None, None) => None,
+            (None, Some(text)) => {
+                let rest = part.cut(&path, text)?;
+                let was_there =
+                    path.is_symlink() || earlier.as_ref().is_some_and(|it| it.before.is_some());
+                let nothing_left =
+                    matches!(rest.split_whitespace().collect::<String>().as_str(), "" | "{}");
+                (rest == *text || was_there || !nothing_left).then_some(rest)
+            }
+        };
+        // An edit in place keeps the user's order; a whole file of an earlier version is replaced.
+        let with = part.add(
+            &path,
+            if without.is_none() && untouched.is_some() { None } else { now.as_deref() },
+        );
+        let missing = path.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
+        let new_folders = earlier.map_or(0, |it| it.new_folders).max(missing);
+        Ok(Self { path, receipt, new_folders, now, without, with })
+    }
+
+    /// Fails now if `add` would refuse the file.
+    pub fn addable(self) -> Result<Self> {
+        let with = self.with?;
+        if self.now.as_ref() != Some(&with) {
+            require_writable(&self.path)?;
+        }
+        Ok(Self { with: Ok(with), ..self })
+    }
+
+    /// Whether the file holds something of ours.
+    pub fn is_present(&self) -> bool {
+        self.now != self.without
+    }
+
+    /// Whether `add` would change nothing.
+    pub fn is_current(&self) -> bool {
+        self.with.as_ref().ok() == self.now.as_ref()
+    }
+
+    pub fn add(self, setup: &Setup, what: &str) -> Result<()> {
+        let with = self.with?;
+        if self.now.as_ref() == Some(&with) {
+            return Ok(());
+        }
+        require_writable(&self.path)?;
+        setup.step(&format!("add {what}: {}", self.path.display()), || {
+            let receipt = Receipt {
+                path: self.path.to_string_lossy().into_owned(),
+                before: self.without,
+                after_sha256: digest(&with),
+                new_folders: self.new_folders,
+            };
+            // Private, because settings can hold keys.
+            let json =
+                serde_json::to_vec(&receipt).map_err(Problem::file("write", &self.receipt))?;
+            setup::write(&self.receipt, &json, 0o600)?;
+            setup::write(&self.path, with.as_bytes(), 0o666)
+        })
+    }
+
+    /// Returns whether there was anything to take out.
+    pub fn take_out(self, setup: &Setup, what: &str) -> Result<bool> {
+        if !self.is_present() {
+            return Ok(false);
+        }
+        require_writable(&self.path)?;
+        setup.step(&format!("take out {what}: {}", self.path.display()), || {
+            match &self.without {
+                Some(text) => setup::write(&self.path, text.as_bytes(), 0o666)?,
+                None => fs::remove_file(&self.path).map_err(Problem::file("remove", &self.path))?,
+            }
+            // A folder that holds anything else stays, and a receipt that stays does no harm.
+            for folder in self.path.ancestors().skip(1).take(self.new_folders) {
+                fs::remove_dir(folder).ok();
+            }
+            fs::remove_file(&self.receipt).ok();
+            Ok(())
+        })?;
+        Ok(true)
+    }
+}
+
+/// The files that we have edited and not yet put back.
+pub(crate) fn edited_files(machine: &Machine) -> Vec<PathBuf> {
+    let files = fs::read_dir(receipts(machine)).into_iter().flatten().flatten();
+    files.filter_map(|file| read_receipt(&file.path())).map(|receipt| receipt.path.into()).collect()
+}
+
+fn receipts(machine: &Machine) -> PathBuf {
+    machine.data.join("receipts")
+}
+
+fn read_receipt(path: &Path) -> Option<Receipt> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+fn digest(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// Writing by rename would get past a file's read-only bit, which someone set on purpose.
+fn require_writable(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Ok(found) if found.permissions().readonly() => {
+            Err(Problem::file("change", path)("it is read-only"))
+        }
+        Err(_) if path.is_symlink() => {
+            Err(Problem::file("change", path)("it is a symlink that leads nowhere"))
+        }
+        _ => Ok(()),
+    }
+}

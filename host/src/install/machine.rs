@@ -1,0 +1,166 @@
+//! Everything the installer takes from its surroundings, in one value that tests can make up.
+
+use crate::data_dir::{DataDir, home};
+use crate::install::problem::{Problem, Result};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io::{Read, Seek};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
+
+/// How long another program may take. Compiling the component on a busy machine is the slowest.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub(crate) struct Machine {
+    pub vars: BTreeMap<OsString, OsString>,
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    pub data: PathBuf,
+    /// The running binary.
+    pub program: PathBuf,
+}
+
+impl Machine {
+    pub fn current() -> Result<Self> {
+        let unknown = |what: &str, cause: String| {
+            Problem::new(
+                format!("cannot find {what}"),
+                cause,
+                "put that right, then run the same command again",
+            )
+        };
+        let data = DataDir::from_env()
+            .map_err(|error| unknown("the data directory", error.to_string()))?;
+        let data = data.path().to_owned();
+        if data.to_str().is_none() {
+            let hint = "set INTENT_REVIEW_HOME to another folder";
+            return Err(Problem::new(
+                format!("cannot use {}", data.display()),
+                "its name is not UTF-8",
+                hint,
+            ));
+        }
+        Ok(Self {
+            vars: env::vars_os().collect(),
+            home: home().ok_or_else(|| unknown("your home folder", "HOME is not set".into()))?,
+            cwd: env::current_dir()
+                .map_err(|error| unknown("the current folder", error.to_string()))?,
+            program: env::current_exe()
+                .map_err(|error| unknown("this program's file", error.to_string()))?,
+            data,
+        })
+    }
+
+    pub fn var(&self, name: &str) -> Option<&OsStr> {
+        self.vars.get(OsStr::new(name)).map(OsString::as_os_str).filter(|value| !value.is_empty())
+    }
+
+    /// Every executable file on PATH with this name, in the shell's order.
+    pub fn on_path(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        let folders = env::split_paths(self.var("PATH").unwrap_or_default())
+            .filter(|folder| folder.is_absolute());
+        folders.map(move |folder| folder.join(name)).filter(|file| is_executable(file))
+    }
+
+    /// `name` is a program on PATH, or an absolute path.
+    pub fn command(&self, name: &str, args: &[&str]) -> Result<Command> {
+        let absolute = Path::new(name).is_absolute().then(|| PathBuf::from(name));
+        let file = absolute.or_else(|| self.on_path(name).next()).ok_or_else(|| {
+            let hint = format!(
+                "install it or add it to PATH, check with `{name} --version`, then run this again"
+            );
+            Problem::new(format!("cannot run {name}"), "it is not on PATH", hint)
+        })?;
+        let mut command = Command::new(file);
+        command.args(args).env_clear().envs(&self.vars).current_dir(&self.cwd);
+        Ok(command)
+    }
+
+    /// Runs a command that lists things as JSON.
+    pub fn query(&self, name: &str, args: &[&str]) -> Result<Value> {
+        let mut command = self.command(name, args)?;
+        let printed = finish(&mut command)?;
+        listed(&command, &printed.stdout)
+    }
+}
+
+pub(crate) fn listed(command: &Command, json: &str) -> Result<Value> {
+    serde_json::from_str(json).map_err(|error| {
+        let what = format!("cannot understand the output of `{}`", spelled(command));
+        Problem::new(what, error, "update that program, then run this again")
+    })
+}
+
+pub(crate) fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// One word for a shell.
+pub(crate) fn quoted(word: impl AsRef<OsStr>) -> String {
+    // The only refusal is of a NUL byte, which no path or argument holds.
+    shlex::try_quote(&word.as_ref().to_string_lossy()).unwrap_or_default().into_owned()
+}
+
+/// The command as a user would type it.
+pub(crate) fn spelled(command: &Command) -> String {
+    let name = Path::new(command.get_program()).file_name().unwrap_or_default();
+    [name].into_iter().chain(command.get_args()).map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a command with no input. It must succeed.
+pub(crate) fn finish(command: &mut Command) -> Result<Printed> {
+    let what = format!("`{}` failed", spelled(command));
+    let failed = |cause: String| {
+        Problem::new(&what, cause, "put that right, then run the same command again")
+    };
+    let (status, printed) = capture(command).map_err(|error| failed(error.to_string()))?;
+    if !status.success() {
+        let said = if printed.stderr.trim().is_empty() { printed.stdout } else { printed.stderr };
+        return Err(failed(format!("{} ({status})", said.trim())));
+    }
+    Ok(printed)
+}
+
+/// Output goes to files: a pipe would be held open by any daemon that the harness starts.
+fn capture(command: &mut Command) -> io::Result<(ExitStatus, Printed)> {
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(stdout.try_clone()?)
+        .stderr(stderr.try_clone()?)
+        .spawn()?;
+    let status = wait(&mut child, PATIENCE)?;
+    let read = |mut file: std::fs::File| -> io::Result<String> {
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    };
+    Ok((status, Printed { stdout: read(stdout)?, stderr: read(stderr)? }))
+}
+
+/// Waits for a child, and ends it when `patience` runs out.
+pub(crate) fn wait(child: &mut Child, patience: Duration) -> io::Result<ExitStatus> {
+    let start = Instant::now();
+    while start.elapsed() < patience {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    child.kill()?;
+    child.wait()?;
+    Err(io::Error::new(
+        io::ErrorKind::TimedOut,
+        format!("no answer in {} seconds", patience.as_secs()),
+    ))
+}

@@ -1,0 +1,50 @@
+//! The tools that each harness's installer is built from. Nothing here knows a harness by name.
+
+pub(crate) mod edit;
+pub(crate) mod finding;
+pub(crate) mod hooks;
+pub(crate) mod machine;
+pub(crate) mod plugin;
+pub(crate) mod problem;
+pub(crate) mod program;
+pub(crate) mod project;
+pub(crate) mod settings;
+pub(crate) mod setup;
+
+use finding::Finding;
+use machine::Machine;
+use problem::Result;
+use setup::Setup;
+
+/// Where hooks are registered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Scope {
+    /// The harness's plugin, for all of the user's projects
+    #[default]
+    User,
+    /// The settings file of one project
+    Project,
+}
+
+/// What `init`, `update`, `remove` and `doctor` do for one harness.
+///
+/// A method that changes something must be safe to run again after it has failed halfway.
+pub(crate) trait Installer {
+    /// The events that we subscribe to. `doctor` reports when each of them last fired.
+    fn events(&self) -> Vec<&'static str>;
+
+    /// Installs intent-review at `scope`.
+    fn init(&self, setup: &Setup, scope: Scope) -> Result<()>;
+
+    /// Refreshes a user-scope installation without disturbing the sessions that are running.
+    fn update(&self, setup: &Setup) -> Result<()>;
+
+    /// Uninstalls intent-review at `scope`, and returns whether there was anything to remove.
+    fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool>;
+
+    /// Adds what `doctor` should say, and returns whether we are installed at either scope.
+    fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool>;
+
+    /// Whether `init` has been run at user scope. This must not start the harness.
+    fn has_user_scope(&self, machine: &Machine) -> bool;
+}

@@ -1,0 +1,104 @@
+//! What all plugins share. Each harness's module lists its own files; `plugin/` is a copy of them.
+
+use crate::install::machine::Machine;
+use crate::install::problem::{Problem, Result};
+use crate::install::settings::render;
+use crate::install::setup::{self, Setup};
+use crate::{NAME, VERSION};
+use jsonc_parser::cst::CstInputValue;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(crate) const SKILL: &str = include_str!("../../../skills/intent-review/SKILL.md");
+pub(crate) const SKILL_PATH: &str = "skills/intent-review/SKILL.md";
+pub(crate) const HOOKS_PATH: &str = "hooks/hooks.json";
+pub(crate) const DESCRIPTION: &str =
+    "Keeps a user's constraints in force through long coding-agent sessions";
+/// The plugin's name at its marketplace's name.
+pub(crate) const ID: &str = "intent-review@intent-review";
+
+/// Paths inside a plugin, with their text.
+pub(crate) type Files = Vec<(&'static str, String)>;
+
+/// A manifest with the keys that every harness wants, then `more`.
+pub(crate) fn manifest(more: &[(&str, CstInputValue)]) -> String {
+    let common =
+        [("name", NAME.into()), ("version", VERSION.into()), ("description", DESCRIPTION.into())];
+    render(CstInputValue::Object(
+        common.iter().chain(more).map(|(key, value)| ((*key).into(), value.clone())).collect(),
+    ))
+}
+
+/// The folder that the harness is told about. It never moves, as a harness loses a plugin that does.
+pub(crate) fn folder(machine: &Machine, host: &str) -> PathBuf {
+    machine.data.join("plugins").join(host)
+}
+
+/// Whether `folder` has this file with this text.
+pub(crate) fn holds(folder: &Path, (path, text): &(&str, String)) -> bool {
+    fs::read(folder.join(path)).is_ok_and(|found| found == text.as_bytes())
+}
+
+/// Brings `folder` up to date file by file, so that it is whole at every moment.
+pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
+    if files.iter().all(|file| holds(folder, file)) {
+        return Ok(());
+    }
+    setup.step(&format!("write the plugin to {}", folder.display()), || {
+        files
+            .iter()
+            .try_for_each(|(path, text)| setup::write(&folder.join(path), text.as_bytes(), 0o666))
+    })
+}
+
+/// Writes the plugin only if some of it is gone. A harness cannot list or remove one in that state.
+pub(crate) fn mend(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
+    if files.iter().all(|(path, _)| folder.join(path).exists()) {
+        Ok(())
+    } else {
+        write(setup, folder, files)
+    }
+}
+
+pub(crate) fn delete(setup: &Setup, folder: &Path) -> Result<()> {
+    if !folder.exists() {
+        return Ok(());
+    }
+    setup.step(&format!("delete {}", folder.display()), || {
+        fs::remove_dir_all(folder).map_err(Problem::file("remove", folder))
+    })
+}
+
+/// What `update` says of a plugin that the user has uninstalled by hand.
+pub(crate) fn gone(host: &str, title: &str) -> String {
+    format!("the plugin is no longer in {title}; `{NAME} init --host {host}` puts it back")
+}
+
+/// The entries of a list that a harness printed.
+pub(crate) fn entries(list: &serde_json::Value) -> impl Iterator<Item = &serde_json::Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Whether a plugin id names the earlier Python plugin, from any marketplace.
+pub(crate) fn is_intent_loop(id: &str) -> bool {
+    id.starts_with("intent-loop@")
+}
+
+/// Fails unless `plugin/<host>` in the repository holds exactly `files`.
+/// With `UPDATE_PLUGIN` set, it writes them there first.
+#[cfg(test)]
+pub(crate) fn assert_checked_in(host: &str, files: Files) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../plugin").join(host);
+    if std::env::var_os("UPDATE_PLUGIN").is_some() {
+        fs::remove_dir_all(&folder).ok();
+        for (path, text) in &files {
+            setup::write(&folder.join(path), text.as_bytes(), 0o666).unwrap();
+        }
+    }
+    let entries = walkdir::WalkDir::new(&folder).into_iter().flatten();
+    let count = entries.filter(|entry| entry.file_type().is_file()).count();
+    assert!(
+        count == files.len() && files.iter().all(|file| holds(&folder, file)),
+        "plugin/{host} is stale: run `UPDATE_PLUGIN=1 ./x cargo test --release --lib plugin_folder`"
+    );
+}

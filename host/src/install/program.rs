@@ -1,0 +1,71 @@
+//! The copies of the program that hooks run.
+
+use crate::install::machine::{Machine, finish, is_executable, quoted};
+use crate::install::problem::{Problem, Result};
+use crate::install::setup::{self, Setup};
+use crate::{NAME, VERSION};
+use sha2::{Digest, Sha256};
+use std::fs;
+use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::path::{Path, PathBuf};
+
+/// The link that always leads to the copy installed last.
+pub(crate) fn current(machine: &Machine) -> PathBuf {
+    machine.data.join("bin").join(NAME)
+}
+
+/// The running program's bytes, and where its copy belongs. Two builds from git may share a version
+/// number, so the folder is named by contents too, and no copy is ever replaced by another build.
+pub(crate) fn this_build(machine: &Machine) -> Result<(Vec<u8>, PathBuf)> {
+    let bytes = fs::read(&machine.program).map_err(Problem::file("read", &machine.program))?;
+    let folder = format!("{VERSION}-{:.8}", format!("{:x}", Sha256::digest(&bytes)));
+    Ok((bytes, machine.data.join("versions").join(folder).join(NAME)))
+}
+
+/// Copies the program, has the copy compile its component, and only then points the link at it.
+pub(crate) fn install(setup: &Setup) -> Result<PathBuf> {
+    let machine = setup.machine;
+    let (bytes, copy) = this_build(machine)?;
+    if !is_executable(&copy) || fs::read(&copy).is_ok_and(|found| found != bytes) {
+        setup.step(&format!("copy the program to {}", copy.display()), || {
+            let mut private = fs::DirBuilder::new();
+            private
+                .recursive(true)
+                .mode(0o700)
+                .create(&machine.data)
+                .map_err(Problem::file("create", &machine.data))?;
+            // A damaged copy must not lend its permissions to the new one.
+            fs::remove_file(&copy).ok();
+            setup::write(&copy, &bytes, 0o777)
+        })?;
+    }
+    setup.step("compile the component, unless that is done", || {
+        finish(&mut machine.command(&copy.to_string_lossy(), &["component", "compile"])?).map(drop)
+    })?;
+    let link = current(machine);
+    if fs::read_link(&link).ok().as_ref() != Some(&copy) {
+        setup.step(&format!("point {} at it", link.display()), || {
+            point(&link, &copy).map_err(Problem::file("write", &link))
+        })?;
+    }
+    Ok(copy)
+}
+
+/// By a rename, so that no hook finds the link missing.
+fn point(link: &Path, target: &Path) -> std::io::Result<()> {
+    let folder = link.with_file_name("");
+    fs::create_dir_all(&folder)?;
+    tempfile::Builder::new().make_in(folder, |path| symlink(target, path))?.persist(link)?;
+    Ok(())
+}
+
+/// What to do so that `intent-review` can be typed, unless it can be already.
+pub(crate) fn path_advice(machine: &Machine) -> Option<String> {
+    // `npm exec` puts the program on PATH for that one command.
+    let lasting = machine
+        .on_path(NAME)
+        .any(|file| !file.ends_with(Path::new("node_modules/.bin").join(NAME)));
+    let folder = quoted(machine.data.join("bin"));
+    (!lasting)
+        .then(|| format!("add this line to your shell's profile: export PATH={folder}:\"$PATH\""))
+}

@@ -1,0 +1,129 @@
+//! Project scope: hooks in the harness's settings file, and the skill beside it.
+
+use crate::NAME;
+use crate::install::Scope;
+use crate::install::edit::{Edit, WholeFile};
+use crate::install::finding::Finding;
+use crate::install::hooks::{Hook, Hooks, Launch};
+use crate::install::machine::Machine;
+use crate::install::plugin::{SKILL, SKILL_PATH};
+use crate::install::problem::Result;
+use crate::install::settings::{Dialect, Settings};
+use crate::install::setup::{self, Setup};
+use std::path::{Path, PathBuf};
+
+/// Where and how one harness keeps a project's hooks.
+pub(crate) struct Project {
+    pub host: &'static str,
+    pub file: &'static str,
+    pub dialect: Dialect,
+    pub table: fn() -> Vec<Hook>,
+    /// One of the shared kinds, since the file may be committed.
+    pub launch: Launch<'static>,
+}
+
+impl Project {
+    pub fn settings(&self, root: &Path) -> PathBuf {
+        root.join(format!(".{}", self.host)).join(self.file)
+    }
+
+    fn hooks(&self, machine: &Machine, root: &Path) -> Result<Edit> {
+        let hooks = Hooks {
+            host: self.host,
+            table: (self.table)(),
+            launch: self.launch,
+            scope: Scope::Project,
+        };
+        Edit::plan(machine, self.settings(root), &hooks)
+    }
+
+    fn skill(&self, machine: &Machine) -> Result<Edit> {
+        Edit::plan(
+            machine,
+            self.settings(&machine.cwd).with_file_name(SKILL_PATH),
+            &WholeFile(SKILL),
+        )
+    }
+
+    pub fn init(&self, setup: &Setup) -> Result<()> {
+        let machine = setup.machine;
+        let hooks = self.hooks(machine, &machine.cwd)?.addable()?;
+        Settings::require_readable(&self.settings(&machine.cwd))?;
+        let skill = self.skill(machine)?.addable()?;
+        setup.program()?;
+        hooks.add(setup, "the hooks")?;
+        if skill.is_current() && !skill.is_present() {
+            setup.note(&format!(
+                "kept .{}/{SKILL_PATH}, which differs from ours; delete it to get ours",
+                self.host
+            ));
+        }
+        skill.add(setup, "the skill")?;
+        if let Some(objection) = self.objection(&machine.cwd) {
+            setup.note(&format!("{objection}. No hook will run until you fix that."));
+            setup.is_unreadable.set(true);
+        }
+        Ok(())
+    }
+
+    /// Returns whether there was anything to remove.
+    pub fn remove(&self, setup: &Setup) -> Result<bool> {
+        let hooks = self.hooks(setup.machine, &setup.machine.cwd)?;
+        let skill = self.skill(setup.machine)?.take_out(setup, "the skill")?;
+        Ok(hooks.take_out(setup, "the hooks")? || skill)
+    }
+
+    pub fn is_in(&self, machine: &Machine, root: &Path) -> bool {
+        self.hooks(machine, root).is_ok_and(|hooks| hooks.is_present())
+    }
+
+    /// The current folder, or the nearest one above it, that has our hooks.
+    pub fn find<'a>(&self, machine: &'a Machine) -> Option<&'a Path> {
+        machine.cwd.ancestors().find(|root| self.is_in(machine, root))
+    }
+
+    fn objection(&self, root: &Path) -> Option<String> {
+        let file = self.settings(root);
+        let objection = self.dialect.objection(&setup::read(&file).ok()??)?;
+        Some(format!("{} cannot read {}: {objection}", self.host, file.display()))
+    }
+
+    /// Returns whether the hooks are there.
+    pub fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> bool {
+        let root = self.find(machine).unwrap_or(&machine.cwd);
+        let file = self.settings(root);
+        let hooks = match self.hooks(machine, root) {
+            Ok(hooks) if hooks.is_present() => hooks,
+            Ok(_) => return false,
+            Err(problem) => {
+                findings.push(Finding::failed("project", problem));
+                return false;
+            }
+        };
+        findings.push(if let Some(objection) = self.objection(root) {
+            Finding::problem("project", objection, "make the file plain JSON")
+        } else if hooks.is_current() {
+            Finding::ok("project", format!("hooks are in {}", file.display()))
+        } else {
+            let fix = format!(
+                "run `{NAME} init --host {} --scope project` in {}",
+                self.host,
+                root.display()
+            );
+            Finding::problem(
+                "project",
+                format!("the hooks in {} are incomplete or out of date", file.display()),
+                fix,
+            )
+        });
+        if setup::read(&file)
+            .is_ok_and(|text| text.is_some_and(|text| text.contains("review_gate.py")))
+        {
+            findings.push(Finding::intent_loop(format!(
+                "take the review_gate.py hooks out of {}",
+                file.display()
+            )));
+        }
+        true
+    }
+}

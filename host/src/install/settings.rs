@@ -1,0 +1,124 @@
+//! A harness's JSON settings, edited so that the user's layout and comments stay as they are.
+
+use crate::install::problem::{Problem, Result};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::Value;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+const BOM: &str = "\u{feff}";
+
+/// What a harness accepts beyond plain JSON.
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    pub bom: bool,
+    pub comments: bool,
+}
+
+impl Dialect {
+    /// Why the harness cannot read a file that we can.
+    pub fn objection(self, text: &str) -> Option<String> {
+        if text.starts_with(BOM) && !self.bom {
+            return Some("it starts with a byte order mark".into());
+        }
+        jsonc_parser::parse_to_value(text.trim_start_matches(BOM), &options(self.comments, false))
+            .err()
+            .map(located)
+    }
+}
+
+fn options(allow_comments: bool, allow_trailing_commas: bool) -> ParseOptions {
+    ParseOptions {
+        allow_comments,
+        allow_trailing_commas,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    }
+}
+
+fn located(error: jsonc_parser::errors::ParseError) -> String {
+    format!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind())
+}
+
+pub(crate) struct Settings {
+    path: PathBuf,
+    bom: bool,
+    root: CstRootNode,
+    pub object: CstObject,
+}
+
+impl Settings {
+    /// `None` stands for a file that does not exist yet.
+    pub fn parse(path: &Path, text: Option<&str>) -> Result<Self> {
+        let text = text.unwrap_or("{}\n");
+        let root = CstRootNode::parse(text.strip_prefix(BOM).unwrap_or(text), &options(true, true))
+            .map_err(|error| refusal(path, located(error)))?;
+        let object = root
+            .object_value_or_create()
+            .ok_or_else(|| refusal(path, "it does not hold a JSON object"))?;
+        Ok(Self { path: path.to_owned(), bom: text.starts_with(BOM), root, object })
+    }
+
+    /// For adding to a file: one that no harness can read is left for the user to mend.
+    pub fn require_readable(path: &Path) -> Result<()> {
+        let any_harness = Dialect { bom: true, comments: true };
+        let objection =
+            crate::install::setup::read(path)?.and_then(|text| any_harness.objection(&text));
+        objection.map_or(Ok(()), |cause| Err(refusal(path, cause)))
+    }
+
+    /// The values in a file; null when there is no file.
+    pub fn values(path: &Path) -> Result<Value> {
+        let Some(text) = crate::install::setup::read(path)? else { return Ok(Value::Null) };
+        Ok(Self::parse(path, Some(&text))?.object.to_serde_value().unwrap_or_default())
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", if self.bom { BOM } else { "" }, self.root)
+    }
+
+    pub fn refuse(&self, cause: impl Display) -> Problem {
+        refusal(&self.path, cause)
+    }
+
+    /// Of two keys with one name the harness takes the last, and an edit would go to the first.
+    pub fn require_single(&self, object: &CstObject, key: &str) -> Result<()> {
+        let count = object
+            .properties()
+            .iter()
+            .filter(|found| found.decoded_name().as_deref() == Some(key))
+            .count();
+        if count > 1 {
+            Err(self.refuse(format!("the key \"{key}\" appears {count} times")))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn refusal(path: &Path, cause: impl Display) -> Problem {
+    let hint = "the file was not changed; fix it, then run the same command again";
+    Problem::new(format!("cannot use {}", path.display()), cause, hint)
+}
+
+/// Whether an object or array holds neither a value nor a comment.
+pub(crate) fn is_bare(node: &CstNode) -> bool {
+    node.children()
+        .iter()
+        .all(|child| child.is_token() || child.is_whitespace() || child.is_newline())
+}
+
+/// The text of a new file. Keys stay in the order given.
+pub(crate) fn render(value: CstInputValue) -> String {
+    CstRootNode::parse("", &options(false, false)).map_or_else(located, |root| {
+        root.set_value(value);
+        root.to_string()
+    })
+}

@@ -1,0 +1,104 @@
+//! One run of `init`, `update` or `remove`. Every change goes through here, so `--dry-run` misses none.
+
+use crate::install::machine::{Machine, finish, spelled};
+use crate::install::problem::{Problem, Result};
+use crate::install::program;
+use std::cell::{Cell, OnceCell};
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Whoever runs the installer.
+pub(crate) trait Console {
+    fn say(&self, line: &str);
+    /// `None` when there is nobody to ask.
+    fn ask(&self, question: &str) -> Option<bool>;
+}
+
+pub(crate) struct Setup<'a> {
+    pub machine: &'a Machine,
+    pub console: &'a dyn Console,
+    pub dry_run: bool,
+    /// The answer given in advance to the question about Gemini CLI's policy.
+    pub gemini_policy: Option<bool>,
+    /// Whether hooks were put in a file that their harness cannot read.
+    pub is_unreadable: Cell<bool>,
+    program: OnceCell<PathBuf>,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(
+        machine: &'a Machine,
+        console: &'a dyn Console,
+        dry_run: bool,
+        gemini_policy: Option<bool>,
+    ) -> Self {
+        Self {
+            machine,
+            console,
+            dry_run,
+            gemini_policy,
+            is_unreadable: Cell::new(false),
+            program: OnceCell::new(),
+        }
+    }
+
+    /// Puts this build in the data directory, the first time it is called. Returns its versioned path.
+    pub fn program(&self) -> Result<&Path> {
+        if let Some(known) = self.program.get() {
+            return Ok(known);
+        }
+        let installed = program::install(self)?;
+        Ok(self.program.get_or_init(|| installed))
+    }
+
+    /// Announces a change, such as "write FILE", and makes it unless this is a dry run.
+    pub fn step(&self, what: &str, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.console.say(&format!("  {}{what}", if self.dry_run { "would " } else { "" }));
+        if self.dry_run { Ok(()) } else { change() }
+    }
+
+    pub fn note(&self, text: &str) {
+        self.console.say(&format!("  note: {text}"));
+    }
+
+    /// Runs a harness's own command that changes something.
+    pub fn run(&self, name: &str, args: &[&str]) -> Result<()> {
+        self.run_command(&mut self.machine.command(name, args)?)
+    }
+
+    pub fn run_command(&self, command: &mut Command) -> Result<()> {
+        self.step(&format!("run {}", spelled(command)), || finish(command).map(drop))
+    }
+}
+
+/// The text of a file, or `None` if there is none.
+pub(crate) fn read(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Problem::file("read", path)(error)),
+    }
+}
+
+/// Replaces a file in one step, so that a live session sees the old one or the new. A symlink is
+/// written through. An existing file keeps its permissions; a new one gets `mode`, less the umask.
+pub(crate) fn write(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    let attempt = || -> io::Result<()> {
+        let real = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+        let folder = real.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(mode))
+            .tempfile_in(folder)?;
+        if let Ok(old) = real.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(real).map(drop)?)
+    };
+    attempt().map_err(Problem::file("write", path))
+}

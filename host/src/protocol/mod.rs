@@ -1,0 +1,129 @@
+//! The tools that each harness's adapter is built from.
+//!
+//! An adapter turns a harness's hook JSON into the component's event, and the component's verdict
+//! back into JSON. It decides nothing.
+
+pub(crate) mod reply;
+pub(crate) mod translate;
+pub(crate) mod wire;
+
+use crate::wit::hooks::{Event, EventKind, Harness, Verdict};
+use anyhow::{Context, Result};
+use reply::Reply;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use wire::Payload;
+
+/// How one harness talks to `intent-review hook`.
+pub(crate) trait Adapter {
+    /// Parses the hook's input. A harness with field names of its own overrides this.
+    fn decode(&self, input: &[u8]) -> serde_json::Result<Payload> {
+        Payload::decode(input)
+    }
+
+    /// Says what the payload means. It may take large texts out of the payload instead of copying them.
+    fn read(&self, payload: &mut Payload) -> Reading;
+
+    /// Writes the verdict in the form that the harness accepts for this event.
+    fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a>;
+
+    /// The harness's name for the event that comes before a tool call.
+    fn before_call_event(&self) -> &'static str;
+
+    /// The reply that denies a tool call whose event could not be read.
+    fn denial(&self, reason: &str) -> Reply<'static>;
+
+    /// The id of the harness process that started this hook.
+    fn pid(&self) -> Option<u32>;
+
+    /// Whether the harness sends an event when a batch of parallel calls has ended.
+    fn reports_batches(&self) -> bool {
+        false
+    }
+
+    /// The session that this one was forked from. No payload names it, so this may read files.
+    fn parent_session(&self, _incoming: &Incoming) -> Option<String> {
+        None
+    }
+}
+
+/// What an adapter makes of a payload. `wit/hooks.wit` explains the fields that the event shares.
+pub(crate) struct Reading {
+    pub kind: EventKind,
+    pub room: u32,
+    pub attended: bool,
+    pub can_ask: bool,
+    pub planning: bool,
+    /// The folder that the harness was started in, if that is known.
+    pub project_dir: Option<PathBuf>,
+}
+
+/// One hook event, with what is needed to answer it.
+pub struct Incoming {
+    /// The harness's name for the event.
+    pub name: String,
+    pub event: Event,
+    /// The folder that the agent is working in. It may be outside the project.
+    pub cwd: PathBuf,
+    /// The folder that the harness was started in, if that is known.
+    pub project_dir: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    /// Who said each text of a `model-request`.
+    pub(crate) roles: Vec<String>,
+    adapter: &'static dyn Adapter,
+}
+
+impl Incoming {
+    /// Reads one event. `describe` tells the component what the harness is like.
+    pub(crate) fn read(
+        adapter: &'static dyn Adapter,
+        input: &[u8],
+        describe: impl FnOnce(&Reading) -> Harness,
+    ) -> Result<Self> {
+        let mut payload = adapter.decode(input).context("the hook's input is not a hook event")?;
+        let reading = adapter.read(&mut payload);
+        Ok(Self {
+            name: payload.hook_event_name,
+            event: Event {
+                session: payload.session_id,
+                agent: payload.agent_id,
+                harness: describe(&reading),
+                room: reading.room,
+                planning: reading.planning,
+                kind: reading.kind,
+            },
+            cwd: payload.cwd.into(),
+            project_dir: reading.project_dir,
+            transcript: payload.transcript_path,
+            roles: payload.llm_request.messages.into_iter().map(|message| message.role).collect(),
+            adapter,
+        })
+    }
+
+    /// What to print for the harness, if anything.
+    pub fn reply(&self, verdict: &Verdict) -> Option<Value> {
+        self.adapter.reply(self, verdict).finish()
+    }
+
+    /// The session that this one was forked from. This may read files.
+    pub fn parent_session(&self) -> Option<String> {
+        self.adapter.parent_session(self)
+    }
+
+    /// The id of the harness process that sent this event.
+    pub(crate) fn harness_pid(&self) -> Option<u32> {
+        self.adapter.pid()
+    }
+}
+
+/// The reply to input that could not be read. It denies a tool call, and lets any other event go on.
+/// The user is told in both cases.
+pub(crate) fn unreadable(adapter: &dyn Adapter, prefix: &[u8], cause: &str) -> Option<Value> {
+    let text = format!("[intent-review] This event could not be checked: {cause}");
+    if !wire::precedes_a_call(prefix, adapter.before_call_event()) {
+        return Some(json!({ "systemMessage": text }));
+    }
+    let mut reply = adapter.denial(&text);
+    reply.set("systemMessage", text);
+    reply.finish()
+}

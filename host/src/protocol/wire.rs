@@ -1,0 +1,110 @@
+//! Hook input as the harnesses write it. They share most field names, so one type reads all three.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+/// Only the first two fields are required. Fields that are not listed are skipped unread.
+#[derive(Deserialize)]
+pub struct Payload {
+    pub hook_event_name: String,
+    pub session_id: String,
+    #[serde(default = "current_folder")]
+    pub cwd: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub transcript_path: Option<PathBuf>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub agent_id: Option<String>,
+    #[serde(default, deserialize_with = "or_default", alias = "turn_id")]
+    pub prompt_id: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub permission_mode: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub source: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub prompt: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub stop_hook_active: bool,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tool_name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tool_use_id: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    #[serde(default)]
+    pub tool_response: Value,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tool_calls: Vec<EndedCall>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub llm_request: ModelRequest,
+}
+
+/// One call of Claude Code's `PostToolBatch`.
+#[derive(Deserialize)]
+pub struct EndedCall {
+    #[serde(default)]
+    pub tool_response: Value,
+}
+
+/// The request in Gemini CLI's `BeforeModel`.
+#[derive(Default, Deserialize)]
+pub struct ModelRequest {
+    pub messages: Vec<ModelMessage>,
+}
+
+#[derive(Deserialize)]
+pub struct ModelMessage {
+    pub role: String,
+    pub content: String,
+}
+
+impl Payload {
+    pub fn decode(bytes: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(bytes)
+            .or_else(|_| serde_json::from_str(&mend_surrogates(String::from_utf8_lossy(bytes))))
+    }
+}
+
+fn current_folder() -> String {
+    std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A later harness may use a field's name for something else. That is no reason to stop work.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    field: D,
+) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(field)?).unwrap_or_default())
+}
+
+/// JavaScript writes half of a surrogate pair when it has cut a string in the middle of an emoji.
+/// Rust strings cannot hold one, so it becomes U+FFFD.
+fn mend_surrogates(json: Cow<'_, str>) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut json = json.into_owned();
+    let mut from = 0;
+    while let Some(at) = json.get(from..).and_then(|rest| rest.find('\\')).map(|found| from + found)
+    {
+        let unit_at = |offset| json.get(at + offset..).and_then(unit);
+        from = match (unit_at(0), unit_at(6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at + 12,
+            (Some(0xD800..=0xDFFF), _) => {
+                json.replace_range(at..at + 6, "\\uFFFD");
+                at + 6
+            }
+            _ => at + 2,
+        };
+    }
+    json
+}
+
+/// Whether input that is broken or cut off looks like the event before a tool call.
+pub fn precedes_a_call(prefix: &[u8], before_call_event: &str) -> bool {
+    let text = String::from_utf8_lossy(prefix);
+    match text.split_once("\"hook_event_name\"").and_then(|(_, rest)| rest.split('"').nth(1)) {
+        Some(name) => name == before_call_event,
+        None => text.contains("\"tool_input\"") && !text.contains("\"tool_response\""),
+    }
+}
