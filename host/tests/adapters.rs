@@ -160,6 +160,16 @@ fn tools_become_the_actions_that_rules_judge() {
 }
 
 #[test]
+fn a_powershell_call_is_a_shell_command_that_keeps_its_tools_name() {
+    let input = json!({ "command": "git push", "run_in_background": true });
+    let fields = json!({ "tool_name": "PowerShell", "tool_input": input });
+    let call = call(changed(Claude, "PreToolUse.Bash", fields));
+    assert_eq!(call.tool, "PowerShell");
+    let push = ShellCommand { command: "git push".into(), background: true };
+    assert_eq!(call.action, Action::Shell(push));
+}
+
+#[test]
 fn a_call_has_succeeded_only_where_the_harness_says_so() {
     let failed = json!({ "tool_response": { "llmContent": "Output: (empty)\nExit Code: 3" } });
     for (incoming, succeeded) in [

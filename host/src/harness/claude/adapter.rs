@@ -120,7 +120,8 @@ impl Adapter for Claude {
 
 fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
     match tool {
-        "Bash" => arguments.shell(arguments.is_set("run_in_background")),
+        // The rules pick the shell's dialect by the tool's name.
+        "Bash" | "PowerShell" => arguments.shell(arguments.is_set("run_in_background")),
         "Monitor" => arguments.shell(true),
         "Read" => arguments.text("file_path").map(Action::Read),
         "Grep" => Some(arguments.search("path", "glob")),
