@@ -1,8 +1,11 @@
 //! What the analysis is given: a tool call, and the place where it runs.
 
+use crate::analyse::powershell;
+
 /// What a tool call asks for, in terms that every harness shares.
 #[derive(Clone, Debug)]
 pub enum Action<'a> {
+    /// A script for a POSIX shell, or for PowerShell if the tool is named `PowerShell` or `pwsh`.
     Shell(&'a str),
     Read(&'a str),
     /// A search through the contents of a file or folder.
@@ -38,6 +41,9 @@ impl Call<'_> {
     /// The command that a shell call runs, if it is one command and every word of it is literal.
     pub fn lone_command(&self) -> Option<crate::Lone> {
         let Action::Shell(script) = self.action else { return None };
+        if powershell::is_tool(self.tool) {
+            return powershell::lone_command(script);
+        }
         crate::lone_command(script)
     }
 }

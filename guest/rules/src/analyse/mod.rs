@@ -5,6 +5,7 @@
 mod analysis;
 mod inline;
 mod patch;
+pub mod powershell;
 pub mod programs;
 pub mod shell;
 mod tools;

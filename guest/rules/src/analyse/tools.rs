@@ -1,6 +1,6 @@
 //! From a tool call to its effects.
 
-use crate::analyse::{Analysis, patch};
+use crate::analyse::{Analysis, patch, powershell};
 use crate::effects::{Access, Change, Fact, Hunk, Word};
 use crate::path;
 use crate::text::shorten;
@@ -31,6 +31,9 @@ pub fn analyse(call: &Call, site: &Site) -> Result<Effects, TooLarge> {
             if text.len() > MAX_TEXT_BYTES =>
         {
             return Err(TooLarge::Text);
+        }
+        Action::Shell(script) if powershell::is_tool(call.tool) => {
+            powershell::follow(&mut analysis, script);
         }
         Action::Shell(script) => drop(analysis.script(script, &Word::unknown())),
         Action::Read(path) => {

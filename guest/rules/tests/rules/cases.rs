@@ -9,7 +9,7 @@ use std::path::Path;
 fn action<'a>(tool: &str, input: &'a Value, raw: &'a str) -> Action<'a> {
     let text = |key: &str| input[key].as_str().unwrap_or_default();
     match tool {
-        "Bash" => Action::Shell(text("command")),
+        "Bash" | "PowerShell" => Action::Shell(text("command")),
         "apply_patch" => Action::Patch(text("command")),
         "Read" => Action::Read(text("file_path")),
         "Grep" => Action::Search { path: text("path"), glob: input["glob"].as_str() },

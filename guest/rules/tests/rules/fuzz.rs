@@ -2,9 +2,10 @@
 //!
 //! Input is strung together from pieces of real syntax, which reaches far deeper than random bytes.
 
+use crate::powershell::{is_push_seen, powershell};
 use crate::support::{MemoryDisk, breach, call, rule, site, verdict};
 use intent_review_rules::rule::Rule;
-use intent_review_rules::{Action, NoDisk, analyse, lone_command, proves};
+use intent_review_rules::{Action, Call, NoDisk, analyse, lone_command, proves};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -19,6 +20,14 @@ const PROGRAMS: &str = "rm¦cp¦mv¦ln -s¦rsync¦sed¦sed -i¦awk¦perl -pi -e�
     dd¦chmod¦patch¦black¦jq¦yq¦mktemp¦basename¦ls¦set¦read¦pushd¦popd¦sqlite3¦gh¦intent-review¦docker-compose";
 const ARGUMENTS: &str = "-¦--¦-c¦-e¦-f¦-i¦-r¦-m¦-o¦-p¦-C¦-I¦-x¦-rf¦-한¦--a=b¦-name¦-path¦-exec¦-prune¦-delete¦!¦{}¦+¦''¦.¦..¦/¦data¦\
     data/¦data/a.csv¦*¦'*.py'¦**/[a¦'{a,'¦한글¦$x¦a$x¦s/a/b/¦s한a한¦'1a x'¦'%s %'¦a:b¦@a¦a=b¦add¦run¦package¦workspace¦fmt¦|¦&&¦>";
+const POWERSHELL: &str = " ¦ ¦ ¦\n¦\r\n¦;¦&&¦||¦|¦&¦. ¦(¦)¦{¦}¦[¦]¦'¦\"¦“¦’¦–¦`¦`u{¦$¦$(¦${¦@(¦@{¦@¦@'\n¦\n'@¦@\"\n¦\n\"@¦>¦2>&1¦*>>¦<¦<#¦#>¦#¦=¦\
+    +=¦++¦+¦,¦.¦..¦::¦:¦!¦-¦--% ¦-not ¦ -eq ¦ -and ¦ -join ¦ -replace ¦$a¦$a = ¦$_¦$?¦$env:a¦$LASTEXITCODE¦@a¦0¦1kb¦한¦\u{1}¦*¦\\¦~¦\
+    if (¦) {¦} else {¦foreach ($a in ¦while (¦do {¦try {¦catch ¦switch (¦function f {¦param(¦class ¦f ¦exit ¦return ¦% {¦iex ¦ri ¦echo ¦\
+    pwsh -c ¦[IO.File]::Delete(¦.Name¦data";
+const CMDLETS: &str = "ri¦cpi¦mi¦rni¦ni¦md¦gc¦sls¦gci¦gi¦cd¦pushd¦popd¦Set-Content¦Out-File¦Tee-Object¦Join-Path¦Split-Path¦select¦where¦%¦iex¦icm¦\
+    saps¦sv¦iwr¦Expand-Archive¦Compress-Archive¦Install-Module¦pwsh¦powershell¦./a.ps1¦rm";
+const PARAMETERS: &str = "-¦--¦-r¦-fo¦-f¦-c¦-wd¦-Path¦-LP¦-Dest¦-Name¦-Value¦-Type¦-Include¦-Exclude¦-File¦-Leaf¦-First¦-r:$false¦-한¦''¦.¦..¦/¦\\¦~¦\
+    data¦data\\a.csv¦*¦*.py¦a,b¦Env:a¦C:\\a¦:¦한글¦$x¦$null¦@x¦{ ri $_ }¦s¦d¦| ri¦| gc¦| gci¦| % Name¦| mi -Dest¦>";
 const CODE: &str = "open(¦Path(¦os.¦shutil.¦fs.¦path.join(¦.write(¦.replace(¦.glob(¦.parent¦.with_suffix(¦remove(¦system(¦copy(¦\
     require(¦sys.argv[¦'data'¦'w'¦f'{a}'¦`${a}`¦'¦\"¦'''¦\\¦(¦)¦[¦]¦{¦}¦,¦+¦/¦=¦+=¦a¦1¦ ¦\n¦#¦//¦/*¦for a in ¦ as a¦def ¦한";
 const PATCH: &str = "*** Begin Patch¦*** Add File: ¦*** Update File: ¦*** Delete File: ¦*** Move to: ¦@@¦@@ ¦--- ¦+++ ¦diff ¦\
@@ -57,7 +66,11 @@ fn rules() -> Vec<Rule> {
 
 /// Runs everything that the crate does with a call. Small input must never be refused as too large.
 fn exercise(action: Action, disk: &MemoryDisk) -> Result<(), TestCaseError> {
-    let (call, site) = (call(action), site(disk));
+    exercise_call(call(action), disk)
+}
+
+fn exercise_call(call: Call, disk: &MemoryDisk) -> Result<(), TestCaseError> {
+    let site = site(disk);
     let effects =
         analyse(&call, &site).map_err(|refusal| TestCaseError::fail(refusal.to_string()))?;
     let breaches = rules().into_iter().filter_map(|rule| rule.judge(&call, &effects, &site, &[]));
@@ -88,6 +101,32 @@ proptest! {
     #[test]
     fn no_command_line_panics(program in piece(PROGRAMS), arguments in text(ARGUMENTS, 8, " ")) {
         exercise(Action::Shell(&format!("{program} {arguments}")), &project())?;
+    }
+
+    #[test]
+    fn no_powershell_syntax_panics(script in text(POWERSHELL, 24, "")) {
+        powershell(&script).lone_command();
+        exercise_call(powershell(&script), &project())?;
+    }
+
+    #[test]
+    fn no_cmdlet_panics(cmdlet in piece(CMDLETS), arguments in text(PARAMETERS, 8, " ")) {
+        exercise_call(powershell(&format!("{cmdlet} {arguments}")), &project())?;
+    }
+
+    #[test]
+    fn quoted_prose_is_never_a_powershell_command(before in text(POWERSHELL, 12, ""), after in text(POWERSHELL, 12, "")) {
+        let prose = format!("{before}; git push; {after}");
+        let escaped = ['`', '"', '“', '$'].iter().fold(prose.clone(), |text, c| text.replace(*c, &format!("`{c}")));
+        for message in [
+            format!("'{}'", prose.replace('\'', "''").replace('’', "’’")),
+            format!("\"{escaped}\""),
+            format!("@'\n {}\n'@", prose.replace('\n', "\n ")),
+        ] {
+            let commit = format!("git commit -m {message}");
+            prop_assert!(!is_push_seen(&commit));
+            prop_assert!(is_push_seen(&(commit + " && git push")));
+        }
     }
 
     #[test]

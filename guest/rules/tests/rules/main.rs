@@ -6,6 +6,7 @@ mod disk;
 mod fuzz;
 mod kinds;
 mod limits;
+mod powershell;
 mod schema;
 mod support;
 mod wording;

@@ -2,8 +2,8 @@
 
 use super::Role::{Acts, Prints};
 use super::{Args, Invocation, Program, editors, program};
-use crate::analyse::Analysis;
 use crate::analyse::inline::{self, Language};
+use crate::analyse::{Analysis, powershell};
 use crate::effects::Access::Read;
 use crate::effects::{Word, joined};
 use crate::path;
@@ -11,6 +11,10 @@ use crate::path;
 pub const PROGRAMS: &[Program] = &[
     program(&["bash", "sh", "zsh", "dash", "ksh", "ash", "fish"], Prints(shell))
         .valued(&["-o", "-O", "--rcfile"]),
+    program(
+        &["pwsh", "powershell"],
+        Prints(|analysis, call| powershell::launch(analysis, call.name, call.words, call.stdin)),
+    ),
     program(&["eval"], Prints(|analysis, call| analysis.script(&joined(call.words), call.stdin))),
     program(&["source", "."], Prints(source)),
     program(&["trap"], Acts(trap)),

@@ -18,6 +18,7 @@ mod wrappers;
 
 pub use args::Args;
 pub use files::destination;
+pub use readers::some_of;
 pub use search::narrowed;
 
 use crate::analyse::Analysis;

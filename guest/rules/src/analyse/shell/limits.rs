@@ -5,9 +5,9 @@
 
 use crate::TooLarge;
 
-const MAX_BYTES: usize = 4 << 20;
-const MAX_DEPTH: usize = 32;
-const MAX_LINKS: usize = 1000;
+pub const MAX_BYTES: usize = 4 << 20;
+pub const MAX_DEPTH: usize = 32;
+pub const MAX_LINKS: usize = 1000;
 /// The parser compares each brace in a word with each of the word's quotes and expansions.
 const MAX_WORD_WORK: usize = 20_000_000;
 

@@ -12,6 +12,7 @@ mod quotes;
 mod scope;
 mod simple;
 
+pub use limits::{MAX_BYTES, MAX_DEPTH, MAX_LINKS};
 pub use lone::{Lone, lone_command};
 pub use scope::{Scope, Variables};
 
