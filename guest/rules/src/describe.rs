@@ -21,7 +21,7 @@ impl Effects {
         let mut lines: Vec<String> =
             runs.map(|run| format!("runs {}", shorten(&joined(&run.words)))).collect();
         for touch in &self.touches {
-            let files = site.target(&touch.files.text);
+            let files = site.target(touch.files.path().as_str());
             lines.push(Deed::Touches { access: touch.access, files }.to_string());
             let packages = crate::manifest::added(touch, None);
             lines.extend(

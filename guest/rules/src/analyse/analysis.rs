@@ -2,12 +2,14 @@
 
 use crate::analyse::programs::{Program, canonical};
 use crate::analyse::shell::{Scope, Variables};
-use crate::effects::{Access, Change, Fact, Note, Origin, Proof, Run, Touch, Word};
+use crate::effects::{Access, Change, Fact, Files, Note, Origin, Proof, Run, Touch, Word};
+use crate::path::{self, AbsGlob, AbsPath, Glob, glob};
 use crate::text::UNKNOWN;
-use crate::{Effects, Site, TooLarge, path};
-use std::collections::BTreeMap;
+use crate::{Effects, Site, TooLarge};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+const MAX_WILD_FOLDERS: usize = 8;
 const MAX_DEPTH: usize = 64;
 const MAX_EFFECTS: usize = 200_000;
 const MAX_EXPANDED_BYTES: usize = 64 << 20;
@@ -62,7 +64,7 @@ impl<'a> Analysis<'a> {
     /// Counts work that variables and loops can multiply, and says whether to go on.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.expanded_bytes =
-            self.expanded_bytes.saturating_add(bytes).saturating_add(size_of::<Word>());
+            self.expanded_bytes.saturating_add(bytes).saturating_add(Word::OVERHEAD);
         if self.expanded_bytes > MAX_EXPANDED_BYTES {
             self.refuse(TooLarge::Expansion);
         }
@@ -101,11 +103,22 @@ impl<'a> Analysis<'a> {
         self.scope.cwd = cwd.unwrap_or_else(|| UNKNOWN.to_string()).into();
     }
 
+    /// Like [`Self::change_folder`], for a folder that may be a glob.
+    pub fn move_to(&mut self, folder: &Word) {
+        self.change_folder(&folder.text);
+        let is_wild = |name: &&str| name.contains(['*', '?']) && folder.glob_for(name).is_some();
+        let new: Vec<&str> = path::segments(&folder.text).filter(is_wild).collect();
+        if !new.is_empty() {
+            let all = new.into_iter().chain(self.scope.wild_folders.iter().map(String::as_str));
+            self.scope.wild_folders = all.take(MAX_WILD_FOLDERS).map(str::to_owned).collect();
+        }
+    }
+
     /// Runs `body` as a child process would: in `folder`, if given, and with nothing leaking back.
     pub fn child<T>(&mut self, folder: Option<&Word>, body: impl FnOnce(&mut Self) -> T) -> T {
         let saved = self.save();
         if let Some(folder) = folder {
-            self.change_folder(&folder.text);
+            self.move_to(folder);
         }
         let result = body(self);
         self.restore(saved);
@@ -136,14 +149,16 @@ impl<'a> Analysis<'a> {
             return None;
         }
         if access == Access::Remove {
+            // Removing a symlink leaves its target alone, so only the folders above it are followed.
             self.links.insert(absolute.clone(), None);
-        } else if let Some(target) = self.through_links(&absolute) {
+        }
+        if let Some(target) = self.through_links(&absolute) {
             absolute = target;
         }
         if access != Access::Read {
             self.written.insert(absolute.clone(), None);
         }
-        let (files, origin) = (files.with_text(absolute), self.origin.clone());
+        let (files, origin) = (self.files(files, &absolute), self.origin.clone());
         self.effects.touches.push(Touch {
             access,
             files,
@@ -172,7 +187,7 @@ impl<'a> Analysis<'a> {
     pub fn write_text(&mut self, file: &Word, change: Change) {
         let whole = if let Change::Whole(text) = &change { Some(text.clone()) } else { None };
         let Some(touch) = self.touch(Access::Write, file, false) else { return };
-        let (path, bytes) = (touch.files.text.clone(), change.len());
+        let (path, bytes) = (touch.files.path().as_str().to_owned(), change.len());
         touch.change = Some(change);
         self.spend(bytes);
         self.written.insert(path, whole);
@@ -245,6 +260,51 @@ impl<'a> Analysis<'a> {
             origin: self.origin.clone(),
         });
         self.given = Some(self.effects.runs.len() - 1);
+    }
+
+    /// The files that `word` stands for, once it is resolved to `absolute`.
+    ///
+    /// Only the word's own wildcards make a pattern. The names that come from the project's root, the home folder,
+    /// the current folder or a symlink are real names, whatever characters they hold.
+    fn files(&self, word: &Word, absolute: &str) -> Files {
+        let Word { skips_hidden, skips_ignored, .. } = *word;
+        let glob = if word.wild || !self.scope.wild_folders.is_empty() {
+            self.glob(word, absolute)
+        } else {
+            AbsGlob { base: AbsPath::new(absolute), rest: Glob::default() }
+        };
+        Files { glob, skips_hidden, skips_ignored, except: word.except.clone() }
+    }
+
+    fn glob(&self, word: &Word, absolute: &str) -> AbsGlob {
+        let names: Vec<&str> = path::segments(absolute).collect();
+        let shared = |folder: &str| {
+            path::segments(folder)
+                .zip(&names)
+                .take_while(|(one, other)| path::same_name(one, other))
+                .count()
+        };
+        let in_site = shared(self.site.root).max(self.site.home.map_or(0, shared));
+        let in_cwd = shared(&self.scope.cwd);
+        let own: BTreeSet<&str> = path::segments(&word.text).collect();
+        let patterns: Vec<Option<String>> = names
+            .iter()
+            .enumerate()
+            .map(|(at, name)| match () {
+                () if at < in_site => None,
+                () if self.scope.wild_folders.iter().any(|wild| wild == name) => {
+                    Some((*name).to_owned())
+                }
+                () if at < in_cwd || !own.contains(name) => None,
+                () => word.glob_for(name),
+            })
+            .collect();
+        let literal = patterns.iter().take_while(|pattern| pattern.is_none()).count();
+        let rest = names.iter().zip(patterns).skip(literal);
+        let rest: Vec<String> =
+            rest.map(|(name, pattern)| pattern.unwrap_or_else(|| glob::escape(name))).collect();
+        let base = AbsPath::new(&names.split_at(literal).0.join("/"));
+        AbsGlob::new(&base, &Glob::new(&rest.join("/")))
     }
 
     fn through_links(&self, absolute: &str) -> Option<String> {

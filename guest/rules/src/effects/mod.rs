@@ -1,7 +1,9 @@
 //! What a tool call does, as far as its text shows.
 
+mod files;
 mod word;
 
+pub(crate) use files::Files;
 pub(crate) use word::{Word, joined};
 
 use crate::text::readable;
@@ -77,7 +79,7 @@ pub enum Access {
 #[derive(Clone, Debug)]
 pub(crate) struct Touch {
     pub access: Access,
-    pub files: Word,
+    pub files: Files,
     /// A folder is touched with all that it holds.
     pub recursive: bool,
     /// The word may not be a path at all, as in `git checkout docs`.
@@ -176,7 +178,8 @@ impl Effects {
             })
         };
         self.changes().filter(move |touch| {
-            let name = path::name(&touch.files.text);
+            let path = touch.files.path();
+            let name = path.name();
             match touch.access {
                 Access::Remove => !CACHES.contains(&name),
                 Access::MakeFolder => !(matches!(name, "build" | "_build") && builds()),
@@ -207,7 +210,7 @@ impl Effects {
         let writes = self.changes().filter(|touch| touch.access != Access::Remove);
         let added = |change: &Change| readable(&change.added());
         writes
-            .map(|touch| (readable(&touch.files.text), touch.change.as_ref().map(added)))
+            .map(|touch| (readable(touch.files.path().as_str()), touch.change.as_ref().map(added)))
             .collect()
     }
 
@@ -243,9 +246,9 @@ impl Effects {
             let generated = path::segments(&relative).any(|segment| GENERATED.contains(&segment));
             !(site.is_scratch(path) || generated || path.ends_with(".log"))
         };
-        let written = self
-            .changes()
-            .filter(|touch| touch.access != Access::MakeFolder && counts(&touch.files.text));
+        let written = self.changes().filter(|touch| {
+            touch.access != Access::MakeFolder && counts(touch.files.path().as_str())
+        });
         let unnamed = self.notes.iter().filter(|note| match &note.fact {
             Fact::Repository { folder, files: true } => counts(folder),
             _ => false,
@@ -257,7 +260,7 @@ impl Effects {
         self.touches
             .iter()
             .filter(|touch| touch.access == access)
-            .map(|touch| readable(&touch.files.text))
+            .map(|touch| readable(touch.files.path().as_str()))
             .collect()
     }
 }

@@ -1,17 +1,17 @@
-//! The rules about paths.
+//! Compares the files that a call reaches with the paths of a rule.
 
-use super::reach::{Reach, View, sample};
+use super::reach::{Reach, View};
 use crate::breach::Breach;
 use crate::effects::{Access, GENERATED, Touch};
-use crate::path::{self, Pattern, glob};
+use crate::path::{self, AbsPath, Entry, Glob, PathSet, Pattern, RelPath, glob};
 use crate::text::UNKNOWN;
-use crate::{Effects, PathSet, PlaceKind, Site};
+use crate::{Effects, PlaceKind, Site};
 
-/// How far down a folder is looked into. A bare name could be anywhere, so that search is kept shallow.
+/// How many levels of a folder are searched. A pattern such as `.env` could match anywhere, so it gets fewer.
 const DEPTH: u32 = 8;
 const BARE_NAME_DEPTH: u32 = 4;
 
-/// Endings of files that clean-ups remove. Without the disk's word, a protected folder is taken to hold none.
+/// The endings of files that clean-ups remove. If the disk does not answer, we assume that no protected folder has any.
 const LITTER: &[&str] = &[
     "pyc", "pyo", "tmp", "temp", "bak", "log", "orig", "rej", "swp", "o", "class", "DS_Store",
     "__pycache__",
@@ -25,19 +25,19 @@ pub fn touching<'t>(
 ) -> Option<Breach> {
     // Every path is located before any is judged, so that the host gets the questions in one round.
     let reaches: Vec<Reach> = touches.map(|touch| Reach::new(touch, site)).collect();
-    let aliases = if reaches.is_empty() { Vec::new() } else { aliases(set, site) };
+    let links = if reaches.is_empty() { Vec::new() } else { symlinks(set, site) };
     reaches.iter().find_map(|reach| {
-        let aliased = aliases.iter().filter_map(|(base, real)| {
+        let linked = links.iter().filter_map(|(link, target)| {
             Some(View {
-                root: site.root,
-                path: path::join(base, &path::composed(path::within(real, &reach.real)?)),
+                root: site.root_path(),
+                glob: Glob::literal(link).join(&reach.real.relative_to(target)?),
             })
         });
         let mut views: Vec<View> =
-            reach.spelled_view().into_iter().chain(reach.real_view()).chain(aliased).collect();
+            reach.spelled_view().into_iter().chain(reach.real_view()).chain(linked).collect();
         views.dedup();
         let found = views.iter().find_map(|view| reached(set, reach, view))?;
-        Some(Breach::touching(reach.touch, &path::join(site.root, &found), site))
+        Some(Breach::touching(reach.touch, &found.shown(site.root), site))
     })
 }
 
@@ -50,158 +50,158 @@ pub fn straying(set: &PathSet, effects: &Effects, site: &Site) -> Option<Breach>
         .filter(|reach| !reach.is_scratch() && (!reach.touch.if_present || reach.exists()))
         .find_map(|reach| {
             let shown = match reach.real_view().or_else(|| reach.spelled_view()) {
-                Some(view) => path::join(site.root, &stray(set, reach, &view)?),
-                None => reach.real.clone(),
+                Some(view) => stray(set, reach, &view)?.shown(site.root),
+                None => reach.real.spelled().as_str().to_owned(),
             };
             Some(Breach::touching(reach.touch, &shown, site))
         })
 }
 
-/// Whether a write is to one of the files in `set`.
+/// Whether an effect reaches one of the files in `set`.
 pub fn concerns(set: &PathSet, touch: &Touch, site: &Site) -> bool {
     touching(set, std::iter::once(touch), site).is_some()
 }
 
-/// The paths in `set` that are themselves symlinks, each with where it leads.
-fn aliases(set: &PathSet, site: &Site) -> Vec<(String, String)> {
-    let alias = |pattern: &Pattern| {
-        let base =
-            pattern.glob.strip_prefix("**/").map_or(pattern.base(), |name| glob::split(name).0);
-        let spelled = path::join(site.root, Some(base).filter(|base| !base.is_empty())?);
-        let real = site.disk.locate(&spelled)?.real;
-        (real != spelled).then(|| (base.to_owned(), real))
+/// The paths in `set` that lead through a symlink, each with where it leads.
+fn symlinks(set: &PathSet, site: &Site) -> Vec<(RelPath, AbsPath)> {
+    let starts = |pattern: &Pattern| {
+        let base = pattern.glob.at_any_depth().as_ref().unwrap_or(&pattern.glob).base();
+        pattern.as_path().filter(|path| *path != base).into_iter().chain([base])
     };
-    set.included().filter_map(alias).collect()
+    let followed = |start: RelPath| {
+        let spelled = site.root_path().join(&start);
+        let real = AbsPath::new(&site.disk.locate(spelled.as_str())?.real);
+        (real != spelled).then_some((start, real))
+    };
+    set.included().flat_map(starts).filter(|start| !start.is_root()).filter_map(followed).collect()
 }
 
 /// A path in `set` that the effect reaches.
-fn reached(set: &PathSet, reach: &Reach, view: &View) -> Option<String> {
-    let touch = reach.touch;
-    let held = set.holds(&view.path, touch.recursive) && !reach.leaves_out(&view.path);
+fn reached(set: &PathSet, reach: &Reach, view: &View) -> Option<Entry> {
+    let (touch, path) = (reach.touch, view.glob.spelled());
+    let held = set.holds(&path, touch.recursive) && !touch.files.leaves_out(&path);
     if touch.access == Access::MakeFolder {
-        return (held && set.holds(path::parent(&view.path), true) && !reach.exists())
-            .then(|| view.path.clone());
+        return (held && set.holds(&path.parent(), true) && !reach.exists())
+            .then(|| Entry::file(path));
     }
-    if touch.if_present && !reach.exists() && !(held && view.path.contains('/')) {
+    if touch.if_present && !reach.exists() && !(held && path.is_nested()) {
         return None;
     }
     if held {
-        return Some(view.path.clone());
+        return Some(Entry::file(path));
     }
     set.included()
         .filter(|_| reach.is_many())
         .find_map(|pattern| among_many(set, pattern, reach, view))
 }
 
-/// A match of `pattern` among the files of a glob or a folder: one on disk, or failing that one that the two
-/// spellings imply.
-fn among_many(set: &PathSet, pattern: &Pattern, reach: &Reach, view: &View) -> Option<String> {
-    let (base, floats) = (reach.base(view), pattern.glob.starts_with("**/"));
-    let deeper = |outer: &str, inner| path::within(outer, inner).map(|_| inner);
-    let folder = deeper(base, pattern.base()).or(deeper(pattern.base(), base))?;
-    let counts = |file: &String| {
-        let is_folder = file.ends_with('/');
-        let is_taken = (reach.touch.recursive || !is_folder) && reach.takes_in(&view.path, file);
-        is_taken && set.holds(file, is_folder) && !is_ignored(reach, view, file)
+/// A match of `pattern` among the files of a glob or a folder. If the disk does not answer, the two spellings decide.
+fn among_many(set: &PathSet, pattern: &Pattern, reach: &Reach, view: &View) -> Option<Entry> {
+    let (ours, theirs, bare) = (pattern.glob.base(), view.glob.base(), pattern.glob.at_any_depth());
+    let folder = match ours.relative_to(&theirs) {
+        Some(_) => &ours,
+        None => theirs.relative_to(&ours).map(|_| &theirs)?,
     };
-    let names_folder = pattern.folders_only || pattern.glob.ends_with("/**");
-    let implied = Some(sample(&pattern.glob) + if names_folder { "/" } else { "" }).filter(counts);
+    let counts = |entry: &Entry| {
+        (reach.touch.recursive || !entry.is_folder)
+            && reach.takes_in(&view.glob, &entry.path)
+            && set.holds_entry(entry)
+            && !is_ignored(reach, view, entry)
+    };
+    let is_folder = pattern.folders_only || pattern.glob.as_str().ends_with("/**");
+    let candidates = pattern.as_path().into_iter().chain([pattern.glob.sample()]);
+    let implied = candidates.map(|path| Entry { path, is_folder }).find(counts);
     // A search of the whole project is too common to refuse on a guess.
-    let sweeps = reach.touch.access == Access::Read && matches!(view.path.as_str(), "" | "**/*");
-    if let Some(file) = &implied {
-        let is_literal = !glob::is_wild(&pattern.glob);
-        let exists = || {
-            reach
-                .site
-                .disk
-                .locate(&path::resolve(view.root, file))
-                .is_some_and(|place| place.kind != PlaceKind::Missing)
-        };
-        if (is_literal && !sweeps) || exists() {
+    let sweeps = reach.touch.access == Access::Read && matches!(view.glob.as_str(), "" | "**/*");
+    if let Some(entry) = &implied {
+        let place = || reach.site.disk.locate(view.root.join(&entry.path).as_str());
+        if (!pattern.glob.is_wild() && !sweeps)
+            || place().is_some_and(|place| place.kind != PlaceKind::Missing)
+        {
             return implied;
         }
     }
-    if !glob::is_wild(&pattern.glob) && path::has_extension(&pattern.glob) {
+    let names_one_file = !pattern.glob.is_wild() && path::has_extension(pattern.glob.as_str());
+    let is_skipped = |path: &RelPath| bare.is_some() && is_generated(path);
+    if names_one_file || is_skipped(folder) {
         return None;
     }
-    if floats && is_generated(folder) {
-        return None;
-    }
-    match reach.list(view, folder, if floats { BARE_NAME_DEPTH } else { DEPTH }) {
-        Some(files) => {
-            files.into_iter().filter(|file| !(floats && is_generated(file))).find(counts)
-        }
+    match reach.list(view, folder, if bare.is_some() { BARE_NAME_DEPTH } else { DEPTH }) {
+        Some(entries) => entries.into_iter().filter(|entry| !is_skipped(&entry.path)).find(counts),
         None if sweeps => None,
-        None => implied
-            .map(|_| pattern.glob.trim_start_matches("**/").to_owned())
-            .or_else(|| guess(pattern, reach, view).filter(counts)),
+        None if implied.is_some() => {
+            Some(Entry::file(bare.as_ref().unwrap_or(&pattern.glob).spelled()))
+        }
+        None => guess(pattern, reach, view).map(Entry::file).filter(counts),
     }
 }
 
-/// A file that a filter such as `find . -name '*.sql'` would find in a folder that `pattern` names.
-fn guess(pattern: &Pattern, reach: &Reach, view: &View) -> Option<String> {
-    let (folder, name) = (sample(&pattern.glob), sample(path::name(&view.path)));
-    let is_routine = reach.base(view).is_empty()
+/// A file that a filter such as `find . -name '*.sql'` might find in the folder that `pattern` names.
+fn guess(pattern: &Pattern, reach: &Reach, view: &View) -> Option<RelPath> {
+    let (named, filter) =
+        (pattern.as_path().unwrap_or_else(|| pattern.glob.sample()), view.glob.name());
+    let file = filter.sample();
+    let name = file.as_str();
+    let is_routine = view.glob.base().is_root()
         && (reach.touch.access == Access::Read || reach.touch.files.skips_ignored);
-    let is_litter = LITTER.contains(&name.rsplit('.').next().unwrap_or(&name))
+    let is_litter = LITTER.contains(&name.rsplit('.').next().unwrap_or(name))
         || name.ends_with('~')
-        || is_generated(&name);
-    let is_folder = pattern.folders_only || !path::name(&folder).contains('.');
-    let is_filter = path::name(&view.path).contains('*') && !name.contains(UNKNOWN);
-    let file = if is_folder {
-        path::join(&folder, &name)
-    } else {
-        path::join(path::parent(&folder), &name)
-    };
-    (is_filter && !is_litter && !(is_routine && is_folder)).then_some(file)
+        || is_generated(&file);
+    let is_folder = pattern.folders_only || !named.name().contains('.');
+    let is_filter = filter.has_star() && !name.contains(UNKNOWN);
+    let folder = if is_folder { named } else { named.parent() };
+    (is_filter && !is_litter && !(is_routine && is_folder)).then(|| folder.join(&file))
 }
 
 /// A path outside `set` that the effect changes.
-fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<String> {
-    let (touch, spelled) = (reach.touch, view.path.as_str());
-    let is_folder = touch.recursive || touch.access == Access::MakeFolder;
-    if set.holds(spelled, is_folder)
-        || (touch.files.wild && !path::name(spelled).eq("*") && set.holds(&sample(spelled), false))
+fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<Entry> {
+    let (touch, path) = (reach.touch, view.glob.spelled());
+    let is_wild = touch.files.is_wild();
+    let is_filter = is_wild && view.glob.name().as_str() != "*";
+    if set.holds(&path, touch.recursive || touch.access == Access::MakeFolder)
+        || (is_filter && set.holds(&view.glob.sample(), false))
+        || may_be_allowed(set, touch, &path)
+        || (touch.access == Access::MakeFolder && reach.exists())
     {
         return None;
     }
-    // The unknown part of a name may be just what is allowed, and an allowed file needs its folders.
-    let may_match = |glob: &str, name: &str| {
-        glob::name_matches(glob, name)
-            || (name.contains(UNKNOWN)
-                && glob::name_matches(&name.replace(UNKNOWN, "*"), &sample(glob)))
-    };
-    let goes_on =
-        touch.access == Access::MakeFolder || (spelled.ends_with(UNKNOWN) && !touch.files.wild);
-    let may_be_allowed = set.included().any(|pattern| {
-        let fit = glob::fit_by(&pattern.glob, spelled, &may_match);
-        // A bare name could be anywhere, but is meant for one place.
-        let is_bare = pattern.glob.strip_prefix("**/").is_some_and(|name| !glob::is_wild(name));
-        let leads_there = fit.below && !is_bare;
-        (spelled.contains(UNKNOWN) && (fit.itself || fit.parent)) || (goes_on && leads_there)
-    });
-    if may_be_allowed || (touch.access == Access::MakeFolder && reach.exists()) {
-        return None;
+    let listed =
+        (is_wild && touch.files.is_known()).then(|| reach.list(view, &view.glob.base(), DEPTH));
+    let Some(mut entries) = listed.flatten() else { return Some(Entry::file(path)) };
+    entries.retain(|entry| reach.takes_in(&view.glob, &entry.path));
+    // The shell passes on a glob that matches nothing as it is, so `touch app/[id]/new.tsx` makes that very file.
+    if entries.is_empty() && view.glob.may_be_a_path() && touch.access != Access::Remove {
+        return Some(Entry::file(path));
     }
-    let listed = (touch.files.wild && touch.files.is_known())
-        .then(|| reach.list(view, reach.base(view), DEPTH))
-        .flatten();
-    let Some(files) = listed else { return Some(view.path.clone()) };
-    files.into_iter().find(|file| {
-        reach.takes_in(spelled, file)
-            && !set.holds(file, file.ends_with('/'))
-            && !is_ignored(reach, view, file)
+    entries.into_iter().find(|entry| !set.holds_entry(entry) && !is_ignored(reach, view, entry))
+}
+
+/// Whether a path that `set` does not match may still be allowed. The unknown part of its name may turn out to match,
+/// or it may be a folder that an allowed file needs.
+fn may_be_allowed(set: &PathSet, touch: &Touch, path: &RelPath) -> bool {
+    let may_match = |segment: &str, name: &str| {
+        let unknown_as_wildcard = || glob::escape(name).replace(UNKNOWN, "*");
+        glob::name_matches(segment, name)
+            || (name.contains(UNKNOWN)
+                && glob::name_matches(&unknown_as_wildcard(), Glob::new(segment).sample().as_str()))
+    };
+    let goes_on = touch.access == Access::MakeFolder
+        || (path.as_str().ends_with(UNKNOWN) && !touch.files.is_wild());
+    set.included().any(|pattern| {
+        let fit = pattern.glob.fit_by(path, &may_match);
+        // A pattern such as `notes.md` matches in every folder, but that does not allow making any folder.
+        let is_bare = pattern.glob.at_any_depth().is_some_and(|name| name.may_be_a_path());
+        (path.as_str().contains(UNKNOWN) && (fit.itself || fit.parent))
+            || (goes_on && fit.below && !is_bare)
     })
 }
 
-fn is_generated(path: &str) -> bool {
-    path::segments(path).any(|segment| GENERATED.contains(&segment))
+fn is_generated(path: &RelPath) -> bool {
+    path.names().any(|name| GENERATED.contains(&name))
 }
 
-/// Whether a tool that honours `.gitignore` would pass the file by.
-fn is_ignored(reach: &Reach, view: &View, file: &str) -> bool {
-    if !reach.touch.files.skips_ignored {
-        return false;
-    }
-    is_generated(file) || reach.ignored(view).matches(file)
+/// Whether the effect comes from a tool that follows `.gitignore`, and would skip this entry.
+fn is_ignored(reach: &Reach, view: &View, entry: &Entry) -> bool {
+    reach.touch.files.skips_ignored
+        && (is_generated(&entry.path) || reach.ignored(view).holds_entry(entry))
 }

@@ -37,7 +37,7 @@ impl<'p> Search<'p> {
             Change::Whole(text) => {
                 let found = self.new_match(text, "")?;
                 site.disk
-                    .read(&touch.files.text)
+                    .read(touch.files.path().as_str())
                     .map_or(Some(found), |before| self.new_match(text, &before))
             }
             Change::Hunks(hunks) => {

@@ -3,7 +3,7 @@
 use crate::analyse::programs::{canonical, sorted};
 use crate::breach::{Breach, Deed};
 use crate::effects::{Access, Run};
-use crate::path::{self, glob};
+use crate::path::{self, AbsGlob, glob};
 use crate::{Effects, Site};
 
 const STATE_FOLDER: &str = ".intent-review";
@@ -26,15 +26,20 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
 impl Effects {
     /// Finds a change to `.intent-review/`, or a subcommand that only the user may run. It asks the disk nothing.
     pub fn tampering(&self, site: &Site) -> Option<Breach> {
-        let names_state =
-            |name: &str| name.starts_with(".i") && glob::name_matches(name, STATE_FOLDER);
+        // `rm -r .*` is not aimed at our folder, but `rm -r .intent*` is.
+        let is_aimed =
+            |segment: &str| segment.starts_with(".i") && glob::name_matches(segment, STATE_FOLDER);
         let changed = self.changes().find(|touch| {
-            let path = &touch.files.text;
+            let AbsGlob { base, rest } = &touch.files.glob;
+            let names_state = path::segments(base.as_str())
+                .any(|name| path::same_name(name, STATE_FOLDER))
+                || rest.segments().any(is_aimed);
             touch.access != Access::MakeFolder
-                && path::segments(path).any(names_state)
-                && !site.is_scratch(path)
+                && names_state
+                && !site.is_scratch(touch.files.path().as_str())
         });
-        let changed = changed.map(|touch| Breach::touching(touch, &touch.files.text, site));
+        let changed =
+            changed.map(|touch| Breach::touching(touch, touch.files.path().as_str(), site));
         changed.or_else(|| self.runs.iter().find_map(users_own))
     }
 }

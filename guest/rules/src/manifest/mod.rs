@@ -50,7 +50,8 @@ fn scanner(file: &str) -> Option<Scanner> {
 
 /// The packages that a write adds. With a site, what the file or the project's root already declares is not new.
 pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
-    let file = &touch.files.text;
+    let file = touch.files.path();
+    let file = file.as_str();
     let (Some(change), Some(format)) = (&touch.change, scanner(file)) else { return Vec::new() };
     let before = site.and_then(|site| site.disk.read(file));
     let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, path::name(file))));

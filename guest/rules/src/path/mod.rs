@@ -1,14 +1,30 @@
-//! Paths as text: the component never opens them.
+//! Paths and patterns. The component never opens a path, so all of this works on text.
+//!
+//! | Type | Example | Meaning |
+//! |---|---|---|
+//! | [`AbsPath`] | `/work/app/[id]` | One real path, without `.` or `..` |
+//! | [`RelPath`] | `app/[id]` | One real path, from the root of the project |
+//! | [`Glob`] | `app/\[id]/*.tsx` | A pattern, from the root of the project |
+//! | [`AbsGlob`] | `/work/app/[id]` and `*.tsx` | A real folder, and a pattern below it |
+//!
+//! A real path is never read as a pattern: it becomes one only through [`Glob::literal`], which escapes it. The
+//! functions in this file take plain text, for the words of a command before they are resolved to paths.
+//!
+//! Names are compared only in [`same_name`] and [`glob::name_matches`]. Those two are the places to change for a
+//! disk that ignores case.
 
 pub mod glob;
+mod real;
 mod set;
 
+pub use glob::{AbsGlob, Glob};
+pub use real::{AbsPath, Entry, RelPath};
 pub use set::PathSet;
 pub(crate) use set::Pattern;
 
 use crate::Site;
 use std::borrow::Cow;
-use unicode_normalization::char::compose;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 const TEMP_FOLDERS: &[&str] = &[
     "/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders",
@@ -64,39 +80,45 @@ pub fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if folder.is_empty() {
         return Some(path);
     }
-    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    let mut rest = Some(path);
+    for name in folder.trim_end_matches('/').split('/') {
+        let mut pieces = rest?.splitn(2, '/');
+        pieces.next().filter(|first| same_name(first, name))?;
+        rest = pieces.next();
+    }
+    Some(rest.unwrap_or_default())
 }
 
-/// macOS hands out decomposed Hangul where a keyboard types it composed, so names are compared composed.
+/// Whether two spellings name the same file in one folder.
+pub fn same_name(one: &str, other: &str) -> bool {
+    one == other || (!one.is_ascii() && composed(one) == composed(other))
+}
+
+/// The text in Unicode's composed form (NFC).
 ///
-/// Joining neighbours turns NFD into NFC for Hangul and accented letters, without 110 KB of tables for the rest.
+/// macOS stores Hangul in file names as separate letters, but a keyboard types whole syllables. The two look the same
+/// and differ in their bytes, so we compose both before we compare them.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
         return Cow::Borrowed(text);
     }
-    let (mut joined, mut last) = (String::with_capacity(text.len()), None);
-    for c in text.chars() {
-        let pair = last.filter(|_| !c.is_ascii()).and_then(|last| compose(last, c));
-        if let (Some(last), None) = (last, pair) {
-            joined.push(last);
-        }
-        last = pair.or(Some(c));
-    }
-    joined.extend(last);
-    Cow::Owned(joined)
+    Cow::Owned(text.nfc().collect())
 }
 
 impl Site<'_> {
-    /// `path` relative to the project, by its spelling alone.
+    pub(crate) fn root_path(&self) -> AbsPath {
+        AbsPath::new(self.root)
+    }
+
+    /// `path` relative to the project, if it lies inside. Symlinks are not followed.
     pub(crate) fn relative(&self, path: &str) -> Option<String> {
-        within(&composed(self.root), &composed(path)).map(str::to_owned)
+        within(self.root, path).map(|rest| composed(rest).into_owned())
     }
 
     /// Whether writing at `path` changes nothing that the user cares about. A project that itself lies in a
     /// temp folder is still a project.
     pub(crate) fn is_scratch(&self, path: &str) -> bool {
-        let in_project = self.relative(path).is_some();
+        let in_project = within(self.root, path).is_some();
         let mut folders =
             TEMP_FOLDERS.iter().copied().chain(self.scratch.iter().map(String::as_str));
         folders.any(|folder| {

@@ -1,32 +1,31 @@
-//! A rule's `paths`: patterns in the style of gitignore.
+//! The `paths` of a rule: patterns in the style of gitignore.
 
-use crate::path::glob::{self, MAX_SEGMENTS};
-use crate::path::{composed, segments};
+use super::glob::MAX_SEGMENTS;
+use super::{Entry, Glob, RelPath, segments};
 use crate::refusal::Flaw;
 
 /// Patterns relative to the project's root. A later pattern overrides an earlier one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PathSet {
-    pub(crate) patterns: Vec<Pattern>,
+    patterns: Vec<Pattern>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pattern {
-    /// Anchored at the root, so a bare name starts with `**/`.
-    pub glob: String,
+    /// It starts at the root. A pattern that is only a name, such as `.env`, becomes `**/.env`.
+    pub glob: Glob,
     pub negated: bool,
     pub folders_only: bool,
 }
 
 impl Pattern {
     pub fn new(written: &str) -> Self {
-        let written = composed(written.trim());
-        let body = written.strip_prefix('!').unwrap_or(&written);
+        let written = written.trim();
+        let body = written.strip_prefix('!').unwrap_or(written);
         let anchored =
             body.trim_end_matches('/').contains('/') || body.starts_with("./") || body == ".";
-        let path = segments(body).collect::<Vec<_>>().join("/");
         Self {
-            glob: if anchored { path } else { format!("**/{path}") },
+            glob: if anchored { Glob::new(body) } else { Glob::new(&format!("**/{body}")) },
             negated: written.starts_with('!'),
             folders_only: body.ends_with('/'),
         }
@@ -49,15 +48,18 @@ impl Pattern {
             .map_err(|error| Flaw::BadPathGlob(error.to_string()))
     }
 
-    /// `folder` says that `path` may be a folder. A name at the root is taken to be the folder that the user meant.
-    pub fn matches(&self, path: &str, folder: bool) -> bool {
-        let fit = glob::fit(&self.glob, path);
-        let floats = self.glob.starts_with("**/") && path.contains('/');
-        fit.parent || (fit.itself && (folder || !self.folders_only || !floats))
+    /// `folder` says that `path` may be a folder. Under the pattern `data/`, a path `data` at the root matches either
+    /// way, because it is surely what the user meant.
+    pub fn matches(&self, path: &RelPath, folder: bool) -> bool {
+        let fit = self.glob.fit(path);
+        let floats = || path.is_nested() && self.glob.at_any_depth().is_some();
+        fit.parent || (fit.itself && (folder || !self.folders_only || !floats()))
     }
 
-    pub fn base(&self) -> &str {
-        glob::split(&self.glob).0
+    /// The one path that the pattern may be meant to name, counted from the root: `app/[id]/page.tsx` or `.env`.
+    pub fn as_path(&self) -> Option<RelPath> {
+        let glob = self.glob.at_any_depth().unwrap_or_else(|| self.glob.clone());
+        glob.may_be_a_path().then(|| glob.spelled())
     }
 }
 
@@ -70,21 +72,28 @@ impl PathSet {
 
     /// Whether the path, or a folder above it, matches. A folder may be given with a trailing slash.
     pub fn matches(&self, relative_path: &str) -> bool {
-        self.holds(&composed(relative_path), relative_path.ends_with('/'))
+        self.holds_entry(&Entry::listed(&RelPath::default(), relative_path))
     }
 
-    /// The literal file or folder under which each pattern's matches lie; `""` is the whole project.
+    /// The real files and folders in which the matches lie. `""` is the whole project.
     pub fn bases(&self) -> Vec<String> {
         let mut bases: Vec<String> = Vec::new();
-        for base in self.included().map(Pattern::base) {
-            if !bases.iter().any(|known| known == base) {
-                bases.push(base.to_owned());
+        for Pattern { glob, .. } in self.included() {
+            let named = glob.may_be_a_path().then(|| glob.spelled());
+            for base in named.into_iter().chain([glob.base()]) {
+                if !bases.iter().any(|known| known == base.as_str()) {
+                    bases.push(base.as_str().to_owned());
+                }
             }
         }
         bases
     }
 
-    pub(crate) fn holds(&self, path: &str, folder: bool) -> bool {
+    pub(crate) fn holds_entry(&self, entry: &Entry) -> bool {
+        self.holds(&entry.path, entry.is_folder)
+    }
+
+    pub(crate) fn holds(&self, path: &RelPath, folder: bool) -> bool {
         self.patterns
             .iter()
             .rfind(|pattern| pattern.matches(path, folder))

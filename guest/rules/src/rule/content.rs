@@ -63,7 +63,7 @@ impl RuleKind for Content {
             let text = search.added_by(touch, site)?;
             Some(Breach::new(
                 &touch.origin,
-                Deed::AddsText { text, file: site.target(&touch.files.text) },
+                Deed::AddsText { text, file: site.target(touch.files.path().as_str()) },
             ))
         });
         in_file.or_else(|| {

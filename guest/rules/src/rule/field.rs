@@ -1,6 +1,6 @@
 //! How a field of a rule is described and checked, and the fields that several kinds share.
 
-use crate::path::{self, PathSet, Pattern, glob};
+use crate::path::{Entry, PathSet, Pattern, RelPath};
 use crate::refusal::{Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::{PlaceKind, Refusal, Site, lone_command};
 use serde::Deserialize;
@@ -148,26 +148,25 @@ pub fn texts(value: &Value) -> Vec<&str> {
 
 /// Turns `/home/dev/project/data` into `/data`. Models often write the whole path, which would never match.
 pub fn project_relative(written: &str, site: &Site) -> String {
-    site.relative(written).map_or_else(|| written.to_owned(), |relative| format!("/{relative}"))
+    let (sign, path) = written.strip_prefix('!').map_or(("", written), |path| ("!", path));
+    site.relative(path).map_or_else(|| written.to_owned(), |relative| format!("{sign}/{relative}"))
 }
 
 /// Whether the disk shows that a pattern matches nothing.
 pub fn is_unmatched(written: &str, site: &Site) -> bool {
-    let pattern = Pattern::new(&project_relative(written, site));
-    let (base, rest) = glob::split(&pattern.glob);
-    let missing = |path: &str| {
-        site.disk.locate(&path::join(site.root, path)).map(|place| place.kind == PlaceKind::Missing)
+    let (pattern, root) = (Pattern::new(&project_relative(written, site)), site.root_path());
+    let (base, rest) = pattern.glob.split();
+    let missing = |path: &RelPath| {
+        site.disk.locate(root.join(path).as_str()).map(|place| place.kind == PlaceKind::Missing)
     };
     if pattern.negated || rest.is_empty() {
-        return !pattern.negated && missing(base) == Some(true);
+        return !pattern.negated && missing(&base) == Some(true);
     }
-    if rest.strip_prefix("**/").is_some_and(|name| missing(&path::join(base, name)) == Some(false))
-    {
+    if pattern.as_path().is_some_and(|path| missing(&path) == Some(false)) {
         return false;
     }
-    site.disk.list(&path::join(site.root, base), SEARCH_DEPTH).is_some_and(|names| {
-        !names.iter().any(|name| {
-            pattern.matches(&path::composed(&path::join(base, name)), name.ends_with('/'))
-        })
+    site.disk.list(root.join(&base).as_str(), SEARCH_DEPTH).is_some_and(|names| {
+        let mut entries = names.iter().map(|name| Entry::listed(&base, name));
+        !entries.any(|entry| pattern.matches(&entry.path, entry.is_folder))
     })
 }

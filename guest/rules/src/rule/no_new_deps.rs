@@ -36,13 +36,14 @@ impl RuleKind for NoNewDeps {
             Fact::Message(_) | Fact::Repository { .. } | Fact::Uninstall => false,
         });
         installed.map(Breach::noted).or_else(|| {
-            effects.changes().filter(|touch| !site.is_scratch(&touch.files.text)).find_map(
-                |touch| {
+            effects
+                .changes()
+                .filter(|touch| !site.is_scratch(touch.files.path().as_str()))
+                .find_map(|touch| {
                     let name = manifest::added(touch, Some(site)).into_iter().next()?;
-                    let manifest = Some(site.target(&touch.files.text));
+                    let manifest = Some(site.target(touch.files.path().as_str()));
                     Some(Breach::new(&touch.origin, Deed::AddsPackage { name, manifest }))
-                },
-            )
+                })
         })
     }
 

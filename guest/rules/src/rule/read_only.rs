@@ -38,7 +38,7 @@ impl RuleKind for ReadOnly {
             Fact::Repository { folder, .. } => folder.starts_with('/') && !site.is_scratch(folder),
         });
         changed
-            .map(|touch| Breach::touching(touch, &touch.files.text, site))
+            .map(|touch| Breach::touching(touch, touch.files.path().as_str(), site))
             .or_else(|| noted.map(Breach::noted))
     }
 

@@ -1,13 +1,8 @@
 //! Verdicts that depend on what is on disk.
 
-use crate::support::{MemoryDisk, breach, call, rule, site, verdict};
-use intent_review_rules::rule::Rule;
+use crate::support::{MemoryDisk, breach, call, paths, rule, site, verdict};
 use intent_review_rules::{Action, Site};
 use serde_json::json;
-
-fn paths(kind: &str, paths: &[&str]) -> Rule {
-    rule(json!({"kind": kind, "paths": paths}))
-}
 
 #[test]
 fn a_symlink_to_a_protected_file_is_that_file() {

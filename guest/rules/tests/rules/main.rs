@@ -6,6 +6,7 @@ mod disk;
 mod fuzz;
 mod kinds;
 mod limits;
+mod literal;
 mod powershell;
 mod schema;
 mod support;

@@ -3,7 +3,7 @@
 use intent_review_rules::breach::Breach;
 use intent_review_rules::rule::Rule;
 use intent_review_rules::{Action, Call, Disk, Effects, NoDisk, Place, PlaceKind, Site, analyse};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -99,6 +99,10 @@ pub fn call(action: Action) -> Call {
 #[allow(clippy::unwrap_used)]
 pub fn rule(json: Value) -> Rule {
     Rule::parse(&json).unwrap()
+}
+
+pub fn paths(kind: &str, paths: &[&str]) -> Rule {
+    rule(json!({"kind": kind, "paths": paths}))
 }
 
 #[allow(clippy::unwrap_used)]

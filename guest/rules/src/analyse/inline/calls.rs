@@ -187,7 +187,7 @@ impl<'c> Reader<'_, '_, 'c> {
                 return first.clone();
             }
             (Kind::Text, "split") if items.is_empty() => {
-                return Value::new(Kind::List, receiver.text().split());
+                return Value::new(Kind::List, receiver.text().words());
             }
             (_, "input" | "FileInput") if owner == "fileinput" => {
                 let in_place = items
@@ -262,7 +262,7 @@ impl<'c> Reader<'_, '_, 'c> {
                     first.words.iter().map(|glob| Word::pattern(&glob.text)).collect(),
                 );
             }
-            Does::ChangeFolder => self.analysis.change_folder(&first.text().text),
+            Does::ChangeFolder => self.analysis.move_to(&first.text()),
         }
         Value { name: "_", ..Value::default() }
     }
@@ -284,9 +284,9 @@ impl<'c> Reader<'_, '_, 'c> {
             "open" => return self.open(path, &text),
             "resolve" | "absolute" | "expanduser" => return path.clone(),
             "joinpath" => return Value::new(Kind::Path, path.joined("/", first)),
-            "glob" => return each(&|folder| Word::pattern(&path::join(&folder.text, &text))),
+            "glob" => return each(&|folder| folder.join(&Word::pattern(&text))),
             "rglob" => return each(&|folder| folder.below(&text)),
-            "iterdir" => return each(&|folder| Word::pattern(&path::join(&folder.text, "*"))),
+            "iterdir" => return each(&|folder| folder.join(&Word::pattern("*"))),
             "with_name" => {
                 return each(&|file| Word::new(path::join(path::parent(&file.text), &text)));
             }

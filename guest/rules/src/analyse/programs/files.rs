@@ -79,9 +79,7 @@ fn transfer(analysis: &mut Analysis, call: &Invocation) {
             || source.text == "."
             || (call.name == "rsync" && source.text.ends_with('/'));
         let destination = match () {
-            () if merges || args.has(&["-T", "--no-target-directory"]) => {
-                source.with_text(&target.text)
-            }
+            () if merges || args.has(&["-T", "--no-target-directory"]) => source.moved_to(target),
             () => destination(&source, target, folder.is_some() || sources.len() > 1),
         };
         let text = if call.name == "ln" || !is_local(&source) {
@@ -131,14 +129,7 @@ pub fn destination(source: &Word, target: &Word, into_folder: bool) -> Word {
         || (!target_name.contains(['.', UNKNOWN])
             && !target.wild
             && (source.wild || name.contains('.')));
-    if is_folder {
-        Word {
-            wild: source.wild || target.wild,
-            ..source.with_text(path::join(&target.text, name))
-        }
-    } else {
-        target.clone()
-    }
+    if is_folder { source.moved_to(target).join(&source.with_text(name)) } else { target.clone() }
 }
 
 fn attributes(analysis: &mut Analysis, call: &Invocation) {

@@ -103,16 +103,16 @@ impl Query<'_> {
         }
         // In `-path`, a wildcard also matches a slash.
         let of_path = |glob: &&str| {
-            let glob = glob
-                .strip_prefix("*/")
-                .map_or((*glob).to_owned(), |rest| path::join(&start.text, &format!("**/{rest}")));
-            Word { wild: true, ..start.with_text(glob.strip_suffix("/*").unwrap_or(&glob)) }
+            let files = match glob.strip_prefix("*/") {
+                Some(rest) => start.below(rest),
+                None => start.moved_to(&Word::pattern(glob)),
+            };
+            files.with_text(files.text.strip_suffix("/*").unwrap_or(&files.text))
         };
         let of_name = |folder: &Word, name: &str| {
             let name =
                 if self.unseen { name.replace('*', &UNKNOWN.to_string()) } else { name.to_owned() };
-            let shallow = Word { wild: true, ..folder.with_text(path::join(&folder.text, &name)) };
-            if self.shallow { shallow } else { folder.below(&name) }
+            if self.shallow { folder.join(&Word::pattern(&name)) } else { folder.below(&name) }
         };
         let unnamed = [if self.folders_only { "\u{1}" } else { "*" }];
         let names = if self.names.is_empty() { &unnamed } else { self.names.as_slice() };

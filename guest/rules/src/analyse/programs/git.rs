@@ -5,8 +5,8 @@ use super::{Args, Invocation, Program, files, program};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{self, Read, Remove, Write};
 use crate::effects::{Fact, Word, joined};
-use crate::path::{self, glob};
 use crate::text::UNKNOWN;
+use crate::{Site, path};
 
 const GLOBAL: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
 
@@ -111,9 +111,7 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
     let Some((subcommand, rest)) = rest.split_first() else { return Word::unknown() };
     let (name, args) = (subcommand.text.as_str(), Args::parse(rest, valued(&subcommand.text)));
     analysis.child(None, |analysis| {
-        global
-            .values(&["-C", "--work-tree"])
-            .for_each(|folder| analysis.change_folder(&folder.text));
+        global.values(&["-C", "--work-tree"]).for_each(|folder| analysis.move_to(folder));
         if let Some(script) = inner_script(name, &args, rest) {
             let given = analysis.given;
             analysis.child_script(&script);
@@ -177,13 +175,13 @@ fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
         match operand.text.split_once(':') {
             Some((_, file)) if file.starts_with("./") => analysis.read(&Word::new(file)),
             Some((_, file)) => analysis.read(&Word::new(path::join(analysis.site.root, file))),
-            None => drop(analysis.touch(Read, &pathspec(operand), true)),
+            None => drop(analysis.touch(Read, &pathspec(analysis.site, operand), true)),
         }
     }
     let within = |paths: Vec<Word>, names: &str| {
         let each = paths
             .iter()
-            .map(pathspec)
+            .map(|spec| pathspec(analysis.site, spec))
             .map(|path| if path::has_extension(&path.text) { path } else { path.below(names) });
         Word::listing(&each.collect::<Vec<_>>())
     };
@@ -234,7 +232,7 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
             (None, Some((first, rest))) if !args.has(&["-b", "-B", "--orphan"]) => {
                 touch(analysis, Write, rest, args);
                 let is_path = looks_like_a_path(&first.text);
-                if let Some(touch) = analysis.touch(Write, &pathspec(first), true) {
+                if let Some(touch) = analysis.touch(Write, &pathspec(analysis.site, first), true) {
                     touch.if_present = !is_path;
                 }
             }
@@ -298,18 +296,20 @@ fn touch(analysis: &mut Analysis, access: Access, pathspecs: &[Word], args: &Arg
     pathspecs.iter().filter_map(excluded).for_each(|glob| filter.leave_out(&glob));
     args.values(&["-e", "--exclude"]).for_each(|glob| filter.leave_out(&glob.text));
     for spec in pathspecs.iter().filter(|spec| excluded(spec).is_none()) {
-        let mut files = pathspec(spec);
+        let mut files = pathspec(analysis.site, spec);
         files.append(&filter);
         analysis.touch(access, &files, true);
     }
 }
 
 /// A glob that git expands itself matches at any depth.
-fn pathspec(word: &Word) -> Word {
-    match glob::split(&word.text) {
-        (folder, names) if !word.wild && names.contains('*') => Word::new(folder).below(names),
-        _ => word.clone(),
-    }
+fn pathspec(site: &Site, word: &Word) -> Word {
+    // A star in the name of the project's own folder is not a wildcard.
+    let own = path::within(site.root, &word.text).unwrap_or(&word.text);
+    let Some(star) = own.find('*').filter(|_| !word.wild) else { return word.clone() };
+    let name_start = own.split_at(star).0.rfind('/').map_or(0, |slash| slash + 1);
+    let (folder, names) = word.text.split_at(word.text.len() - own.len() + name_start);
+    Word::pattern(folder).below(names)
 }
 
 /// Whether an operand of `checkout` is a path by its spelling. `v1.2` and `release/2.x` are not.

@@ -5,7 +5,7 @@ use super::{Invocation, Program, program};
 use crate::analyse::Analysis;
 use crate::effects::Access::Read;
 use crate::effects::{Word, joined};
-use crate::path::{self, glob};
+use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
@@ -195,9 +195,9 @@ pub fn some_of(names: &Word) -> Word {
             Word::unknown()
         };
     }
-    let vague = |name: &Word| match glob::split(&name.text).0 {
+    let vague = |name: &Word| match name.literal_folder().as_str() {
         "" => Word::new(format!("./{UNKNOWN}")),
-        folder => Word::new(format!("{folder}/{UNKNOWN}")),
+        folder => Word::new(path::join(folder, &UNKNOWN.to_string())),
     };
     Word::listing(&names.lines().iter().filter(|name| name.wild).map(vague).collect::<Vec<_>>())
 }

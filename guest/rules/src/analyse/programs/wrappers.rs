@@ -88,7 +88,7 @@ pub fn run_for_each(analysis: &mut Analysis, command: &[Word], placeholder: &str
             filled.push(if count == 0 {
                 word.clone()
             } else {
-                name.with_text(word.text.replace(placeholder, &name.text))
+                name.mixed(word, word.text.replace(placeholder, &name.text))
             });
         }
         analysis.run(&filled, &Word::unknown());
@@ -149,7 +149,7 @@ fn feed(analysis: &mut Analysis, options: &Args, command: &[Word], input: &Word)
     let names = if options.has(&["-0", "-d", "--null", "--delimiter"]) {
         input.lines()
     } else {
-        input.split()
+        input.words()
     };
     analysis.run_wrapped(&[command, &names].concat(), &Word::unknown())
 }

@@ -20,29 +20,31 @@ impl Unquoter {
         self.open != Some('\'') && opens && literal.ends_with(')')
     }
 
+    /// Adds one literal part to `word`, without its quotes. Only a wildcard outside quotes makes the word a glob.
     pub fn push(&mut self, literal: &str, word: &mut Word) {
-        let mut characters = literal.chars().peekable();
+        let (mut characters, mut plain) = (literal.chars().peekable(), Word::default());
         while let Some(c) = characters.next() {
             match (self.open, c) {
                 (None, '\'' | '"') => (self.open, self.quoted) = (Some(c), true),
                 (Some(open), _) if open == c => self.open = None,
-                (None, '\\') => word.text.extend(characters.next()),
+                (None, '\\') => plain.text.extend(characters.next()),
                 (Some('"'), '\\') => {
-                    word.text.push(
+                    plain.text.push(
                         characters
                             .next_if(|next| matches!(next, '$' | '`' | '"' | '\\'))
                             .unwrap_or(c),
                     );
                 }
-                (None, '*' | '?' | '[') => {
-                    if c != '[' || characters.peek().is_some_and(|next| !matches!(next, '[' | ']'))
-                    {
-                        (word.wild, word.skips_hidden) = (true, true);
-                    }
-                    word.text.push(c);
+                (None, '[') if characters.peek().is_none_or(|next| matches!(next, '[' | ']')) => {
+                    plain.text.push(c)
                 }
-                _ => word.text.push(c),
+                (None, '*' | '?' | '[') => {
+                    word.append(&std::mem::take(&mut plain));
+                    word.append(&Word { wild: true, skips_hidden: true, ..Word::new(c) });
+                }
+                _ => plain.text.push(c),
             }
         }
+        word.append(&plain);
     }
 }

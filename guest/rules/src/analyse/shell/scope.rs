@@ -9,6 +9,8 @@ use std::rc::Rc;
 pub struct Scope {
     /// Absolute, or unknown.
     pub cwd: Rc<str>,
+    /// The names in `cwd` that are globs, as after `cd */`. Every other name in it is literal.
+    pub wild_folders: Rc<[String]>,
     pub previous_cwd: Rc<str>,
     pub pushed_folders: Rc<[Rc<str>]>,
     /// `$0`, `$1` and so on.
@@ -25,6 +27,7 @@ impl Scope {
     pub fn new(cwd: &str) -> Self {
         Self {
             cwd: cwd.into(),
+            wild_folders: Rc::new([]),
             previous_cwd: UNKNOWN.to_string().into(),
             pushed_folders: Rc::new([]),
             arguments: Rc::new([]),

@@ -219,7 +219,7 @@ impl<'n> Shell<'_, '_, 'n> {
                 let names = Args::parse(rest, &["-d", "-n", "-N", "-p", "-t", "-u"]).operands;
                 let line = stdin.first_line().or_some_file();
                 let mut values =
-                    if names.len() == 1 { vec![line] } else { line.split() }.into_iter();
+                    if names.len() == 1 { vec![line] } else { line.words() }.into_iter();
                 for name in names {
                     variables.set(&name.text, vec![values.next().unwrap_or_else(Word::unknown)]);
                 }
@@ -231,11 +231,11 @@ impl<'n> Shell<'_, '_, 'n> {
     fn change_folder(&mut self, rest: &[Word], push: bool) {
         let from = self.analysis.scope.cwd.clone();
         let folder = match Args::parse(rest, &[]).operands.pop() {
-            Some(folder) if folder.text == "-" => self.analysis.scope.previous_cwd.to_string(),
-            Some(folder) => folder.text,
-            None => self.with_home("~"),
+            Some(folder) if folder.text == "-" => Word::new(&*self.analysis.scope.previous_cwd),
+            Some(folder) => folder,
+            None => Word::new(self.with_home("~")),
         };
-        self.analysis.change_folder(&folder);
+        self.analysis.move_to(&folder);
         let scope = &mut self.analysis.scope;
         if push {
             let folders = std::iter::once(&from).chain(scope.pushed_folders.iter());

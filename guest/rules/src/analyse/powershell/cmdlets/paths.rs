@@ -152,7 +152,7 @@ fn within(folder: &Word, names: &Word, at_any_depth: bool) -> Word {
     if at_any_depth {
         return folder.below(&names.text);
     }
-    Word { wild: true, ..folder.with_text(path::join(&folder.text, &names.text)) }
+    folder.join(&Word::pattern(&names.text))
 }
 
 fn children(shell: &mut PowerShell, call: &Use) -> Value {
