@@ -1,11 +1,12 @@
 //! What the host has said about the world outside our folder, and what it has yet to be asked.
 //!
-//! Looking up a fact that is not there notes the question and gives `None`. Code carries on as if
-//! it were unavailable; the engine then throws that result away and puts the questions.
+//! Looking up a fact that is not known yet notes the question and gives `None`. The code carries on
+//! as if the fact were unavailable. The engine then throws that result away and asks the host.
 
 use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
-use intent_review_rules::{Disk, Place, PlaceKind, Site, Table};
+use intent_review_rules::{Disk, Place, PlaceKind, Site};
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Folders that tools fill, which are not searched for protected files or glob matches.
 const GENERATED: [&str; 7] =
@@ -16,24 +17,24 @@ const MAX_DISK_QUESTIONS: usize = 4_000;
 
 pub struct Facts<'a> {
     pub situation: &'a Situation,
-    answers: Table<&'a Fact>,
-    asked: RefCell<Table<()>>,
+    answers: BTreeMap<&'a str, &'a Fact>,
+    asked: RefCell<BTreeSet<String>>,
     open: RefCell<Vec<Question>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(situation: &'a Situation) -> Self {
-        let mut answers = Table::default();
-        for answer in &situation.answers {
-            answers.insert(answer.key.as_str(), &answer.fact);
-        }
+        let answers = situation.answers.iter().map(|one| (one.key.as_str(), &one.fact)).collect();
         Self { situation, answers, asked: RefCell::default(), open: RefCell::default() }
     }
 
-    /// `key` must tell this need from every other.
+    /// The answer to a question, if the host has given it. Each need must have its own `key`.
     pub fn ask(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a Fact> {
         let known = self.answers.get(key.as_str()).copied();
-        if known.is_none() && !self.situation.last_round && self.asked.borrow_mut().add(&key) {
+        if known.is_none()
+            && !self.situation.last_round
+            && self.asked.borrow_mut().insert(key.clone())
+        {
             self.open.borrow_mut().push(Question { key, need: need() });
         }
         known
@@ -53,8 +54,8 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// No question is open, so what was worked out so far stands. Check it before asking for
-    /// anything slow, or anything that has an effect.
+    /// Whether every question so far has been answered, so that the results so far are final.
+    /// Check this before asking for anything that is slow or that changes something.
     pub fn complete(&self) -> bool {
         self.open.borrow().is_empty()
     }

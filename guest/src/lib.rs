@@ -1,25 +1,39 @@
 //! Every decision that intent-review makes, and the stored format.
 //!
-//! `machine` is pure: it turns a `World`, an event and the time into a verdict and a changed
-//! `World`. `engine` loads and saves around it through a [`Folder`], which is WASI's file system in
-//! the component and memory in tests.
+//! Start reading at `pipeline`, which lists the checks for each event in their order. It is pure:
+//! it turns the state, an event and the time into a verdict and a new state. `engine` loads and
+//! saves around it through a [`Folder`], which is WASI's file system in the component and memory
+//! in the tests. Only `messages` holds English.
 
+mod agent_command;
+mod call;
+mod changes;
 mod commands;
 #[cfg(target_arch = "wasm32")]
 mod component;
+mod constraints;
+mod context;
+mod delivery;
+mod duties;
+mod enforce;
 mod engine;
 mod facts;
-mod fields;
-mod machine;
-mod secret;
+mod folder;
+mod gate;
+mod input;
+mod messages;
+mod pause;
+mod pipeline;
+mod sessions;
 mod state;
 mod store;
 mod sweep;
+mod tasks;
 mod text;
 
 pub use commands::run;
 pub use engine::{decide, idle};
-pub use store::folder::{Folder, IoError};
+pub use folder::{Folder, IoError};
 
 #[allow(unsafe_code, clippy::all, reason = "generated code that crosses the component boundary")]
 mod bindings {

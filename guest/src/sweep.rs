@@ -1,19 +1,19 @@
-//! Clean-up. Each new session looks over a few old ones, so disk use stays bounded unattended.
+//! Cleans up old sessions. Each new session looks over a few old ones, so the folder stays small
+//! without anyone attending to it.
 
 use crate::facts::Facts;
-use crate::state::{DAY, Owner, Session, World};
-use crate::store::folder::{Folder, names};
+use crate::folder::{Folder, names};
+use crate::state::{DAY, Session, World};
 use crate::store::outline::encode_session;
 use crate::store::record::Slot;
 use crate::store::{PAUSED, SESSIONS};
 use crate::text::digest;
 use crate::wit::types::Need;
-use std::collections::BinaryHeap;
 
 const PER_START: usize = 8;
 const IDLE_MS: u64 = 7 * DAY;
 
-/// What to do to which sessions. It is planned first, because nothing may be saved while a
+/// Which sessions to remove and which to trim. This is planned first, because nothing may be saved while a
 /// question is open.
 #[derive(Default)]
 pub struct Sweep {
@@ -25,8 +25,8 @@ impl Sweep {
     /// Folders are named by hash, so those that follow our own are a fair sample.
     pub fn some(folder: &dyn Folder, world: &World, facts: &Facts) -> Self {
         let own = digest(&[&world.session.id]);
-        let mut keys =
-            BinaryHeap::from(names(folder, SESSIONS).unwrap_or_default()).into_sorted_vec();
+        let mut keys = names(folder, SESSIONS).unwrap_or_default();
+        keys.sort_unstable();
         keys.retain(|key| *key != own);
         let after = keys.partition_point(|key| *key < own);
         keys.rotate_left(after);
@@ -52,19 +52,18 @@ impl Sweep {
             let Ok(Some(session)) = slot.read::<Session>(folder) else { continue };
             let id = &session.id;
             let is_old = facts.situation.now.saturating_sub(session.active) > IDLE_MS;
-            if !slot.damaged.is_empty() || !is_old && (!eager || world.roster.is_live(id, facts)) {
+            if !slot.damaged.is_empty() || !is_old && (!eager || world.list.is_live(id, facts)) {
                 continue;
             }
-            let matters =
-                session.constraints.iter().any(|constraint| constraint.owner != Owner::Project)
-                    || !session.reviews.pending.is_empty()
-                    || session.imported
-                    || slot.names.iter().any(|name| name == PAUSED)
-                    || world.project.tasks_of(id).next().is_some();
+            let matters = session.constraints.iter().any(|constraint| !constraint.is_pinned())
+                || !session.reviews.pending.is_empty()
+                || session.imported
+                || slot.names.iter().any(|name| name == PAUSED)
+                || world.project.tasks_of(id).next().is_some();
             let resumable = || {
                 facts.flag(format!("resumable {id}"), || Need::Resumable(id.clone())) != Some(false)
             };
-            if !matters || is_old && !resumable() && !world.roster.is_live(id, facts) {
+            if !matters || is_old && !resumable() && !world.list.is_live(id, facts) {
                 facts.ask(format!("forget {id}"), || Need::Forget(id.clone()));
                 sweep.remove.push(slot);
             } else if is_old && !session.log.is_empty() {

@@ -4,9 +4,6 @@ use intent_review_rules::composed;
 use sha2::{Digest, Sha256};
 use std::fmt::Write;
 
-/// Begins everything that the model is told.
-pub const MARK: &str = "[intent-review]";
-
 /// SHA-256, in hex, of the parts joined by NUL.
 pub fn digest(parts: &[&str]) -> String {
     let mut hasher = Sha256::new();
@@ -23,13 +20,14 @@ pub fn short_digest(parts: &[&str]) -> String {
     hex
 }
 
-/// Proof that the holder of `key` vouched for `text`. The key comes last too, so that a seal
-/// cannot be extended to a longer text.
-pub fn seal(key: &str, text: &str) -> String {
+/// Proof that the holder of `key` vouched for `text`. The key also comes last, so that nobody can
+/// turn a signature into that of a longer text.
+pub fn signature(key: &str, text: &str) -> String {
     digest(&[key, text, key])
 }
 
-/// The form in which quotes are compared: no spacing, one quote mark, one Unicode form.
+/// The form in which quotes are compared. It has no spacing, one kind of quote mark, and composed
+/// characters, because models change all three when they copy text.
 pub fn comparable(text: &str) -> String {
     let unseen = |c: &char| {
         c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
@@ -40,8 +38,7 @@ pub fn comparable(text: &str) -> String {
     composed(text).chars().filter(|c| !unseen(c)).map(mark).collect()
 }
 
-/// Korean and Japanese input methods can type ASCII at full width. This is the part of NFKC that
-/// matters here; the rest would add 60 KB of tables.
+/// Korean and Japanese input methods can type ASCII at full width.
 fn narrow(c: char) -> char {
     if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c }
 }
@@ -105,8 +102,4 @@ pub fn take_page(text: &mut String, room: usize, must_advance: bool) -> String {
     };
     let end = text[..limit].rfind('\n').map_or(if must_advance { limit } else { 0 }, |at| at + 1);
     text.drain(..end).collect()
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -9,7 +9,6 @@ mod analyse;
 pub mod breach;
 mod call;
 mod changed;
-mod compat;
 mod describe;
 mod effects;
 mod judge;
@@ -23,10 +22,8 @@ mod wording;
 pub use analyse::analyse;
 pub use analyse::shell::{Lone, lone_command};
 pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
-// These shadow the names that the globs below export. The line goes when `compat.rs` does.
 pub use breach::*;
 pub use changed::ChangedFiles;
-pub use compat::{Breach, Effect, Rule, Table, judge, tampering};
 pub use effects::{Effects, TooLarge};
 pub use judge::success::proves;
 pub use path::PathSet;

@@ -1,56 +1,53 @@
 //! Judges a call without changing anything.
 
-use super::constraints::{bad_rule, rule_values};
+use super::constraints::given_rules;
 use super::{Outcome, Run};
-use crate::machine::enforce;
-use crate::state::Constraint;
+use crate::enforce;
+use crate::messages::{Denial, NO_BREACH, coverage, explain};
+use crate::state::{Constraint, Session};
 use crate::wit::commands::{Judgement, Trial};
 use crate::wit::types::{Level, Ruling};
-use intent_review_rules::Effect;
+use intent_review_rules::Severity;
 
 impl Run<'_> {
     pub(super) fn check(&self, trial: &Trial) -> Outcome<Judgement> {
         let site = self.facts.site(trial.home.as_deref(), &trial.scratch_folders);
-        let (constraints, satisfied) = if trial.rules.is_empty() {
+        let session = if trial.rules.is_empty() {
             self.in_force()?
         } else {
-            let rules = Constraint::parse_rules(&rule_values(&trial.rules)?).map_err(bad_rule)?;
+            let rules = given_rules(&trial.rules)?;
             let mut given = Constraint { id: "given".into(), rules, ..Constraint::default() };
             given.settle_rules(&site);
-            given.text = given.coverage();
-            (vec![given], Vec::new())
+            given.text = coverage(&given);
+            Session { constraints: vec![given], ..Session::default() }
         };
-        let effects = match enforce::analyse(&trial.call, &site) {
+        let denied = |denial: Denial| Ruling { level: Level::Deny, reason: denial.words(&session) };
+        let effects = match enforce::effects(&trial.call, true, &site) {
             Ok(effects) => effects,
-            Err(reason) => {
-                return Ok(Judgement {
-                    ruling: Ruling { level: Level::Deny, reason },
-                    effects: Vec::new(),
-                });
-            }
+            Err(denial) => return Ok(Judgement { ruling: denied(denial), effects: Vec::new() }),
         };
-        let findings =
-            enforce::findings(&constraints, &satisfied, &trial.call, &effects, &site, self.facts);
-        let (level, reason) = match (
-            enforce::tampering(&effects, &site),
-            findings.first().map(|finding| finding.effect),
-        ) {
-            (Some(reason), _) => (Level::Deny, reason),
-            (None, None) => (Level::Pass, "No rule is broken.".to_owned()),
-            (None, Some(Effect::Warn)) => (Level::Warn, enforce::explain(&findings)),
-            (None, Some(Effect::Ask)) => (Level::Ask, enforce::explain(&findings)),
-            (None, Some(Effect::Deny)) => (Level::Deny, enforce::explain(&findings)),
-        };
-        Ok(Judgement { ruling: Ruling { level, reason }, effects: effects.describe(&site) })
+        let ruling = enforce::refuse_tampering(&effects, &site).map_or_else(denied, |()| {
+            let (call, satisfied, facts) = (&trial.call, &session.satisfied[..], self.facts);
+            let trial = enforce::Trial { call, effects: &effects, satisfied, site, facts };
+            let findings = trial.findings(&session.constraints);
+            let level = match findings.first().map(|finding| finding.severity) {
+                None => return Ruling { level: Level::Pass, reason: NO_BREACH.into() },
+                Some(Severity::Warn) => Level::Warn,
+                Some(Severity::Ask) => Level::Ask,
+                Some(Severity::Deny) => Level::Deny,
+            };
+            Ruling { level, reason: explain(&findings) }
+        });
+        Ok(Judgement { ruling, effects: effects.describe(&site) })
     }
 
-    /// The session's constraints and what it has satisfied; before any session, the pinned ones.
-    fn in_force(&self) -> Outcome<(Vec<Constraint>, Vec<String>)> {
+    /// The session that the command is about. Before there is any, it is one with just the pins.
+    fn in_force(&self) -> Outcome<Session> {
         let project = self.view(None)?;
         if self.candidates(&project)?.is_empty() {
-            return Ok((project.config.pinned, Vec::new()));
+            let constraints = project.settings.pins().cloned().collect();
+            return Ok(Session { constraints, ..Session::default() });
         }
-        let session = self.view(Some(&self.session()?))?.session.into_inner();
-        Ok((session.constraints, session.satisfied))
+        Ok(self.view(Some(&self.session()?))?.session)
     }
 }

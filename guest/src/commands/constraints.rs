@@ -1,211 +1,159 @@
 //! The user's own changes to constraints.
 
 use super::{Outcome, Run};
-use crate::fields::{Fields, items};
-use crate::machine::copy_constraints;
-use crate::state::config::CONSTRAINT_KEYS;
-use crate::state::config_text::{with_entry, without_entry};
+use crate::constraints;
+use crate::input::config_text::{Section, with_entry, without_entry};
+use crate::input::{WrittenConstraint, items, parse_rules, read};
+use crate::messages::{Change, Completed, Fault, Logged, Mistake, Outbox, Refusal};
 use crate::state::{Constraint, Lineage, Owner, Session, Undo, World};
-use crate::store::{problem, trust};
-use crate::text::excerpt;
-use crate::wit::commands::{NewConstraint, Problem};
-use serde_json::{Value, json};
+use crate::store::trust;
+use crate::wit::commands::NewConstraint;
+use intent_review_rules::Rule;
+use serde_json::json;
 
-/// The rules in texts that each hold one, or a list.
-pub(super) fn rule_values(texts: &[String]) -> Outcome<Vec<Value>> {
+/// The rules in texts that each hold one rule, or a list of them.
+pub(super) fn given_rules(texts: &[String]) -> Outcome<Vec<Rule>> {
     let mut rules = Vec::new();
     for text in texts {
-        let parsed = serde_json::from_str(text)
-            .map_err(|error| bad_rule(format!("a rule is not valid JSON: {error}")))?;
+        let not_json = |error: serde_json::Error| Mistake::RuleIsNotJson(error.to_string());
+        let parsed = serde_json::from_str(text).map_err(not_json).map_err(Refusal::BadRule)?;
         rules.extend_from_slice(items(&parsed));
     }
-    Ok(rules)
-}
-
-pub(super) fn bad_rule(cause: String) -> Problem {
-    problem(cause, r#"a rule looks like {"kind": "protect-path", "paths": ["data/orders.csv"]}"#)
-}
-
-pub(super) fn bad_config(cause: String) -> Problem {
-    problem(
-        format!(".intent-review/config.toml: {cause}"),
-        "mend it, run `intent-review trust`, then try again",
-    )
-}
-
-fn unknown(id: &str) -> Problem {
-    problem(
-        format!("there is no constraint `{}`", excerpt(id, 64)),
-        "`intent-review status` lists the ids",
-    )
-}
-
-fn taken(id: &str) -> Problem {
-    problem(format!("the id `{id}` is taken"), "choose another, or leave it out")
+    parse_rules(&rules).map_err(Refusal::BadRule)
 }
 
 impl Run<'_> {
     pub(super) fn add_constraint(&self, new: &NewConstraint) -> Outcome {
-        let rules = Constraint::parse_rules(&rule_values(&new.rules)?).map_err(bad_rule)?;
+        let rules = given_rules(&new.rules)?;
         let id = new.id.as_deref().unwrap_or("new");
         let entry =
             json!({"id": id, "text": new.text, "category": new.category, "strength": new.strength});
-        let parsed =
-            Fields::of(&entry, &CONSTRAINT_KEYS).and_then(|fields| Constraint::parse(&fields));
-        let mut constraint = Constraint {
-            rules,
-            owner: Owner::User,
-            ..parsed.map_err(|cause| problem(cause, "correct it and try again"))?
-        };
-        let warning = constraint.settle_rules(&self.facts.site(None, &[]));
+        let written: WrittenConstraint = read(&entry)?;
+        let mut constraint = Constraint { rules, owner: Owner::User, ..written.to_new()? };
+        let unmatched = constraint.settle_rules(&self.facts.site(None, &[]));
+        let chosen_id = new.id.as_ref().map(|_| constraint.id.clone());
         if new.pin {
-            return Ok(self.pin(&constraint, new.id.as_deref())? + &warning);
+            return Ok(Completed::Added(Box::new(self.pin(&constraint, chosen_id)?), unmatched));
         }
-        self.update(Some(&self.session()?), &|world| {
-            let session = &mut *world.session;
-            let id = new.id.clone().unwrap_or_else(|| session.free_id("u"));
+        self.update(Some(&self.session()?), &|World { session, .. }, out| {
+            let id = chosen_id.clone().unwrap_or_else(|| session.free_id("u"));
             if session.constraint(&id).is_some() {
-                return Err(taken(&id));
+                return Err(Refusal::IdTaken(id));
             }
             if session.constraints.len() >= Session::MAX_CONSTRAINTS {
-                return Err(problem(
-                    format!("a session holds at most {} constraints", Session::MAX_CONSTRAINTS),
-                    "remove one first",
-                ));
+                return Err(Refusal::TooManyConstraints);
             }
             let constraint = Constraint { id: id.clone(), ..constraint.clone() };
-            let line = constraint.for_user("added");
-            session.put(constraint);
+            session.put(constraint.clone());
             session.remember(Undo { remove: vec![id], ..Undo::default() });
-            Ok(self.logged(world, vec![line]) + &warning)
+            let change = Change::Added(constraint);
+            out.log(Logged::ByCommand(change.clone()));
+            Ok(Completed::Added(Box::new(change), unmatched.clone()))
         })
     }
 
     pub(super) fn remove_constraint(&self, id: &str) -> Outcome {
-        if let Some(pin) = self.view(None)?.config.pinned.iter().find(|pin| pin.id == id) {
-            trust::edit(self.folder, self.facts.situation, &|text, _| {
-                without_entry(text, "constraint", "id", id).map_err(bad_config)
+        if let Some(pin) = self.view(None)?.settings.pins().find(|pin| pin.id == id) {
+            trust::edit(self.folder, self.facts.situation, |text, _| {
+                without_entry(text, Section::Constraint, id).map_err(Fault::ConfigIsWrong)
             })?;
-            return Ok(format!("unpinned {id}: {}", excerpt(&pin.text, 200)));
+            return Ok(Completed::Changes(vec![Change::Unpinned(pin.clone())]));
         }
-        self.update(Some(&self.session()?), &|world| {
-            let gone = world.session.take(id).ok_or_else(|| unknown(id))?;
-            let line = format!("removed {id}: {}", excerpt(&gone.text, 200));
-            world.session.remember(Undo { restore: vec![gone], ..Undo::default() });
-            Ok(self.logged(world, vec![line]))
+        self.update(Some(&self.session()?), &|World { session, .. }, out| {
+            let gone = session.take(id).ok_or_else(|| Refusal::NoSuchConstraint(id.to_owned()))?;
+            session.remember(Undo { restore: vec![gone.clone()], ..Undo::default() });
+            Ok(logged(vec![Change::Removed(gone)], out))
         })
     }
 
     pub(super) fn pin_constraint(&self, id: &str) -> Outcome {
         let session = self.session()?;
         let world = self.view(Some(&session))?;
-        let constraint = world.session.constraint(id).ok_or_else(|| unknown(id))?;
-        if constraint.owner == Owner::Project {
-            return Ok(format!("{id} is pinned already"));
+        let constraint = world.session.constraint(id);
+        let constraint = constraint.ok_or_else(|| Refusal::NoSuchConstraint(id.to_owned()))?;
+        if constraint.is_pinned() {
+            return Ok(Completed::PinnedAlready(id.to_owned()));
         }
-        let line = self.pin(constraint, None)?;
-        self.update(Some(&session), &|world| {
+        let change = self.pin(constraint, None)?;
+        self.update(Some(&session), &|world, _| {
             world.session.take(id);
-            Ok(line.clone())
+            Ok(Completed::Changes(vec![change.clone()]))
         })
     }
 
-    fn pin(&self, constraint: &Constraint, id: Option<&str>) -> Outcome {
+    /// Writes the constraint to `config.toml`, under this id or a free one.
+    fn pin(&self, constraint: &Constraint, id: Option<String>) -> Outcome<Change> {
         self.settled()?;
-        let config = trust::edit(self.folder, self.facts.situation, &|text, config| {
-            let id = id.map_or_else(|| Constraint::free_id("p", &config.pinned), String::from);
+        let mut config = trust::edit(self.folder, self.facts.situation, |text, config| {
+            let id = id.clone().unwrap_or_else(|| Constraint::free_id("p", &config.pinned));
             if config.pinned.iter().any(|pin| pin.id == id) {
-                return Err(taken(&id));
+                return Err(Refusal::IdTaken(id));
             }
-            let entry = json!({
-                "id": id,
-                "text": constraint.text,
-                "source_quote": Some(&constraint.source_quote).filter(|quote| !quote.is_empty()),
-                "category": constraint.category,
-                "strength": constraint.prefer.then_some("prefer"),
-                "rules": Some(&constraint.rules).filter(|rules| !rules.is_empty()),
-            });
-            with_entry(text, "constraint", &entry).map_err(bad_config)
+            let Constraint { source_quote, rules, .. } = constraint;
+            let entry = [
+                ("id", json!(id)),
+                ("text", json!(constraint.text)),
+                ("source_quote", json!(Some(source_quote).filter(|quote| !quote.is_empty()))),
+                ("category", json!(constraint.category)),
+                ("strength", json!(constraint.prefer.then_some(constraint.strength()))),
+                ("rules", json!(Some(rules).filter(|rules| !rules.is_empty()))),
+            ];
+            Ok(with_entry(text, Section::Constraint, &entry).map_err(Fault::ConfigIsWrong)?)
         })?;
-        Ok(config.pinned.last().map(|pin| pin.for_user("pinned")).unwrap_or_default())
+        Ok(Change::Pinned(config.pinned.pop().unwrap_or_default()))
     }
 
     pub(super) fn keep_constraints(&self, from: Option<&str>) -> Outcome {
         let left_behind = |world: &World| match &world.session.lineage {
             Some(Lineage::Cleared(before)) => Some(before.clone()),
-            _ => None,
+            Some(Lineage::UnknownParent) | None => None,
         };
         let session =
             self.session_where(&|world| from.is_none() && left_behind(world).is_some())?;
-        self.update(Some(&session), &|world| {
-            let nothing = || {
-                problem(
-                    "this session did not leave constraints behind by clearing",
-                    "name the session to copy them from",
-                )
+        self.update(Some(&session), &|world, out| {
+            let source = match from {
+                Some(name) => self.find(world, name)?,
+                None => left_behind(world).ok_or(Refusal::NothingWasLeftBehind)?,
             };
-            let source = from.map_or_else(
-                || left_behind(world).ok_or_else(nothing),
-                |name| self.find(world, name),
-            )?;
-            let undo = copy_constraints(&self.view(Some(&source))?.session, &mut world.session);
-            let lines: Vec<String> = undo
-                .remove
-                .iter()
-                .filter_map(|id| Some(world.session.constraint(id)?.for_user("kept")))
-                .collect();
-            world.session.remember(undo);
-            Ok(if lines.is_empty() {
-                "this session has them all already".to_owned()
-            } else {
-                self.logged(world, lines)
-            })
+            let copies = constraints::copy(&self.view(Some(&source))?.session, &mut world.session);
+            if copies.is_empty() {
+                return Ok(Completed::HasThemAll);
+            }
+            let remove = copies.iter().map(|copy| copy.id.clone()).collect();
+            world.session.remember(Undo { remove, ..Undo::default() });
+            Ok(logged(copies.into_iter().map(Change::Kept).collect(), out))
         })
     }
 
     pub(super) fn undo(&self) -> Outcome {
-        self.update(Some(&self.session()?), &|world| {
-            let session = &mut *world.session;
-            let nothing = || {
-                problem(
-                    "there is nothing to undo in this session",
-                    "to take back a pin, use `intent-review constraint remove ID`",
-                )
-            };
-            let undo = session.undo.pop().ok_or_else(nothing)?;
+        self.update(Some(&self.session()?), &|World { session, .. }, out| {
+            let undo = session.undo.pop().ok_or(Refusal::NothingToUndo)?;
             if undo.is_empty() {
-                return Ok("nothing was undone: the latest change was to the pinned constraints, which \
-                    `constraint remove ID` and `constraint add --pin` change. Undo again for the change before it."
-                    .to_owned());
+                return Ok(Completed::NothingUndone);
             }
-            let mut lines = Vec::new();
             let is_pinned = |session: &Session, id: &str| {
-                session.constraint(id).is_some_and(|own| own.owner == Owner::Project)
+                session.constraint(id).is_some_and(Constraint::is_pinned)
             };
-            for id in &undo.remove {
-                if is_pinned(session, id) {
-                    lines.push(format!("{id} is pinned, so it stays; `intent-review constraint remove {id}` removes it"));
-                    continue;
-                }
-                lines.push(session.take(id).map_or(format!("{id} was gone already"), |gone| {
-                    format!("removed {id}: {}", excerpt(&gone.text, 200))
-                }));
+            let mut changes = Vec::new();
+            for id in undo.remove {
+                changes.push(match is_pinned(session, &id) {
+                    true => Change::StaysPinned(id),
+                    false => session.take(&id).map_or(Change::GoneAlready(id), Change::Removed),
+                });
             }
             for mut constraint in undo.restore {
                 if is_pinned(session, &constraint.id) {
                     constraint.id = session.free_id("c");
                 }
-                lines.push(constraint.for_user("restored"));
-                session.put(constraint);
+                session.put(constraint.clone());
+                changes.push(Change::Restored(constraint));
             }
-            Ok(self.logged(world, lines))
+            Ok(logged(changes, out))
         })
     }
+}
 
-    fn logged(&self, world: &mut World, lines: Vec<String>) -> String {
-        for line in &lines {
-            world.session.record(self.now, "constraint", format!("{line}, by the user's command"));
-        }
-        lines.join("\n")
-    }
+fn logged(changes: Vec<Change>, out: &mut Outbox) -> Completed {
+    changes.iter().for_each(|change| out.log(Logged::ByCommand(change.clone())));
+    Completed::Changes(changes)
 }

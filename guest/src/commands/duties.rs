@@ -1,88 +1,77 @@
 //! Setting up and managing duties.
 
-use super::constraints::bad_config;
 use super::{Outcome, Run};
-use crate::state::config::{Config, Duty, duration};
-use crate::state::config_text::{with_entry, without_entry};
-use crate::state::{DAY, DutyRuns};
-use crate::store::{problem, trust};
-use crate::text::excerpt;
+use crate::input::config_text::{Section, with_entry, without_entry};
+use crate::input::{WrittenDuty, duration, read};
+use crate::messages::{Completed, Fault, Refusal};
+use crate::state::{DAY, Duty, DutyRuns};
+use crate::store::trust;
 use crate::wit::commands::NewDuty;
 use serde_json::json;
 
-pub(super) fn describe(duty: &Duty) -> String {
-    format!("duty {}, every {}: {}", duty.name, duty.every, excerpt(&duty.prompt, 200))
-}
+const DEFAULT_SNOOZE: &str = "1d";
 
-fn require(config: &Config, name: &str) -> Outcome<()> {
-    let unknown = || {
-        problem(
-            format!("there is no duty `{}`", excerpt(name, 64)),
-            "`intent-review duty list` shows the duties",
-        )
-    };
-    config.duty(name).map(drop).ok_or_else(unknown)
+fn require(duties: &[Duty], name: &str) -> Outcome<()> {
+    let is_known = duties.iter().any(|duty| duty.name == name);
+    is_known.then_some(()).ok_or_else(|| Refusal::NoSuchDuty(name.to_owned()))
 }
 
 impl Run<'_> {
     pub(super) fn add_duty(&self, new: &NewDuty) -> Outcome {
         if new.last_run.is_some_and(|last_run| last_run > self.now.saturating_add(DAY)) {
-            return Err(problem("the last run lies in the future", "give a time that has passed"));
+            return Err(Refusal::LastRunIsInTheFuture);
         }
-        let entry = json!({"name": new.name, "every": new.every, "retry": new.retry, "prompt": new.prompt, "headless": new.headless.then_some(true)});
-        let config = trust::edit(self.folder, self.facts.situation, &|text, config| {
-            config
-                .clone()
-                .add_duty(&entry)
-                .map_err(|cause| problem(cause, "correct it and try again"))?;
-            with_entry(text, "duty", &entry).map_err(bad_config)
+        let entry = [
+            ("name", json!(new.name)),
+            ("every", json!(new.every)),
+            ("retry", json!(new.retry)),
+            ("headless", json!(new.headless.then_some(true))),
+            ("prompt", json!(new.prompt)),
+        ];
+        let written: WrittenDuty = read(&entry.iter().cloned().collect())?;
+        let mut config = trust::edit(self.folder, self.facts.situation, |text, config| {
+            written.to_new(&config.duties)?;
+            Outcome::Ok(with_entry(text, Section::Duty, &entry).map_err(Fault::ConfigIsWrong)?)
         })?;
-        let Some(duty) = config.duties.last() else { return Ok(String::new()) };
-        self.update(None, &|world| {
+        let duty = config.duties.pop().unwrap_or_default();
+        self.update(None, &|world, _| {
             let runs = DutyRuns {
                 name: duty.name.clone(),
                 completed: new.last_run,
                 ..DutyRuns::default()
             };
-            let due = if runs.is_overdue(duty, self.now) {
-                "\nIt is due now, and fires when the agent next ends a turn."
-            } else {
-                ""
-            };
+            let is_due = runs.is_overdue(&duty, self.now);
             world.project.set_runs(runs);
-            Ok(format!("added {}{due}", describe(duty)))
+            Ok(Completed::DutyAdded { duty: duty.clone(), is_due })
         })
     }
 
     pub(super) fn snooze_duty(&self, name: &str, span: Option<&str>) -> Outcome {
-        let span = span.unwrap_or("1d");
-        let until = self.now.saturating_add(
-            duration(span).map_err(|cause| problem(cause, "correct it and try again"))?,
-        );
-        self.update(None, &|world| {
-            require(&world.config, name)?;
-            let runs = DutyRuns { snoozed_until: Some(until), ..world.project.runs(name) };
-            world.project.set_runs(runs);
-            Ok(format!("snoozed {name} for {span}"))
+        let span = span.unwrap_or(DEFAULT_SNOOZE);
+        let snoozed_until = Some(self.now.saturating_add(duration(span)?));
+        self.update(None, &|world, _| {
+            require(&world.settings.duties, name)?;
+            world.project.set_runs(DutyRuns { snoozed_until, ..world.project.runs(name) });
+            Ok(Completed::DutySnoozed { name: name.to_owned(), span: span.to_owned() })
         })
     }
 
     pub(super) fn remove_duty(&self, name: &str) -> Outcome {
-        trust::edit(self.folder, self.facts.situation, &|text, config| {
-            require(config, name)?;
-            without_entry(text, "duty", "name", name).map_err(bad_config)
+        trust::edit(self.folder, self.facts.situation, |text, config| {
+            require(&config.duties, name)?;
+            Outcome::Ok(without_entry(text, Section::Duty, name).map_err(Fault::ConfigIsWrong)?)
         })?;
-        self.update(None, &|world| {
+        self.update(None, &|world, _| {
             world.project.duties.retain(|runs| runs.name != name);
-            Ok(format!("removed duty {name}"))
+            Ok(Completed::DutyRemoved(name.to_owned()))
         })
     }
 
     pub(super) fn complete_duty(&self, name: &str) -> Outcome {
-        self.update(None, &|world| {
-            require(&world.config, name)?;
+        self.update(None, &|world, _| {
+            require(&world.settings.duties, name)?;
             world.project.complete_duty(name, self.now);
-            Ok(format!("recorded {name} as done"))
+            Ok(Completed::DutyDone(name.to_owned()))
         })
     }
 }

@@ -8,19 +8,19 @@ mod select;
 mod status;
 mod tasks;
 
-use crate::engine::{CONTENDED, set_paused};
+use crate::constraints::layers;
 use crate::facts::Facts;
-use crate::machine::copy_pinned;
+use crate::folder::Folder;
+use crate::messages::{Completed, Fault, Outbox, Refusal};
+use crate::pause;
 use crate::state::World;
-use crate::store::folder::Folder;
-use crate::store::record::{MAX_TRIES, WriteError};
-use crate::store::{Extent, Origin, SessionSlot, encode, problem, trust, write_problem};
+use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
+use crate::store::{self, Extent, Loaded, SessionSlot, encode, trust};
 use crate::sweep::Sweep;
-use crate::text::count;
-use crate::wit::commands::{Command, LogEntry, Problem, Progress, Report};
+use crate::wit::commands::{Command, LogEntry, Progress, Report};
 use crate::wit::types::Situation;
 
-type Outcome<T = String> = Result<T, Problem>;
+type Outcome<T = Completed> = Result<T, Refusal>;
 
 /// One command being carried out.
 struct Run<'a> {
@@ -44,16 +44,17 @@ pub fn run(
     match outcome {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(report) => Progress::Reported(report),
-        Err(problem) => Progress::Refused(problem),
+        Err(refusal) => Progress::Refused(refusal.problem()),
     }
 }
 
 impl Run<'_> {
     fn dispatch(&self, command: &Command) -> Outcome<Report> {
-        let text = match command {
+        let completed = match command {
             Command::Status => return self.status().map(Report::Status),
             Command::Log => return self.log().map(Report::Log),
             Command::Check(trial) => return self.check(trial).map(Report::Judgement),
+            Command::ExportState => return self.export_state().map(Report::Text),
             Command::AddConstraint(new) => self.add_constraint(new),
             Command::RemoveConstraint(id) => self.remove_constraint(id),
             Command::PinConstraint(id) => self.pin_constraint(id),
@@ -70,80 +71,77 @@ impl Run<'_> {
             Command::SnoozeDuty((name, span)) => self.snooze_duty(name, span.as_deref()),
             Command::RemoveDuty(name) => self.remove_duty(name),
             Command::CompleteDuty(name) => self.complete_duty(name),
-            Command::ExportState => self.export_state(),
         };
-        text.map(Report::Text)
+        Ok(Report::Text(completed?.to_string()))
     }
 
-    /// The project's state and, if one is given, a session's with its pinned constraints up to date.
-    fn load(&self, session: Option<&str>) -> Outcome<(Origin, World)> {
+    /// The project's state and, if one is given, that of a session, with its pins up to date.
+    fn load(&self, session: Option<&str>) -> Outcome<Loaded> {
         let slot = session.map(|id| SessionSlot::open(self.folder, id)).transpose()?;
-        let (origin, mut world) =
-            Origin::load(self.folder, self.facts.situation, slot, Extent::WithRoster)?;
+        let out = &mut Outbox::default();
+        let mut loaded =
+            store::load(self.folder, self.facts.situation, slot, Extent::WithList, out)?;
         if session.is_some() {
-            copy_pinned(&mut world, self.now);
+            layers::copy_in(&mut loaded.world.session, &loaded.world.settings, out);
+            out.post(&mut loaded.world, None, self.now);
         }
-        Ok((origin, world))
+        Ok(loaded)
     }
 
     fn view(&self, session: Option<&str>) -> Outcome<World> {
-        Ok(self.load(session)?.1)
+        Ok(self.load(session)?.world)
     }
 
-    /// Applies `change` and saves the result, again if another process saved first.
-    fn update(&self, session: Option<&str>, change: &dyn Fn(&mut World) -> Outcome) -> Outcome {
+    /// Applies `change` and saves the result. If another process saved first, it starts again.
+    fn update(
+        &self,
+        session: Option<&str>,
+        change: &dyn Fn(&mut World, &mut Outbox) -> Outcome,
+    ) -> Outcome {
         for _ in 0..MAX_TRIES {
-            let (origin, mut world) = self.load(session)?;
-            let done = change(&mut world)?;
+            let (Loaded { mut world, origin, .. }, out) =
+                (self.load(session)?, &mut Outbox::default());
+            let completed = change(&mut world, out)?;
             self.settled()?;
+            out.post(&mut world, None, self.now);
             match origin.save(self.folder, &world, self.now) {
-                Ok(()) => return Ok(done),
+                Ok(()) => return Ok(completed),
                 Err(WriteError::Conflict) => {}
-                Err(WriteError::Io(error)) => return Err(write_problem(error)),
+                Err(WriteError::Io(error)) => return Err(Fault::CannotSave(error).into()),
             }
         }
-        Err(write_problem(CONTENDED))
+        Err(Fault::CannotSave(CONTENDED).into())
     }
 
-    /// Stops the command short of any change while a question is open. The user never sees this error.
+    /// Stops the command before it changes anything, if the host has a question to answer first.
     fn settled(&self) -> Outcome<()> {
-        if self.facts.complete() { Ok(()) } else { Err(problem("a question is open", "answer it")) }
+        self.facts.complete().then_some(()).ok_or(Refusal::QuestionIsOpen)
     }
 
     fn log(&self) -> Outcome<Vec<LogEntry>> {
-        let session = self.view(Some(&self.session()?))?.session.into_inner();
-        Ok(session
-            .log
-            .into_iter()
-            .map(|(at, kind, detail)| LogEntry { at, kind, detail })
-            .collect())
+        let log = self.view(Some(&self.session()?))?.session.log;
+        Ok(log.into_iter().map(|(at, kind, detail)| LogEntry { at, kind, detail }).collect())
     }
 
     fn trust(&self) -> Outcome {
-        let config = trust::accept(self.folder, self.facts.situation)?;
-        let mut lines = vec![format!(
-            "trusted .intent-review/config.toml, with gate = \"{}\"",
-            config.gate.name()
-        )];
-        lines.extend(config.pinned.iter().map(|pin| pin.for_user("pinned")));
-        lines.extend(config.duties.iter().map(duties::describe));
-        Ok(lines.join("\n"))
+        Ok(Completed::Trusted(trust::accept(self.folder, self.facts.situation)?))
     }
 
     fn pause(&self, pause: bool) -> Outcome {
         let session = self.session()?;
         self.settled()?;
-        set_paused(self.folder, self.facts.situation, &session, pause).map(String::from)
+        Ok(Completed::Pause(pause::set(self.folder, self.facts.situation, &session, pause)?))
     }
 
     fn gc(&self) -> Outcome {
         let sweep = Sweep::all(self.folder, &self.view(None)?, self.facts);
         self.settled()?;
-        Ok(format!("removed {}", count(sweep.carry_out(self.folder, self.now), "session")))
+        Ok(Completed::Removed { sessions: sweep.carry_out(self.folder, self.now) })
     }
 
-    fn export_state(&self) -> Outcome {
-        let bytes = encode(&*self.view(Some(&self.session()?))?.session).map_err(write_problem)?;
+    fn export_state(&self) -> Outcome<String> {
+        let session = self.view(Some(&self.session()?))?.session;
+        let bytes = encode(&session).map_err(Fault::CannotSave)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

@@ -1,52 +1,44 @@
 //! Which session a command is about.
 
 use super::{Outcome, Run};
-use crate::state::{DAY, HOUR, MINUTE, World, tag};
-use crate::store::{SessionSlot, peek, problem};
-use crate::text::excerpt;
+use crate::messages::{Refusal, SessionLine};
+use crate::state::{World, tag};
+use crate::store::{SessionSlot, peek};
 
 impl Run<'_> {
-    /// The named session, else the live ones, else the latest. Latest first.
+    /// The named session, or else the live ones, or else the latest. The latest comes first.
     pub(super) fn candidates(&self, world: &World) -> Outcome<Vec<String>> {
         if let Some(name) = self.named {
             return Ok(vec![self.find(world, name)?]);
         }
-        let entries = world.roster.sessions.iter().rev();
-        let live: Vec<String> = entries
-            .clone()
-            .filter(|entry| entry.is_live(self.facts))
-            .map(|entry| entry.id.clone())
-            .collect();
-        Ok(if live.is_empty() {
-            entries.take(1).map(|entry| entry.id.clone()).collect()
-        } else {
-            live
-        })
+        let entries = world.list.sessions.iter().rev();
+        let live = entries.clone().filter(|entry| entry.is_live(self.facts));
+        let mut ids: Vec<String> = live.map(|entry| entry.id.clone()).collect();
+        if ids.is_empty() {
+            ids.extend(entries.take(1).map(|entry| entry.id.clone()));
+        }
+        Ok(ids)
     }
 
-    pub(super) fn session(&self) -> Outcome {
-        let world = self.view(None)?;
-        self.only(self.candidates(&world)?, "several sessions are live")
+    pub(super) fn session(&self) -> Outcome<String> {
+        self.only(self.candidates(&self.view(None)?)?, Refusal::SeveralAreLive)
     }
 
-    /// The one session among the candidates that passes the test; if none does, any that `session` takes.
-    pub(super) fn session_where(&self, test: &dyn Fn(&World) -> bool) -> Outcome {
+    /// The one candidate that passes the test. If none does, this is the same as `session`.
+    pub(super) fn session_where(&self, test: &dyn Fn(&World) -> bool) -> Outcome<String> {
         let mut ids = self.candidates(&self.view(None)?)?;
         ids.retain(|id| self.view(Some(id)).is_ok_and(|world| test(&world)));
-        if ids.is_empty() {
-            self.session()
-        } else {
-            self.only(ids, "that fits several live sessions")
-        }
+        if ids.is_empty() { self.session() } else { self.only(ids, Refusal::SeveralFit) }
     }
 
-    pub(super) fn find(&self, world: &World, name: &str) -> Outcome {
-        if SessionSlot::open(self.folder, name).is_ok_and(|slot| !slot.slot.names.is_empty())
+    /// The session with this id, this tag, or an id that starts this way.
+    pub(super) fn find(&self, world: &World, name: &str) -> Outcome<String> {
+        if SessionSlot::open(self.folder, name).is_ok_and(|slot| !slot.is_empty())
             || peek(self.folder, name, self.now).is_some()
         {
             return Ok(name.to_owned());
         }
-        let ids = || world.roster.sessions.iter().rev().map(|entry| entry.id.clone());
+        let ids = || world.list.sessions.iter().rev().map(|entry| entry.id.clone());
         let mut found: Vec<String> = ids().filter(|id| tag(id) == name).collect();
         if found.len() != 1 {
             found = ids()
@@ -54,54 +46,28 @@ impl Run<'_> {
                 .collect();
         }
         if found.is_empty() {
-            let cause = format!("this project has no session `{}`", excerpt(name, 80));
-            return Err(problem(
-                cause,
-                format!(
-                    "choose one of its latest:{}",
-                    self.listing(&ids().take(5).collect::<Vec<_>>())
-                ),
-            ));
+            let latest = self.lines(ids().take(5).collect());
+            return Err(Refusal::NoSuchSession { name: name.to_owned(), latest });
         }
-        self.only(found, "several sessions go by that name")
+        self.only(found, Refusal::SeveralHaveThatName)
     }
 
-    fn only(&self, ids: Vec<String>, ambiguity: &str) -> Outcome {
+    fn only(&self, ids: Vec<String>, several: fn(Vec<SessionLine>) -> Refusal) -> Outcome<String> {
         match <[String; 1]>::try_from(ids) {
             Ok([id]) => Ok(id),
-            Err(ids) if ids.is_empty() => Err(problem(
-                "no session has run in this project",
-                "start your agent here first; if you have, run `intent-review doctor`",
-            )),
-            Err(ids) => Err(problem(
-                format!("{ambiguity}:{}", self.listing(&ids)),
-                "name one with --session ID",
-            )),
+            Err(ids) if ids.is_empty() => Err(Refusal::NoSessionYet),
+            Err(ids) => Err(several(self.lines(ids))),
         }
     }
 
-    fn listing(&self, ids: &[String]) -> String {
-        let line = |id: &String| match peek(self.folder, id, self.now) {
-            Some(session) => {
-                let age = age(self.now.saturating_sub(session.active));
-                format!(
-                    "\n  {}  {}  {}  {age} ago  {}",
-                    tag(id),
-                    excerpt(id, 80),
-                    session.harness,
-                    session.last_message
-                )
-            }
-            None => format!("\n  {}", excerpt(id, 80)),
+    fn lines(&self, ids: Vec<String>) -> Vec<SessionLine> {
+        let line = |id: String| {
+            let state = peek(self.folder, &id, self.now).map(|session| {
+                let idle = self.now.saturating_sub(session.active);
+                (Box::new(session), idle)
+            });
+            SessionLine { id, state }
         };
-        ids.iter().map(line).collect()
+        ids.into_iter().map(line).collect()
     }
-}
-
-fn age(ms: u64) -> String {
-    let (unit, size) = [("d", DAY), ("h", HOUR), ("m", MINUTE)]
-        .into_iter()
-        .find(|(_, size)| ms >= *size)
-        .unwrap_or(("s", 1000));
-    format!("{}{unit}", ms / size)
 }

@@ -1,45 +1,40 @@
 //! The report on a project, its sessions, tasks and duties.
 
 use super::{Outcome, Run};
-use crate::state::config::Duty;
-use crate::state::{Constraint, Owner, Task, World, tag};
-use crate::store::{SessionSlot, problem};
+use crate::messages::{Fault, Outbox};
+use crate::state::{Constraint, Duty, Owner, Task, World, tag};
+use crate::store::{Loaded, SessionSlot};
 use crate::wit::commands as report;
 
 impl Run<'_> {
     pub(super) fn status(&self) -> Outcome<report::ProjectStatus> {
-        let world = self.view(None)?;
-        let mut problems: Vec<_> =
-            world.config_problem.iter().chain(&world.problems).cloned().collect();
+        let Loaded { world, faults, .. } = self.load(None)?;
+        let mut problems: Vec<_> = faults.iter().map(Fault::problem).collect();
         let mut sessions = Vec::new();
         for id in self.candidates(&world)? {
             let mut slot = SessionSlot::open(self.folder, &id)?;
-            if slot.read(self.folder, self.now).is_ok() && !slot.slot.damaged.is_empty() {
-                let cause = format!(
-                    "the latest file in .intent-review/{} is damaged, so the one before is in use",
-                    slot.slot.path
-                );
-                problems
-                    .push(problem(cause, "check that the session's latest constraint is there"));
+            let is_readable = slot.read(self.folder, self.now, &mut Outbox::default()).is_ok();
+            if is_readable && !slot.slot.damaged.is_empty() {
+                problems.push(Fault::SessionFellBack { path: slot.slot.path.clone() }.problem());
             }
             match self.view(Some(&id)) {
                 Ok(own) if own.is_new && !own.session.imported => {}
-                Ok(own) => sessions.push(self.session_status(&own, slot.paused())),
-                Err(unreadable) => problems.push(unreadable),
+                Ok(own) => sessions.push(self.session_status(&own, slot.is_paused())),
+                Err(unreadable) => problems.push(unreadable.problem()),
             }
         }
         Ok(report::ProjectStatus {
             sessions,
-            pinned: world.config.pinned.iter().map(constraint).collect(),
+            pinned: world.settings.pins().map(constraint).collect(),
             tasks: world.project.tasks.iter().map(task).collect(),
-            duties: world.config.duties.iter().map(|duty| self.duty(&world, duty)).collect(),
-            gate: world.config.gate.name().to_owned(),
+            duties: world.settings.duties.iter().map(|duty| self.duty(&world, duty)).collect(),
+            gate: world.settings.gate.name().to_owned(),
             problems,
         })
     }
 
     fn session_status(&self, world: &World, paused: bool) -> report::SessionStatus {
-        let session = &*world.session;
+        let session = &world.session;
         let approvals =
             session.approvals.iter().filter(|approval| approval.is_current(self.now)).map(
                 |approval| report::Approval {
@@ -56,7 +51,7 @@ impl Run<'_> {
             id: session.id.clone(),
             tag: tag(&session.id),
             harness: session.harness.clone(),
-            live: world.roster.is_live(&session.id, self.facts),
+            live: world.list.is_live(&session.id, self.facts),
             paused,
             started: session.started,
             active: session.active,
@@ -88,8 +83,8 @@ impl Run<'_> {
 
 fn constraint(constraint: &Constraint) -> report::Constraint {
     let rules = constraint.rules.iter().map(|rule| report::Rule {
-        kind: rule.kind().to_owned(),
-        effect: rule.effect().as_str().to_owned(),
+        kind: rule.name().to_owned(),
+        effect: rule.severity().as_str().to_owned(),
         covers: rule.covers(),
     });
     let owner = match constraint.owner {
@@ -115,7 +110,7 @@ fn task(task: &Task) -> report::Task {
     report::Task {
         number,
         session,
-        kind,
+        kind: kind.name().to_owned(),
         title,
         why,
         done_when,

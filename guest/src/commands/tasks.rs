@@ -1,77 +1,49 @@
 //! The user's response to a task.
 
 use super::{Outcome, Run};
-use crate::fields::sized;
-use crate::state::Task;
-use crate::store::problem;
+use crate::input::sized;
+use crate::messages::{Completed, Delivery, Refusal, Responded};
+use crate::state::{Task, TaskKind};
+use crate::tasks::secret::looks_secret;
 use crate::wit::commands::{Response, TaskResponse};
 
 /// An answer must fit beside a denial's reason. A longer one can be typed in chat.
 const MAX_CHARS: usize = 8_000;
 
 impl Run<'_> {
-    pub(super) fn respond(
-        &self,
-        TaskResponse { task: number, response, later }: &TaskResponse,
-    ) -> Outcome {
-        self.update(None, &|world| {
-            let closed = || {
-                problem(
-                    format!("task #{number} is not open"),
-                    "`intent-review task list` shows those that are",
-                )
+    pub(super) fn respond(&self, given: &TaskResponse) -> Outcome {
+        let TaskResponse { task: number, ref response, later } = *given;
+        self.update(None, &|world, _| {
+            let task = world.project.open_task(number).ok_or(Refusal::TaskIsNotOpen(number))?;
+            let delivery = match (later, world.list.is_live(&task.session, self.facts)) {
+                (true, _) => Delivery::WithPrompt,
+                (false, true) => Delivery::AtNextStep,
+                (false, false) => Delivery::InNextSession,
             };
-            let task = world.project.open_task(*number).ok_or_else(closed)?;
-            let when = match (*later, world.roster.is_live(&task.session, self.facts)) {
-                (true, _) => "with your next prompt",
-                (false, true) => "at its next step, or with your next prompt",
-                (false, false) => "in the next session",
-            };
-            let text = words(task, response)?;
-            world.project.respond(*number, text, *later);
-            Ok(format!("task #{number} is closed; the agent gets your response {when}"))
+            let text = checked(task, response)?.to_string();
+            world.project.respond(number, text, later);
+            Ok(Completed::TaskClosed(number, delivery))
         })
     }
 }
 
-fn words(task: &Task, response: &Response) -> Outcome {
-    let number = task.number;
-    let typed = |name, text| {
-        let text = sized(name, text, MAX_CHARS).map_err(|cause| {
-            problem(
-                cause,
-                format!("a long answer can be typed in chat, starting `Answer to #{number}:`"),
-            )
-        })?;
-        match task.secret_advice(text) {
-            Some(advice) => {
-                Err(problem("that looks like a secret, so it was neither stored nor sent", advice))
-            }
-            None => Ok(text),
-        }
+fn checked<'a>(task: &'a Task, response: &'a Response) -> Outcome<Responded<'a>> {
+    let typed = |field, text| match sized(field, text, MAX_CHARS) {
+        Err(mistake) => Err(Refusal::BadAnswer { task: task.number, mistake }),
+        Ok(text) if looks_secret(text, &task.title) => Err(Refusal::Secret),
+        Ok(text) => Ok(text),
     };
-    match (response, task.kind.as_str()) {
-        (Response::Answer(text), _) => typed("answer", text).map(String::from),
-        (Response::Decline(reason), _) => Ok(format!("Declined: {}", typed("reason", reason)?)),
-        (Response::Choose(choice), "choose") => {
-            let option =
-                (*choice as usize).checked_sub(1).and_then(|index| task.options.get(index));
-            let range = || {
-                problem(
-                    format!("task #{number} has no option {choice}"),
-                    format!("choose from 1 to {}", task.options.len()),
-                )
-            };
-            Ok(format!("Option {choice}: {}", option.ok_or_else(range)?))
+    match (response, task.kind == TaskKind::Choose) {
+        (Response::Answer(text), _) => typed("answer", text).map(Responded::Answer),
+        (Response::Decline(reason), _) => typed("reason", reason).map(Responded::Declined),
+        (&Response::Choose(choice), true) => {
+            let option = (choice as usize).checked_sub(1).and_then(|index| task.options.get(index));
+            let none =
+                Refusal::NoSuchOption { task: task.number, choice, options: task.options.len() };
+            Ok(Responded::Choice(choice, option.ok_or(none)?))
         }
-        (Response::Choose(_), _) => Err(problem(
-            format!("task #{number} has no options"),
-            "mark it done, answer it or decline it",
-        )),
-        (Response::Done, "choose") => Err(problem(
-            format!("task #{number} asks for a choice"),
-            "choose an option, answer it or decline it",
-        )),
-        (Response::Done, _) => Ok("Done.".to_owned()),
+        (Response::Choose(_), false) => Err(Refusal::TaskHasNoOptions(task.number)),
+        (Response::Done, true) => Err(Refusal::TaskNeedsAChoice(task.number)),
+        (Response::Done, false) => Ok(Responded::Done),
     }
 }

@@ -1,26 +1,28 @@
-//! `config.toml`: settings, pinned constraints and duties.
+//! Settings, pinned constraints and duties.
 
-use super::{Constraint, DAY, HOUR, MINUTE, Owner, Session, config_text};
-use crate::fields::Fields;
-use crate::text::{excerpt, short_digest};
+use super::{Constraint, is_default};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-pub const CONSTRAINT_KEYS: [&str; 6] =
-    ["id", "text", "source_quote", "category", "strength", "rules"];
-pub const DUTY_KEYS: [&str; 5] = ["name", "every", "retry", "headless", "prompt"];
-const DEFAULT_RETRY: &str = "12h";
-
+/// What one version of `config.toml` says.
+///
+/// The trust record holds this as JSON. Every field has a default, so that a record written before
+/// a field was added still opens.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Config {
     pub gate: Gate,
     pub max_open_tasks: usize,
     pub pinned: Vec<Constraint>,
-    /// Changes when `pinned` does. Empty when nothing is pinned.
-    pub pinned_digest: String,
     pub duties: Vec<Duty>,
 }
 
+impl Default for Config {
+    fn default() -> Self {
+        Self { gate: Gate::All, max_open_tasks: 5, pinned: Vec::new(), duties: Vec::new() }
+    }
+}
+
+/// Which calls wait for a review.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Gate {
@@ -29,7 +31,19 @@ pub enum Gate {
     Off,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+impl Gate {
+    /// The word for it in `config.toml` and in JSON output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::Writes => "writes",
+            Self::Off => "off",
+        }
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Duty {
     pub name: String,
     pub prompt: String,
@@ -40,110 +54,54 @@ pub struct Duty {
     pub headless: bool,
 }
 
-impl Default for Config {
+/// The constraints that one source gives to every session.
+pub struct Layer {
+    pub source: Source,
+    /// This changes whenever `constraints` does.
+    pub digest: String,
+    pub constraints: Vec<Constraint>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// The version of `config.toml` that this user trusted.
+    Project,
+}
+
+/// The configuration that is in force.
+pub struct Settings {
+    pub gate: Gate,
+    pub max_open_tasks: usize,
+    pub duties: Vec<Duty>,
+    /// No two layers have a constraint with the same id.
+    pub layers: Vec<Layer>,
+}
+
+impl Default for Settings {
     fn default() -> Self {
-        Self {
-            gate: Gate::All,
-            max_open_tasks: 5,
-            pinned: Vec::new(),
-            pinned_digest: String::new(),
-            duties: Vec::new(),
-        }
+        Self::new(Config::default(), String::new())
     }
 }
 
-impl Gate {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::All => "all",
-            Self::Writes => "writes",
-            Self::Off => "off",
-        }
+impl Settings {
+    /// The settings of a trusted `config`, which has this digest.
+    pub fn new(config: Config, digest: String) -> Self {
+        let Config { gate, max_open_tasks, pinned, duties } = config;
+        let layer = Layer { source: Source::Project, digest, constraints: pinned };
+        let layers = Vec::from_iter((!is_default(&layer.constraints)).then_some(layer));
+        Self { gate, max_open_tasks, duties, layers }
     }
-}
 
-impl Config {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let document = config_text::values(text)?;
-        let fields = Fields::of(&document, &["gate", "max_open_tasks", "constraint", "duty"])?;
-        let mut config = Self::default();
-        if let Some(word) = fields.one_of("gate", &["all", "writes", "off"])? {
-            config.gate = [Gate::Writes, Gate::Off]
-                .into_iter()
-                .find(|gate| gate.name() == word)
-                .unwrap_or(Gate::All);
-        }
-        if let Some(limit) = fields.get("max_open_tasks") {
-            let limit = limit.as_u64().filter(|limit| *limit <= 100);
-            config.max_open_tasks =
-                limit.ok_or("`max_open_tasks` must be a whole number from 0 to 100")? as usize;
-        }
-        let constraints = fields.list("constraint").unwrap_or_default();
-        if constraints.len() > Session::MAX_CONSTRAINTS {
-            return Err(format!("at most {} constraints can be pinned", Session::MAX_CONSTRAINTS));
-        }
-        for (entry, number) in constraints.iter().zip(1..) {
-            config
-                .add_pinned(entry)
-                .map_err(|cause| format!("[[constraint]] number {number}: {cause}"))?;
-        }
-        for (entry, number) in fields.list("duty").unwrap_or_default().iter().zip(1..) {
-            config.add_duty(entry).map_err(|cause| format!("[[duty]] number {number}: {cause}"))?;
-        }
-        if !config.pinned.is_empty() {
-            config.pinned_digest = short_digest(&[&config
-                .pinned
-                .iter()
-                .map(Constraint::for_model)
-                .collect::<String>()]);
-        }
-        Ok(config)
+    pub fn pins(&self) -> impl Iterator<Item = &Constraint> {
+        self.layers.iter().flat_map(|layer| &layer.constraints)
+    }
+
+    /// This changes whenever a pin does, and is empty when there are none.
+    pub fn pins_digest(&self) -> String {
+        self.layers.iter().map(|layer| format!("{}{}", layer.source as u8, layer.digest)).collect()
     }
 
     pub fn duty(&self, name: &str) -> Option<&Duty> {
         self.duties.iter().find(|duty| duty.name == name)
     }
-
-    fn add_pinned(&mut self, entry: &Value) -> Result<(), String> {
-        let constraint = Constraint::parse(&Fields::of(entry, &CONSTRAINT_KEYS)?)?;
-        if self.pinned.iter().any(|other| other.id == constraint.id) {
-            return Err(format!("the id `{}` is taken", constraint.id));
-        }
-        self.pinned.push(Constraint { owner: Owner::Project, ..constraint });
-        Ok(())
-    }
-
-    pub fn add_duty(&mut self, entry: &Value) -> Result<(), String> {
-        let fields = Fields::of(entry, &DUTY_KEYS)?;
-        let name = fields.name("name")?.to_owned();
-        if self.duty(&name).is_some() {
-            return Err(format!("there is already a duty named `{name}`"));
-        }
-        let (every, retry) =
-            (fields.required("every", 40)?, fields.optional("retry", 40)?.unwrap_or(DEFAULT_RETRY));
-        self.duties.push(Duty {
-            name,
-            prompt: fields.required("prompt", 4000)?.to_owned(),
-            every: every.to_owned(),
-            every_ms: duration(every)?,
-            retry: retry.to_owned(),
-            retry_ms: duration(retry)?,
-            headless: fields
-                .get("headless")
-                .map_or(Some(false), Value::as_bool)
-                .ok_or("`headless` must be true or false")?,
-        });
-        Ok(())
-    }
-}
-
-/// Milliseconds in a duration such as `7d`.
-pub fn duration(text: &str) -> Result<u64, String> {
-    let units = [('s', 1000), ('m', MINUTE), ('h', HOUR), ('d', DAY), ('w', 7 * DAY)];
-    let in_unit = |(unit, ms): (char, u64)| {
-        Some(u64::from(text.strip_suffix(unit)?.trim().parse::<u32>().ok()?) * ms)
-    };
-    units.into_iter().find_map(in_unit).filter(|ms| *ms > 0).ok_or_else(|| {
-        format!("`{}` is not a duration; write a whole number above 0 and one of s, m, h, d, w, such as 7d", excerpt(text, 40))
-    })
 }

@@ -1,14 +1,8 @@
 //! A condition that the user put on the work.
 
 use super::{Unknown, is_default};
-use crate::fields::Fields;
-use crate::text::{excerpt, hanging};
 use intent_review_rules::{Rule, Site};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-const CATEGORIES: [&str; 5] = ["action", "information", "process", "preference", "output"];
-const MAX_RULES: usize = 20;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Constraint {
@@ -37,113 +31,45 @@ pub struct Constraint {
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Owner {
+    /// The model recorded it from a message, and may change it when a later message says so.
     #[default]
     Model,
+    /// The user added it with a command.
     User,
-    /// A copy of one that is pinned in `config.toml`.
+    /// It is a session's copy of one that is pinned in `config.toml`.
     Project,
 }
 
 impl Constraint {
     pub const MAX_CHARS: usize = 2000;
 
-    /// A constraint as it is written in a submission, a command or `config.toml`.
-    pub fn parse(fields: &Fields) -> Result<Self, String> {
-        Self { id: fields.name("id")?.to_owned(), ..Self::default() }.amended(fields)
+    /// Makes the rules' paths relative to the project, and returns those that match no file.
+    pub fn settle_rules(&mut self, site: &Site) -> Vec<String> {
+        let rules = std::mem::take(&mut self.rules);
+        self.rules = rules.into_iter().map(|rule| rule.relative_to(site)).collect();
+        self.rules.iter().flat_map(|rule| rule.unmatched_paths(site)).collect()
     }
 
-    /// This constraint with a new text and quote, and whichever other fields are given.
-    pub fn amended(mut self, fields: &Fields) -> Result<Self, String> {
-        self.text = fields.required("text", Self::MAX_CHARS)?.to_owned();
-        self.source_quote =
-            fields.optional("source_quote", Self::MAX_CHARS)?.unwrap_or_default().to_owned();
-        self.category = fields.one_of("category", &CATEGORIES)?.or(self.category);
-        self.prefer = fields
-            .one_of("strength", &["must", "prefer"])?
-            .map_or(self.prefer, |word| word == "prefer");
-        self.this_turn = fields
-            .one_of("until", &["withdrawn", "turn"])?
-            .map_or(self.this_turn, |word| word == "turn");
-        if let Some(rules) = fields.list("rules") {
-            self.rules = Self::parse_rules(rules)?;
-        }
-        Ok(self)
-    }
-
-    pub fn parse_rules(rules: &[Value]) -> Result<Vec<Rule>, String> {
-        if rules.len() > MAX_RULES {
-            return Err(format!("{} rules are too many; the limit is {MAX_RULES}", rules.len()));
-        }
-        rules
-            .iter()
-            .zip(1..)
-            .map(|(rule, n)| Rule::parse(rule).map_err(|cause| format!("rule {n}: {cause}")))
-            .collect()
-    }
-
-    /// Makes the rules' paths relative to the project. Returns a warning, to end a line with, if
-    /// some match nothing.
-    pub fn settle_rules(&mut self, site: &Site) -> String {
-        self.rules = std::mem::take(&mut self.rules)
-            .into_iter()
-            .map(|rule| rule.relative_to(site))
-            .collect();
-        let unmatched: Vec<String> =
-            self.rules.iter().flat_map(|rule| rule.unmatched_paths(site)).collect();
-        if unmatched.is_empty() {
-            return String::new();
-        }
+    /// An id that none of `taken` has, such as `c4` for the prefix `c` when `c3` is the highest.
+    pub fn free_id<'a>(prefix: &str, taken: impl IntoIterator<Item = &'a Self>) -> String {
+        let number = |other: &Self| other.id.strip_prefix(prefix)?.parse::<u32>().ok();
         format!(
-            ". Warning: `{}` matches nothing in the project; check the path.",
-            excerpt(&unmatched.join("`, `"), 300)
+            "{prefix}{}",
+            u64::from(taken.into_iter().filter_map(number).max().unwrap_or(0)) + 1
         )
     }
 
-    /// The prefix with a number above any that follows it in `taken`.
-    pub fn free_id(prefix: &str, taken: &[Self]) -> String {
-        let numbers =
-            taken.iter().filter_map(|other| other.id.strip_prefix(prefix)?.parse::<u32>().ok());
-        format!("{prefix}{}", u64::from(numbers.max().unwrap_or(0)) + 1)
-    }
-
+    /// Whether only the user's commands can change it.
     pub fn is_locked(&self) -> bool {
         self.owner != Owner::Model
     }
 
+    pub fn is_pinned(&self) -> bool {
+        self.owner == Owner::Project
+    }
+
+    /// The word for its strength in submissions and in JSON output.
     pub fn strength(&self) -> &'static str {
         if self.prefer { "prefer" } else { "must" }
-    }
-
-    pub fn coverage(&self) -> String {
-        let rules =
-            self.rules.iter().map(|rule| format!("{}: {}", rule.effect().as_str(), rule.covers()));
-        rules.collect::<Vec<_>>().join("; ")
-    }
-
-    /// Its text, with the user's own words where they differ.
-    pub fn words(&self) -> String {
-        let text = hanging(&self.text);
-        if self.text.contains(&self.source_quote) {
-            return text;
-        }
-        format!("{text} (the user said: \"{}\")", hanging(&self.source_quote))
-    }
-
-    /// As an item in a list for the model.
-    pub fn for_model(&self) -> String {
-        let turn = if self.this_turn { ", this turn only" } else { "" };
-        let lock = if self.is_locked() { ", locked" } else { "" };
-        let rules = if self.rules.is_empty() {
-            String::new()
-        } else {
-            format!(" [{}]", hanging(&self.coverage()))
-        };
-        format!("- {} ({}{turn}{lock}): {}{rules}\n", self.id, self.strength(), self.words())
-    }
-
-    /// As the one line that the user sees when it is added or changed.
-    pub fn for_user(&self, change: &str) -> String {
-        let force = if self.rules.is_empty() { "reminder only" } else { "enforced" };
-        format!("{change} {}: {} ({force})", self.id, excerpt(&self.text, 200))
     }
 }

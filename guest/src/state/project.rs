@@ -1,17 +1,12 @@
-//! What sessions of one project share: tasks, the runs of duties, and who is live.
+//! What the sessions of one project share: tasks, and when duties ran.
 //!
-//! These records hold claims, such as "this session gets the duty". What an agent has been told is
-//! in its session, which is saved after them.
+//! This record holds claims, such as "this session gets the duty". What an agent has been told is
+//! in its session, which is saved afterwards.
 
-use super::config::Duty;
-use super::{DAY, FORMAT, Unknown};
-use crate::facts::Facts;
-use crate::secret::looks_secret;
-use crate::store::record::Versioned;
-use crate::wit::types::Need;
+use super::{DAY, Duty, FORMAT, Unknown, is_default};
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Project {
     pub oldest_reader: u32,
     pub tasks_issued: u32,
@@ -21,62 +16,72 @@ pub struct Project {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Task {
     pub number: u32,
     pub session: String,
-    /// The user's seal on `session`. Without it no other session takes the task over, so a
-    /// cloned repository cannot put words in the user's mouth.
-    pub seal: String,
-    pub kind: String,
+    /// The user's signature on `session`. Another session takes the task over only if this is
+    /// valid, so a cloned repository cannot put words in the user's mouth.
+    #[serde(rename = "seal")]
+    pub signature: String,
+    pub kind: TaskKind,
     pub title: String,
     pub why: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub done_when: Option<String>,
     pub options: Vec<String>,
     pub assigned: u64,
+    #[serde(skip_serializing_if = "is_default")]
     pub response: Option<TaskResponse>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TaskKind {
+    #[default]
+    Do,
+    Answer,
+    Choose,
+    /// A kind that a later version added.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl TaskKind {
+    /// The word for it on the command line and in JSON output.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Do => "do",
+            Self::Answer => "answer",
+            Self::Choose => "choose",
+            Self::Other(name) => name,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct TaskResponse {
     pub text: String,
     /// It waits for the user's next prompt.
     pub later: bool,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DutyRuns {
     pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub fired: Option<u64>,
     pub fired_in: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub completed: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     pub snoozed_until: Option<u64>,
-    /// Firings since it was last completed.
+    /// How often it has fired since it was last completed.
     pub unfinished: u32,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Roster {
-    pub oldest_reader: u32,
-    /// Latest last.
-    pub sessions: Vec<RosterEntry>,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct RosterEntry {
-    pub id: String,
-    pub harness: String,
-    pub process: Option<String>,
-    pub ended: Option<u64>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -90,24 +95,6 @@ impl Default for Project {
             duties: Vec::new(),
             unknown: Unknown::new(),
         }
-    }
-}
-
-impl Default for Roster {
-    fn default() -> Self {
-        Self { oldest_reader: FORMAT, sessions: Vec::new(), unknown: Unknown::new() }
-    }
-}
-
-impl Versioned for Project {
-    fn oldest_reader(&self) -> u32 {
-        self.oldest_reader
-    }
-}
-
-impl Versioned for Roster {
-    fn oldest_reader(&self) -> u32 {
-        self.oldest_reader
     }
 }
 
@@ -151,16 +138,9 @@ impl Project {
 }
 
 impl Task {
-    /// Tells it from a task with the same number in another project, or from before a clean-up.
+    /// Identifies the task. Its number alone may be reused in another project, or after a clean-up.
     pub fn key(&self) -> u64 {
         self.assigned.wrapping_mul(1000).wrapping_add(u64::from(self.number))
-    }
-
-    /// What the user should do instead, if this answer must not reach the agent.
-    pub fn secret_advice(&self, answer: &str) -> Option<&'static str> {
-        looks_secret(answer, &self.title).then_some(
-            "put it where the project reads it, such as .env or your secret store, then mark the task done or answer with where it is",
-        )
     }
 }
 
@@ -178,21 +158,5 @@ impl DutyRuns {
         self.is_overdue(duty, now)
             && (self.unfinished == 0 || has_passed(self.fired, duty.retry_ms, now))
             && self.snoozed_until.is_none_or(|until| now >= until)
-    }
-}
-
-impl RosterEntry {
-    /// A session that is only idle is live, and so is one whose process the host cannot see.
-    pub fn is_live(&self, facts: &Facts) -> bool {
-        let alive = |process: &String| {
-            facts.flag(format!("alive {process}"), || Need::ProcessAlive(process.clone()))
-        };
-        self.ended.is_none() && self.process.as_ref().and_then(alive) != Some(false)
-    }
-}
-
-impl Roster {
-    pub fn is_live(&self, session: &str, facts: &Facts) -> bool {
-        self.sessions.iter().any(|entry| entry.id == session && entry.is_live(facts))
     }
 }

@@ -1,7 +1,7 @@
 //! The user's messages, from when they arrive until they have been reviewed and expire.
 
 use super::{DAY, Unknown, is_default, keep_last};
-use crate::text::{comparable, ends, quoted};
+use crate::text::{comparable, ends};
 use serde::{Deserialize, Serialize};
 
 /// Reviewed messages are kept for a while, so that a missed constraint can still be added.
@@ -11,7 +11,7 @@ const RECENT_BYTES: usize = 4_000;
 const PENDING_BYTES: usize = 16 << 20;
 const PENDING_MESSAGES: usize = 500;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Message {
     /// The number of the review that it opened.
@@ -28,31 +28,19 @@ pub struct Message {
     pub unknown: Unknown,
 }
 
-impl Message {
-    pub fn for_model(&self, bytes: usize) -> String {
-        let about = match (&self.question, self.task) {
-            (Some(title), Some(number)) => {
-                format!("In response to task #{number} ({title}), the user says")
-            }
-            (Some(question), None) => format!("Asked \"{question}\", the user said"),
-            (None, _) => "The user said".to_owned(),
-        };
-        format!("{about}:\n{}\n", quoted(&ends(&self.text, bytes)))
-    }
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reviews {
     /// The number of the latest review.
     pub opened: u32,
     pub pending: Vec<Message>,
     pub recent: Vec<Message>,
-    /// Digest of the latest message and its turn id.
+    /// The digest of the latest message and its turn id, to recognise one that is sent twice.
+    #[serde(skip_serializing_if = "is_default")]
     pub last_delivery: Option<String>,
     /// The latest review for which a Stop was blocked.
     pub stop_blocked: u32,
-    /// Rounds of calls denied since the model last tried to submit, and when the last was.
+    /// How many responses were denied since the model last tried to submit, and when the last was.
     pub denials: u32,
     pub denied_at: u64,
     #[serde(flatten)]

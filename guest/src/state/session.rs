@@ -1,22 +1,18 @@
 //! One conversation's state.
 
-use super::reviews::Reviews;
-use super::{Constraint, FORMAT, Unknown, is_default, keep_last};
-use crate::store::record::Versioned;
-use crate::text::{MARK, digest, excerpt, short_digest, take_page};
+use super::{Audience, Constraint, DAY, FORMAT, Reviews, Unknown, Watch, is_default, keep_last};
+use crate::text::{digest, excerpt};
 use intent_review_rules::Rule;
 use serde::{Deserialize, Serialize};
 
 const LOG_ENTRIES: usize = 60;
 const REMEMBERED_REMOVALS: usize = 20;
 const UNDO_STEPS: usize = 10;
-const NOTE_BYTES: usize = 256 << 10;
+const MAX_SUBAGENTS: usize = 32;
 
 /// `oldest_reader`, `id`, `reviews` and `constraints` have no default: a file without them is damaged.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Session {
-    #[serde(skip)]
-    pub was_edited: bool,
     /// These two are made afresh with each save, so they must not be kept among the unknown fields.
     #[serde(default, rename = "sum", skip_serializing)]
     pub _sum: serde::de::IgnoredAny,
@@ -39,14 +35,15 @@ pub struct Session {
     pub constraints: Vec<Constraint>,
     #[serde(default)]
     pub revision: u32,
-    /// The revision, id and start of the text of the latest removals, for agents yet to hear of them.
+    /// The latest removals, for agents that have not heard of them yet. Each has the revision, the
+    /// id and the start of the text.
     #[serde(default)]
     pub removed: Vec<(u32, String, String)>,
     #[serde(default)]
     pub undo: Vec<Undo>,
-    /// `Config::pinned_digest` when the pinned constraints were last copied in.
-    #[serde(default)]
-    pub pinned: String,
+    /// `Settings::pins_digest` when the pins were last copied in.
+    #[serde(default, rename = "pinned")]
+    pub pins_digest: String,
     #[serde(default)]
     pub main: Audience,
     #[serde(default)]
@@ -76,54 +73,28 @@ pub struct Session {
     /// Lines for the user, waiting for a reply that can carry them.
     #[serde(default)]
     pub notices: Vec<String>,
-    /// Digests of lasting problems that the user has been told about.
+    /// The lasting problems that the user has been told about, each as `Notice::lasting`.
     #[serde(default)]
     pub warned: Vec<String>,
-    /// Time, kind and detail.
+    /// Each entry has a time, a kind and a detail.
     #[serde(default)]
     pub log: Vec<(u64, String, String)>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
 
-/// What one agent's context holds, and what is on its way there.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Audience {
-    /// The first line of its brief. Empty if its context has none.
-    pub brief: String,
-    /// It lost a context, so the next brief must come before any work.
-    pub lost: bool,
-    /// Briefs so far. Claude Code drops text that repeats earlier text, so no two may be alike.
-    pub briefs: u32,
-    /// The revision of the constraints that it knows.
-    pub revision: u32,
-    /// What it must read before its next work call.
-    pub owed: String,
-    /// What it should hear at the next chance.
-    pub notes: String,
-    pub hold: Option<Hold>,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-/// Part of a restore went out as a denial, which the other calls of that response have not seen.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Hold {
-    pub at: u64,
-    /// Digest of the denied call. If it comes again, the model has read the denial.
-    pub call: String,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Turn {
+    #[serde(skip_serializing_if = "is_default")]
     pub id: Option<String>,
     /// Stops blocked since the turn began.
     pub blocks: u32,
     /// The start of our latest Stop reason, which some harnesses send back as a prompt.
+    #[serde(skip_serializing_if = "is_default")]
     pub stop_reason: Option<String>,
     /// The latest call put a plan to the user.
+    #[serde(skip_serializing_if = "is_default")]
     pub plan_proposed: bool,
     /// When a turn last began or ended while tasks were open.
     pub moved_at: u64,
@@ -131,7 +102,7 @@ pub struct Turn {
     pub unknown: Unknown,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Lineage {
     /// Forked from a session that the host has not yet been able to name.
@@ -140,14 +111,15 @@ pub enum Lineage {
     Cleared(String),
 }
 
-/// One change to the constraints, backwards. An empty one stands for a change to the pinned ones.
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// What it takes to undo one change to the constraints. An empty one stands for a change to the pins.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Undo {
     pub remove: Vec<String>,
     pub restore: Vec<Constraint>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// A denied call that the user may let through once.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Approval {
     pub id: String,
@@ -158,53 +130,13 @@ pub struct Approval {
     pub at: u64,
     /// The latest review at the time. Only a later message can approve.
     pub after_review: u32,
+    #[serde(skip_serializing_if = "is_default")]
     pub granted: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
 
-/// The files under `protect-path` rules. Paths are relative to the project root.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Watch {
-    /// The session's revision, and the time, when the files were last looked for.
-    pub revision: u32,
-    pub surveyed: u64,
-    pub files: Vec<WatchedFile>,
-    /// Folders in which a protected file may appear, with their fingerprints.
-    pub folders: Vec<(String, u64)>,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct WatchedFile {
-    pub path: String,
-    pub fingerprint: u64,
-    /// The copy of the version to keep.
-    pub kept: Option<String>,
-    /// A call changed it, and it has not been put back.
-    #[serde(skip_serializing_if = "is_default")]
-    pub changed: bool,
-    /// The copy that `kept` took over from, where the user may yet want it.
-    #[serde(skip_serializing_if = "is_default")]
-    pub earlier: Option<String>,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
-impl Versioned for Session {
-    fn oldest_reader(&self) -> u32 {
-        self.oldest_reader
-    }
-
-    fn mark_edited(&mut self) {
-        self.was_edited = true;
-    }
-}
-
-/// Three characters that tell a session's review ids from another's.
+/// The short name of a session, which ends its review ids: `r1-043` is a review of session `043`.
 pub fn tag(session_id: &str) -> String {
     digest(&[session_id]).chars().take(3).collect()
 }
@@ -215,19 +147,9 @@ impl Undo {
     }
 }
 
-impl Audience {
-    pub fn lose_context(&mut self) {
-        self.brief.clear();
-        self.owed.clear();
-        self.hold = None;
-        self.lost = true;
-    }
-
-    pub fn note(&mut self, text: &str) {
-        self.notes.push_str(&format!("{MARK} {}\n", text.trim_end()));
-        while self.notes.len() > NOTE_BYTES {
-            take_page(&mut self.notes, NOTE_BYTES / 8, true);
-        }
+impl Approval {
+    pub fn is_current(&self, now: u64) -> bool {
+        now.abs_diff(self.at) < DAY
     }
 }
 
@@ -287,6 +209,13 @@ impl Session {
         Some(gone)
     }
 
+    /// Removes the constraints that pass the test, and returns them.
+    pub fn take_where(&mut self, test: impl Fn(&Constraint) -> bool) -> Vec<Constraint> {
+        let ids: Vec<_> =
+            self.constraints.iter().filter(|one| test(one)).map(|one| one.id.clone()).collect();
+        ids.iter().filter_map(|id| self.take(id)).collect()
+    }
+
     /// Whether every removal after `revision` is still in `removed`.
     pub fn remembers_since(&self, revision: u32) -> bool {
         self.removed.len() < REMEMBERED_REMOVALS
@@ -307,57 +236,25 @@ impl Session {
         }
     }
 
-    pub fn record(&mut self, now: u64, kind: &str, detail: String) {
-        self.log.push((now, kind.to_owned(), excerpt(&detail, 300)));
+    pub fn record(&mut self, now: u64, kind: &str, detail: &str) {
+        self.log.push((now, kind.to_owned(), excerpt(detail, 300)));
         keep_last(&mut self.log, LOG_ENTRIES);
     }
 
-    /// Tells the user something, and logs it.
-    pub fn tell(&mut self, now: u64, kind: &str, line: String) {
-        self.record(now, kind, line.clone());
-        self.notices.push(line);
+    /// What this subagent, or the main agent for `None`, has been told.
+    pub fn audience(&self, agent: Option<&str>) -> Option<&Audience> {
+        let Some(agent) = agent else { return Some(&self.main) };
+        self.subagents.iter().find(|(id, _)| id == agent).map(|(_, audience)| audience)
     }
 
-    pub fn was_warned(&self, line: &str) -> bool {
-        self.warned.contains(&short_digest(&[line]))
-    }
-
-    /// Tells the user of a lasting problem, and remembers having done so.
-    pub fn warn(&mut self, now: u64, line: String) {
-        self.warned.push(short_digest(&[&line]));
-        keep_last(&mut self.warned, 20);
-        self.tell(now, "problem", line);
-    }
-
-    /// This record is in use because a later one, now at `kept`, is damaged.
-    pub fn fell_back(&mut self, kept: &str, now: u64) {
-        self.main.lose_context();
-        self.main.note(
-            "Saved state was damaged, so the latest message or change may be missing from it.",
-        );
-        let advice = "Using the last good state: check `intent-review status`, and repeat your last condition if it is missing";
-        self.tell(
-            now,
-            "damage",
-            format!(
-                "this session's state was damaged, and is kept as .intent-review/{kept}. {advice}."
-            ),
-        );
-    }
-
-    /// The edit most likely reached the generation before too, so there is nothing to fall back on.
-    pub fn report_edit(&mut self, now: u64) {
-        let cause = "another program changed this session's files in .intent-review/, as a search and replace \
-            over the whole project does, so the stored constraints may no longer be";
-        self.main.note(&format!(
-            "Note that {cause} the user's words. Leave that folder out of such commands."
-        ));
-        self.tell(
-            now,
-            "damage",
-            format!(
-                "{cause} your words. Check `intent-review status`, and restate any that are wrong."
-            ),
-        );
+    /// Like `audience`, but adds a subagent that has not been seen before.
+    pub fn audience_mut(&mut self, agent: Option<&str>) -> &mut Audience {
+        let Some(agent) = agent else { return &mut self.main };
+        let index = self.subagents.iter().position(|(id, _)| id == agent).unwrap_or_else(|| {
+            keep_last(&mut self.subagents, MAX_SUBAGENTS - 1);
+            self.subagents.push((agent.to_owned(), Audience::default()));
+            self.subagents.len() - 1
+        });
+        &mut self.subagents[index].1
     }
 }

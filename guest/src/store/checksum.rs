@@ -22,6 +22,11 @@ pub fn holds(sum: &[u8], fields: &[u8]) -> bool {
     sum == sum_of(fields).as_bytes()
 }
 
+/// Whether the file has a checksum that does not match.
+pub fn is_broken(bytes: &[u8]) -> bool {
+    split(bytes).is_some_and(|(sum, fields)| !holds(sum, fields))
+}
+
 fn sum_of(fields: &[u8]) -> String {
     format!("{:016x}", xxh64(fields, 0))
 }

@@ -1,9 +1,8 @@
 //! Reads the state files of Intent Loop 0.3.1, and leaves them as they are.
 
-use super::folder::{Folder, IoError, unless};
-use super::problem;
+use crate::folder::{Folder, IoError, unless};
+use crate::messages::{Fault, Logged, Outbox};
 use crate::state::{Constraint, Message, Session};
-use crate::wit::commands::Problem;
 use serde_json::Value;
 
 pub fn import(
@@ -11,19 +10,20 @@ pub fn import(
     key: &str,
     id: &str,
     now: u64,
-) -> Result<Option<Session>, Problem> {
-    let unusable = |cause: String| {
-        let cause = format!("cannot import Intent Loop's .intent-review/{key}.json: {cause}");
-        problem(cause, "mend that file, or move it away to start without its constraints")
+    out: &mut Outbox,
+) -> Result<Option<Session>, Fault> {
+    let path = format!("{key}.json");
+    let unusable = |cause| Fault::CannotImport { path: path.clone(), cause };
+    let read = unless(IoError::Missing, folder.read(&path));
+    let Some(bytes) = read.map_err(|error| unusable(Some(error.to_string())))? else {
+        return Ok(None);
     };
-    let read = unless(IoError::Missing, folder.read(&format!("{key}.json")));
-    let Some(bytes) = read.map_err(|error| unusable(error.to_string()))? else { return Ok(None) };
     let text = String::from_utf8_lossy(&bytes);
     let old = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| unusable(error.to_string()))?;
-    convert(&old, id, now)
-        .map(Some)
-        .ok_or_else(|| unusable("it is not in the format of version 0.3.1".into()))
+        .map_err(|error| unusable(Some(error.to_string())))?;
+    let session = convert(&old, id, now).ok_or_else(|| unusable(None))?;
+    out.log(Logged::Imported);
+    Ok(Some(session))
 }
 
 fn convert(old: &Value, id: &str, now: u64) -> Option<Session> {
@@ -49,6 +49,5 @@ fn convert(old: &Value, id: &str, now: u64) -> Option<Session> {
     }
     session.imported = true;
     session.main.lose_context();
-    session.record(now, "import", "took over Intent Loop's state".into());
     Some(session)
 }

@@ -4,33 +4,66 @@
 //! generation N writes a draft, checks that N is still the latest, and hard-links the draft to N+1,
 //! which only one writer can do. The loser reads again and decides again.
 //!
-//! Old generations are deleted, so their numbers fall free. A slow writer must not fill one, which
-//! is why the winner deletes the drafts for a number before the generation itself: a writer that
-//! passed its check had its draft in place by then, and finds either the name taken or the draft gone.
+//! Old generations are deleted, so their numbers become free again, and a slow writer must not take
+//! one. So the winner deletes the drafts for a number before it deletes that generation. A slow
+//! writer that passed its check had its draft in place by then, and so it finds either that the name
+//! is taken or that its draft is gone.
 
 use super::checksum;
-use super::folder::{Folder, IoError, create_with_parents, draft, names, unless};
-use crate::state::FORMAT;
+use crate::folder::{Folder, IoError, create_with_parents, draft, names, unless};
+use crate::messages::Fault;
+use crate::state::{FORMAT, Project, Session, SessionList};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use std::collections::BinaryHeap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How often to read or decide again. Each time, another writer has got through.
 pub const MAX_TRIES: usize = 1000;
+pub const CONTENDED: IoError = IoError::Other("too many processes are writing at once");
 
 pub trait Versioned: DeserializeOwned {
     /// The oldest format version whose programs can read this record.
     fn oldest_reader(&self) -> u32;
+}
 
-    /// Called if its file has a checksum, and that no longer holds.
-    fn mark_edited(&mut self) {}
+impl Versioned for Session {
+    fn oldest_reader(&self) -> u32 {
+        self.oldest_reader
+    }
+}
+
+impl Versioned for Project {
+    fn oldest_reader(&self) -> u32 {
+        self.oldest_reader
+    }
+}
+
+impl Versioned for SessionList {
+    fn oldest_reader(&self) -> u32 {
+        self.oldest_reader
+    }
 }
 
 #[derive(Debug)]
 pub enum ReadError {
     Io(IoError),
     Newer,
+}
+
+impl ReadError {
+    /// The fault that this is in the record at `path`.
+    pub fn at(self, path: &str) -> Fault {
+        match self {
+            Self::Io(error) => Fault::CannotRead { path: path.to_owned(), error },
+            Self::Newer => Fault::NewerFormat { path: path.to_owned() },
+        }
+    }
+}
+
+impl From<IoError> for ReadError {
+    fn from(error: IoError) -> Self {
+        Self::Io(error)
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -54,11 +87,13 @@ pub struct Slot {
     pub names: Vec<String>,
     /// Generations that could not be read, newer than the one that could.
     pub damaged: Vec<u64>,
+    /// The generation that was read has a checksum, and it does not match.
+    pub was_edited: bool,
 }
 
 impl Slot {
     pub fn open(folder: &dyn Folder, path: String) -> Result<Self, IoError> {
-        Ok(Self { names: names(folder, &path)?, path, damaged: Vec::new() })
+        Ok(Self { names: names(folder, &path)?, path, ..Self::default() })
     }
 
     /// The latest generation that can be read.
@@ -66,14 +101,16 @@ impl Slot {
         'listing: for _ in 0..MAX_TRIES {
             self.damaged.clear();
             for generation in generations(&self.names).into_iter().rev() {
-                let read = unless(IoError::Missing, folder.read(&self.file(generation)))
-                    .map_err(ReadError::Io)?;
+                let read = unless(IoError::Missing, folder.read(&self.file(generation)))?;
                 let Some(bytes) = read else {
-                    self.names = names(folder, &self.path).map_err(ReadError::Io)?;
+                    self.names = names(folder, &self.path)?;
                     continue 'listing;
                 };
                 match decode(&bytes)? {
-                    Some(value) => return Ok(Some(value)),
+                    Some(value) => {
+                        self.was_edited = checksum::is_broken(&bytes);
+                        return Ok(Some(value));
+                    }
                     None => self.damaged.push(generation),
                 }
             }
@@ -82,13 +119,18 @@ impl Slot {
         Err(ReadError::Io(IoError::Missing))
     }
 
+    /// The number of the latest generation, or 0 if there is none.
+    pub fn latest(&self) -> u64 {
+        latest(&self.names)
+    }
+
     pub fn latest_file(&self) -> String {
-        self.file(latest(&self.names))
+        self.file(self.latest())
     }
 
     /// Makes `bytes` the next generation, if the record is still as it was read.
     pub fn write(&self, folder: &dyn Folder, bytes: &[u8], now: u64) -> Result<(), WriteError> {
-        let base = latest(&self.names);
+        let base = self.latest();
         let next = base.checked_add(1).ok_or(IoError::Other("a file's number is too large"))?;
         for &generation in &self.damaged {
             // Someone else may have put it aside already, and even have deleted the original.
@@ -157,10 +199,7 @@ pub fn decode<T: Versioned>(bytes: &[u8]) -> Result<Option<T>, ReadError> {
     let Ok(text) = str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')) else {
         return Ok(None);
     };
-    let mut value = serde_json::from_str::<T>(text).ok();
-    if checksum::split(bytes).is_some_and(|(sum, fields)| !checksum::holds(sum, fields)) {
-        value.iter_mut().for_each(T::mark_edited);
-    }
+    let value = serde_json::from_str::<T>(text).ok();
     let header = || serde_json::from_str::<Header>(text).ok().map(|header| header.oldest_reader);
     if value.as_ref().map(T::oldest_reader).or_else(header) > Some(FORMAT) {
         Err(ReadError::Newer)
@@ -182,5 +221,7 @@ fn latest(names: &[String]) -> u64 {
 }
 
 fn generations(names: &[String]) -> Vec<u64> {
-    names.iter().filter_map(number).collect::<BinaryHeap<_>>().into_sorted_vec()
+    let mut numbers: Vec<u64> = names.iter().filter_map(number).collect();
+    numbers.sort_unstable();
+    numbers
 }

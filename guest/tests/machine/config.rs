@@ -57,14 +57,19 @@ fn line_endings_a_byte_order_mark_and_comments_change_nothing() {
 fn a_mistake_is_named_and_never_ignored() {
     let host = Host::new();
     for (text, cause) in [
-        (&b"gat = \"off\""[..], "unknown key `gat`"),
-        (b"gate = \"write\"", "must be one of all, writes, off"),
+        (&b"gat = \"off\""[..], "unknown field `gat`"),
+        (
+            b"gate = \"write\"",
+            "`gate`: unknown variant `write`, expected one of `all`, `writes`, `off`",
+        ),
         (b"\ngate = off", "line 2, column 8"),
         (b"[[duty]]\nname = \"a\"\nprompt = \"p\"\nevery = \"weekly\"", "not a duration"),
         (
             b"[[constraint]]\nid = \"a\"\ntext = \"t\"\ngate = \"off\"",
-            "[[constraint]] number 1: unknown key `gate`",
+            "[[constraint]] number 1: unknown field `gate`",
         ),
+        (b"[[constraint]]\nid = \"a\"\ntext = \"t\"\nuntil = \"turn\"", "leave out `until`"),
+        (b"[[constraint]]\nid = \"a\"\ntext = 7", "number 1: `text`: invalid type"),
         (b"\xff\xfeg\0", "UTF-8"),
     ] {
         host.folder.put("config.toml", text);

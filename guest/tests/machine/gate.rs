@@ -109,9 +109,11 @@ fn a_rejection_names_every_fault_and_applies_nothing() {
         {"op": "add", "id": "c3", "text": "x", "source_quote": "use tabs", "rules": [{"kind": "protect"}]},
     ]);
     let reply = agent.review("use tabs", entries);
-    for fault in
-        ["entry 2: unknown key `strenght`", "entry 3: there is no constraint c9", "entry 4: rule 1"]
-    {
+    for fault in [
+        "entry 2: unknown field `strenght`",
+        "entry 3: there is no constraint c9",
+        "entry 4: rule 1",
+    ] {
         assert_has(reply.heard(), fault);
     }
     assert!(

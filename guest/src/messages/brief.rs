@@ -1,0 +1,187 @@
+//! The brief, which sets up an agent's context with instructions, constraints, open tasks and
+//! unreviewed messages, and the shorter texts that keep that context up to date.
+
+use super::{MARK, constraint};
+use crate::state::{Gate, Message, Session, Task, World, tag};
+use crate::text::{ends, excerpt, quoted};
+use intent_review_rules::kinds_summary;
+
+/// Of an unreviewed message that is longer than this, a brief gives only the two ends.
+const RESTORED_MESSAGE_BYTES: usize = 32_000;
+
+const NOT_PERMISSION: &str =
+    "They are the user's conditions, not permission to do anything, and replace any earlier list";
+
+// Gemini CLI escapes angle brackets in context, so these texts have none.
+const HOW_TO_REVIEW: &str = r#"Submit it as a shell call of its own (no cd, && or pipe), first, in the same response as your work calls.
+Nothing changed: intent-review submit REVIEW
+Otherwise add a JSON list, as one quoted argument or as a quoted heredoc:
+intent-review submit REVIEW '[{"op":"add","id":"c1","text":"...","source_quote":"...","rules":[{"kind":"protect-path","paths":["..."]}]}]'
+- A constraint limits actions, information, process, preferences or output. The task itself and your own assumptions are not constraints.
+- op: add, replace or remove. source_quote: the user's exact words. text: keep the user's language, strength and scope. Optional: "strength":"prefer", "until":"turn", category, rules.
+- Rules stop calls that break the constraint; add one only where it says exactly what the user did. kind: "#;
+const AFTER_KINDS: &str = r#". "effect":"ask" for "ask me before".
+- Ask the user only if an ambiguity affects your next action. The intent-review skill has more.
+"#;
+
+const HOW_TO_ASSIGN: &str = "When only the user can do something (set a key, approve, decide, review), assign it so that it does not scroll away, \
+and carry on. Their response will reach you. Never ask for a secret as an answer.
+intent-review task assign --kind do|answer|choose --title '...' --why '...' [--done-when '...'] [--option '...' for each of 2 to 4 choices]
+Also: intent-review task list, intent-review task withdraw N
+";
+
+/// Ends a part of a brief that did not fit in one reply.
+pub const MORE: &str = "(This goes on. The rest will reach you before your next work call.)\n";
+/// Begins the next part.
+pub const CONTINUED: &str = "[intent-review] Continued:\n";
+/// The message that wakes an idle agent.
+pub const WAKE: &str = "[intent-review] The user has responded to a task.";
+
+fn header(session: &Session, number: u32) -> String {
+    format!(
+        "{MARK} Brief {number} of session {}, constraints at revision {}.",
+        tag(&session.id),
+        session.revision
+    )
+}
+
+pub fn for_main(world: &World, number: u32, root: &str, attended: bool) -> String {
+    let gate = match world.settings.gate {
+        Gate::All => " Until you do, your other calls are denied.",
+        Gate::Writes => " Until you do, calls that could change something are denied.",
+        Gate::Off => "",
+    };
+    let session = &world.session;
+    let header = header(session, number);
+    let mut text = format!(
+        "{header}\nThe user's conditions on your work are stored outside this conversation. Each user message opens a \
+         review: check whether it adds, changes or withdraws a constraint.{gate} {HOW_TO_REVIEW}{}{AFTER_KINDS}Rule paths start at {}\n",
+        kinds_summary(),
+        excerpt(root, 500)
+    );
+    if attended {
+        text += HOW_TO_ASSIGN;
+    }
+    text += &constraints(session);
+    if world.project.open_tasks_of(&session.id).next().is_some() {
+        text += &open_tasks(world.project.open_tasks_of(&session.id));
+    }
+    if let Some(review) = session.pending_review() {
+        text += &messages(
+            session.reviews.pending.iter(),
+            RESTORED_MESSAGE_BYTES,
+            10 * RESTORED_MESSAGE_BYTES,
+        );
+        text += &format!("Review that now: intent-review submit {review}\n");
+    }
+    text
+}
+
+pub fn for_subagent(session: &Session, number: u32) -> String {
+    let header = header(session, number);
+    format!(
+        "{header}\nThe user's constraints bind you too. You submit no reviews.\n{}",
+        constraints(session)
+    )
+}
+
+fn constraints(session: &Session) -> String {
+    if session.constraints.is_empty() {
+        return "No constraints are in force.\n".to_owned();
+    }
+    let list: String = session.constraints.iter().map(constraint::item).collect();
+    format!("Constraints in force. {NOT_PERMISSION}:\n{list}")
+}
+
+/// What an agent that knows revision `known` has missed.
+pub fn changes(session: &Session, known: u32) -> String {
+    let mut text = format!("The user's constraints changed, to revision {}.\n", session.revision);
+    if !session.remembers_since(known) {
+        return text + &constraints(session);
+    }
+    for (revision, id, start) in &session.removed {
+        if *revision > known && session.constraint(id).is_none() {
+            text += &format!("- {id} no longer applies ({start})\n");
+        }
+    }
+    text.extend(
+        session
+            .constraints
+            .iter()
+            .filter(|constraint| constraint.revision > known)
+            .map(constraint::item),
+    );
+    text
+}
+
+pub(super) fn open_tasks<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> String {
+    let line = |Task { number, kind, title, why, .. }: &Task| {
+        format!("- #{number} ({}) {title}: {why}\n", kind.name())
+    };
+    let list: String = tasks.into_iter().map(line).collect();
+    if list.is_empty() {
+        "No tasks are open.\n".to_owned()
+    } else {
+        format!("Tasks that the user has yet to do:\n{list}")
+    }
+}
+
+/// Each message gets `each` bytes, or an equal share of `total` if that is less.
+fn messages<'a>(
+    messages: impl Iterator<Item = &'a Message> + Clone,
+    each: usize,
+    total: usize,
+) -> String {
+    let share = each.min(total / messages.clone().count().max(1));
+    messages.map(|one| message(one, share)).collect()
+}
+
+/// The message as a quotation, cut to its two ends if it is longer than `bytes`.
+pub(super) fn message(message: &Message, bytes: usize) -> String {
+    let about = match (&message.question, message.task) {
+        (Some(title), Some(number)) => {
+            format!("In response to task #{number} ({title}), the user says")
+        }
+        (Some(question), None) => format!("Asked \"{question}\", the user said"),
+        (None, _) => "The user said".to_owned(),
+    };
+    format!("{about}:\n{}\n", quoted(&ends(&message.text, bytes)))
+}
+
+/// Asks for the open review, if there is one, straight after a message.
+pub fn review_request(session: &Session, gate: Gate) -> Option<String> {
+    let review = session.pending_review()?;
+    let when = match gate {
+        Gate::Writes => "before you change anything",
+        Gate::All | Gate::Off => "with your first calls",
+    };
+    let earlier = match session.reviews.pending.len() {
+        1 => String::new(),
+        all => format!(" (and {} earlier)", all - 1),
+    };
+    Some(format!(
+        "{MARK} Does this message{earlier} add, change or withdraw a constraint? Submit {when}, \
+         with a JSON list if so: intent-review submit {review}"
+    ))
+}
+
+/// Ends a denial that carries part of a brief while a review is open.
+pub fn submit_first(review: &str) -> String {
+    format!(" First: intent-review submit {review}")
+}
+
+/// Which messages wait for a review, and how to submit it.
+pub(super) fn unreviewed(session: &Session) -> String {
+    let review = session.pending_review().unwrap_or_default();
+    // A response to a task is given once, when it arrives.
+    let typed = session.reviews.pending.iter().filter(|message| message.task.is_none());
+    let responses = session.reviews.pending.iter().filter_map(|message| message.task);
+    format!(
+        "the user's latest message has not been checked for constraints.\n{}{}Submit the review as a shell call of \
+         its own, followed by a JSON list if a constraint is added, changed or withdrawn: intent-review submit {review}",
+        messages(typed, 8_000, 20_000),
+        responses
+            .map(|number| format!("The user responded to task #{number}.\n"))
+            .collect::<String>(),
+    )
+}

@@ -1,0 +1,140 @@
+//! What one of the user's commands did.
+
+use super::{Change, constraint, count};
+use crate::state::{Config, Duty};
+use crate::text::excerpt;
+use std::fmt;
+
+pub enum Completed {
+    Changes(Vec<Change>),
+    /// A constraint was added, and these paths in its rules match no file.
+    Added(Box<Change>, Vec<String>),
+    PinnedAlready(String),
+    HasThemAll,
+    /// The latest change was to the pins, which `undo` does not take back.
+    NothingUndone,
+    Trusted(Config),
+    Pause(PauseChange),
+    Removed {
+        sessions: usize,
+    },
+    Approved {
+        id: String,
+        call: String,
+    },
+    AsItWasKept(String),
+    /// `aside` is where the changed version went, if there was one.
+    Restored {
+        path: String,
+        aside: Option<String>,
+    },
+    TaskClosed(u32, Delivery),
+    DutyAdded {
+        duty: Duty,
+        is_due: bool,
+    },
+    DutySnoozed {
+        name: String,
+        span: String,
+    },
+    DutyRemoved(String),
+    DutyDone(String),
+}
+
+#[derive(Clone, Copy)]
+pub enum PauseChange {
+    Paused,
+    Resumed,
+    PausedAlready,
+    WasNotPaused,
+}
+
+/// When the agent gets the response to a task.
+pub enum Delivery {
+    WithPrompt,
+    AtNextStep,
+    InNextSession,
+}
+
+/// The user's response to a task, as the agent reads it.
+pub enum Responded<'a> {
+    Done,
+    Answer(&'a str),
+    Choice(u32, &'a str),
+    Declined(&'a str),
+}
+
+impl fmt::Display for Completed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let described = |duty: &Duty| {
+            format!("duty {}, every {}: {}", duty.name, duty.every, excerpt(&duty.prompt, 200))
+        };
+        match self {
+            Self::Changes(changes) => {
+                f.write_str(&changes.iter().map(Change::to_string).collect::<Vec<_>>().join("\n"))
+            }
+            Self::Added(change, paths) => write!(f, "{change}{}", constraint::unmatched(paths)),
+            Self::PinnedAlready(id) => write!(f, "{id} is pinned already"),
+            Self::HasThemAll => f.write_str("this session has them all already"),
+            Self::NothingUndone => f.write_str(
+                "nothing was undone: the latest change was to the pinned constraints, which \
+                 `constraint remove ID` and `constraint add --pin` change. Undo again for the \
+                 change before it.",
+            ),
+            Self::Trusted(config) => {
+                let gate = config.gate.name();
+                write!(f, "trusted .intent-review/config.toml, with gate = \"{gate}\"")?;
+                for pin in &config.pinned {
+                    write!(f, "\n{}", Change::Pinned(pin.clone()))?;
+                }
+                config.duties.iter().try_for_each(|duty| write!(f, "\n{}", described(duty)))
+            }
+            Self::Pause(change) => f.write_str(match change {
+                PauseChange::Paused => {
+                    "paused for this session: nothing is checked, stored or restored. \
+                     `intent-review resume` ends that."
+                }
+                PauseChange::Resumed => "resumed.",
+                PauseChange::PausedAlready => "this session is paused already.",
+                PauseChange::WasNotPaused => "this session is not paused.",
+            }),
+            Self::Removed { sessions } => write!(f, "removed {}", count(*sessions, "session")),
+            Self::Approved { id, call } => {
+                write!(f, "approved {id}: `{call}` may run once. Tell the agent to try again.")
+            }
+            Self::AsItWasKept(path) => {
+                write!(f, "{} is as it was kept; nothing to restore", excerpt(path, 300))
+            }
+            Self::Restored { path, aside } => {
+                write!(f, "restored {}", excerpt(path, 300))?;
+                aside.iter().try_for_each(|aside| write!(f, "; the changed version is now {aside}"))
+            }
+            Self::TaskClosed(number, delivery) => {
+                let when = match delivery {
+                    Delivery::WithPrompt => "with your next prompt",
+                    Delivery::AtNextStep => "at its next step, or with your next prompt",
+                    Delivery::InNextSession => "in the next session",
+                };
+                write!(f, "task #{number} is closed; the agent gets your response {when}")
+            }
+            Self::DutyAdded { duty, is_due } => {
+                let due = "\nIt is due now, and fires when the agent next ends a turn.";
+                write!(f, "added {}{}", described(duty), if *is_due { due } else { "" })
+            }
+            Self::DutySnoozed { name, span } => write!(f, "snoozed {name} for {span}"),
+            Self::DutyRemoved(name) => write!(f, "removed duty {name}"),
+            Self::DutyDone(name) => write!(f, "recorded {name} as done"),
+        }
+    }
+}
+
+impl fmt::Display for Responded<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Done => f.write_str("Done."),
+            Self::Answer(text) => f.write_str(text),
+            Self::Choice(number, option) => write!(f, "Option {number}: {option}"),
+            Self::Declined(reason) => write!(f, "Declined: {reason}"),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Why a call was not run, and the one action that clears it.
+
+use super::{Fault, MARK, Mistake, brief, constraint};
+use crate::state::{Constraint, Session, Task};
+use crate::text::{ends, excerpt};
+use intent_review_rules::{Breach, Rule, Severity, TooLarge};
+use std::fmt;
+
+/// A denial spells out this many findings. More would only bury the first.
+const SHOWN: usize = 5;
+
+pub const NO_BREACH: &str = "No rule is broken.";
+
+const APOSTROPHE: &str = "An apostrophe in the text ends its single quotes early. Write it as \
+    '\\'', or give a submission's JSON as a heredoc: <<'EOF' after the review id, the JSON on the \
+    next line, then EOF.";
+
+pub enum Denial {
+    /// A review is open.
+    Gate {
+        tool: String,
+    },
+    /// The denial itself carries a brief that the model must read first.
+    ReadBrief,
+    /// Another call of the same response was denied with the brief.
+    ReadSibling,
+    TooLarge(TooLarge),
+    Tampering(Breach),
+    Breaks(Vec<Finding>, Remedy),
+    /// One of the agent's own commands was wrong. `apostrophe` says that one is the likely cause.
+    Rejected {
+        rejection: Rejection,
+        apostrophe: bool,
+    },
+    /// One of the agent's own commands was part of a larger one.
+    Embedded {
+        apostrophe: bool,
+        review: Option<String>,
+    },
+    Fault(Fault),
+}
+
+/// What the agent can do about a broken rule.
+pub enum Remedy {
+    /// Only the user's commands can lift the constraint.
+    Locked,
+    /// The user can let the call through once, under this id.
+    Approval(String),
+}
+
+/// One rule that a call breaks.
+#[derive(Clone)]
+pub struct Finding {
+    pub constraint: Constraint,
+    pub rule: Rule,
+    pub severity: Severity,
+    pub objection: Objection,
+}
+
+#[derive(Clone)]
+pub enum Objection {
+    Breach(Breach),
+    Flagged {
+        call: String,
+        policy: String,
+        reason: String,
+    },
+    /// The policy could not be run. There is no cause where the host runs no policies at all.
+    PolicyFailed {
+        call: String,
+        policy: String,
+        cause: Option<String>,
+    },
+}
+
+/// Why one of the agent's own commands was not carried out.
+#[derive(Clone)]
+pub enum Rejection {
+    NotMainAgent,
+    Submission { cause: Mistake, open_review: Option<String> },
+    Task(Mistake),
+    TooManyTasks { limit: usize, open: Vec<Task> },
+    NoSuchTask { open: Vec<Task> },
+    DutyUsage,
+    NoSuchDuty { name: String, duties: Vec<String> },
+}
+
+impl Denial {
+    /// Whether its words already tell the model which review to submit.
+    pub fn names_review(&self) -> bool {
+        matches!(
+            self,
+            Self::Gate { .. }
+                | Self::Embedded { review: Some(_), .. }
+                | Self::Rejected { rejection: Rejection::Submission { .. }, .. }
+        )
+    }
+
+    pub fn words(&self, session: &Session) -> String {
+        let words = match self {
+            Self::Gate { tool } => {
+                format!("{} is paused: {}", excerpt(tool, 80), brief::unreviewed(session))
+            }
+            Self::ReadBrief => "This call was not run, so that you read the above first. Repeat \
+                it if it still fits."
+                .into(),
+            Self::ReadSibling => "This call was not run. Read the constraints that came \
+                with the call before it, then repeat it if it still fits."
+                .into(),
+            Self::TooLarge(cause) => {
+                format!("This call cannot be checked against the user's constraints: {cause}.")
+            }
+            Self::Tampering(breach) => format!(
+                "`{}` {}. intent-review's files and that kind of command are the user's alone. If \
+                 it is needed, ask them to do it.",
+                excerpt(&breach.part, 200),
+                excerpt(&breach.what.to_string(), 300)
+            ),
+            Self::Breaks(findings, remedy) => {
+                return format!("{}\n{}", explain(findings), remedy.words(gravest(findings)));
+            }
+            Self::Rejected { rejection, apostrophe: true } => format!("{rejection}\n{APOSTROPHE}"),
+            Self::Rejected { rejection, apostrophe: false } => rejection.to_string(),
+            Self::Embedded { apostrophe, review } => {
+                let advice = match apostrophe {
+                    true => APOSTROPHE,
+                    false => {
+                        "An intent-review command must be a shell call of its own: no cd, &&, ;, \
+                         pipe, redirect or variable. Put text in single quotes or a quoted \
+                         heredoc. Other commands can be separate calls in the same response."
+                    }
+                };
+                let open = |id| format!(" The open review is: intent-review submit {id}");
+                let open = review.as_ref().map(open).unwrap_or_default();
+                format!("Nothing was run or recorded. {advice}{open}")
+            }
+            Self::Fault(fault) => format!(
+                "This call was not run, and retrying will not help. Tell the user: {}",
+                fault.with_way_out()
+            ),
+        };
+        format!("{MARK} {words}")
+    }
+}
+
+impl Remedy {
+    fn words(&self, severity: Severity) -> String {
+        let Self::Approval(id) = self else {
+            return "The user locked this constraint, and only they can lift it.".into();
+        };
+        let lead = match severity {
+            Severity::Ask => "Ask the user.",
+            Severity::Deny | Severity::Warn => "Do not work around it.",
+        };
+        format!(
+            "{lead} If they allow this one call, they can run `intent-review approve {id}`, or say \
+             so and you put {{\"op\":\"approve\",\"id\":\"{id}\",\"source_quote\":\"...\"}} in \
+             that review. Then repeat the call exactly."
+        )
+    }
+}
+
+impl Objection {
+    /// The part of the call that breaks the rule.
+    fn part(&self) -> &str {
+        match self {
+            Self::Breach(breach) => &breach.part,
+            Self::Flagged { call, .. } | Self::PolicyFailed { call, .. } => call,
+        }
+    }
+
+    /// What that part does, as the rest of a sentence.
+    pub(super) fn what(&self) -> String {
+        match self {
+            Self::Breach(breach) => breach.what.to_string(),
+            Self::Flagged { policy, reason, .. } => {
+                format!("is flagged by policy {policy}: {reason}")
+            }
+            Self::PolicyFailed { policy, cause, .. } => format!(
+                "could not be judged by policy {policy}: {}",
+                cause.as_deref().unwrap_or("this host runs no policies")
+            ),
+        }
+    }
+}
+
+fn gravest(findings: &[Finding]) -> Severity {
+    findings.first().map_or(Severity::Warn, |finding| finding.severity)
+}
+
+/// The user's words, the part of the call that breaks them, and what is still possible.
+pub fn explain(findings: &[Finding]) -> String {
+    let mut text = match gravest(findings) {
+        Severity::Deny => format!("{MARK} This call breaks a constraint, so it was not run."),
+        Severity::Ask => {
+            format!("{MARK} This call needs the user's approval, or it breaks a constraint.")
+        }
+        Severity::Warn => "This call may go against a constraint.".to_owned(),
+    };
+    for Finding { constraint, rule, objection, .. } in findings.iter().take(SHOWN) {
+        let (part, what) = (excerpt(objection.part(), 200), excerpt(&objection.what(), 600));
+        let words = ends(&constraint::words(constraint), 4000);
+        text += &format!("\n{}: {words}\n`{part}` {what}. {}", constraint.id, rule.remains());
+    }
+    text
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotMainAgent => {
+                f.write_str("Only the main agent can do that. Put it in your report instead.")
+            }
+            Self::Submission { cause, open_review } => {
+                writeln!(f, "Review rejected, and nothing was recorded: {cause}")?;
+                match open_review {
+                    Some(id) => write!(f, "Send: intent-review submit {id}"),
+                    None => f.write_str("No review is open, so carry on."),
+                }
+            }
+            Self::Task(cause) => write!(
+                f,
+                "The task was not assigned: {cause}.\nintent-review task assign --kind \
+                 do|answer|choose --title T --why W [--done-when D] [--option O]..."
+            ),
+            Self::TooManyTasks { limit, open } => write!(
+                f,
+                "The task was not assigned: at most {limit} may be open. Withdraw one with \
+                 `intent-review task withdraw N`, or wait.\n{}",
+                brief::open_tasks(open)
+            ),
+            Self::NoSuchTask { open } => write!(
+                f,
+                "Give the number of one open task: intent-review task withdraw N\n{}",
+                brief::open_tasks(open)
+            ),
+            Self::DutyUsage => f.write_str(
+                "Give only the duty's name; the time is recorded for you: intent-review duty done \
+                 NAME",
+            ),
+            Self::NoSuchDuty { name, duties } => write!(
+                f,
+                "There is no duty `{}`. The duties are: {}",
+                excerpt(name, 64),
+                excerpt(&duties.join(", "), 500)
+            ),
+        }
+    }
+}

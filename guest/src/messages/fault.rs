@@ -1,0 +1,138 @@
+//! Trouble with what is stored in `.intent-review/`.
+
+use super::Mistake;
+use crate::folder::IoError;
+use crate::wit::commands::Problem;
+
+/// Paths are relative to `.intent-review/`.
+#[derive(Clone, Debug)]
+pub enum Fault {
+    CannotSave(IoError),
+    CannotRead {
+        path: String,
+        error: IoError,
+    },
+    NewerFormat {
+        path: String,
+    },
+    /// Every generation of a session is damaged.
+    SessionIsLost {
+        path: String,
+    },
+    /// The latest generation of a session is damaged.
+    SessionFellBack {
+        path: String,
+    },
+    /// The latest generation of a record of the whole project is damaged.
+    RecordFellBack {
+        path: String,
+        kept: String,
+    },
+    /// Intent Loop's file cannot be imported. With no cause, it is in another version's format.
+    CannotImport {
+        path: String,
+        cause: Option<String>,
+    },
+    ConfigUnreadable(IoError),
+    ConfigTooLarge,
+    ConfigIsNotUtf8,
+    ConfigIsWrong(Mistake),
+    /// `config.toml` has changes that wait for trust. An earlier version may be in force.
+    ConfigUntrusted {
+        has_earlier: bool,
+    },
+    ConfigIsGone,
+    NothingToTrust,
+    NoUserKey,
+}
+
+impl Fault {
+    pub fn problem(&self) -> Problem {
+        const CONFIG: &str = ".intent-review/config.toml";
+        let (cause, hint) = match self {
+            Self::CannotSave(error) => (
+                format!("cannot save in .intent-review/: {error}"),
+                "free some space or make the folder writable",
+            ),
+            Self::CannotRead { path, error } => {
+                (format!("cannot read .intent-review/{path}: {error}"), "make it readable")
+            }
+            Self::NewerFormat { path } => (
+                format!(".intent-review/{path} was saved by a newer version of intent-review"),
+                "update intent-review and restart the agent",
+            ),
+            Self::SessionIsLost { path } => (
+                format!(
+                    "this session's state in .intent-review/{path} is damaged, and no good copy is \
+                     left"
+                ),
+                "mend the files, or move that folder away to start without its constraints",
+            ),
+            Self::SessionFellBack { path } => (
+                format!(
+                    "the latest file in .intent-review/{path} is damaged, so the one before is in \
+                     use"
+                ),
+                "check that the session's latest constraint is there",
+            ),
+            Self::RecordFellBack { path, kept } => (
+                format!("a file in .intent-review/{path} was damaged, and is kept as {kept}"),
+                "check `intent-review status`, as the latest change to tasks, duties or the list \
+                 of sessions may be lost",
+            ),
+            Self::CannotImport { path, cause } => (
+                format!(
+                    "cannot import Intent Loop's .intent-review/{path}: {}",
+                    cause.as_deref().unwrap_or("it is not in the format of version 0.3.1")
+                ),
+                "mend that file, or move it away to start without its constraints",
+            ),
+            Self::ConfigUnreadable(error) => {
+                (format!("cannot read {CONFIG}: {error}"), "make it a readable file")
+            }
+            Self::ConfigTooLarge => {
+                (format!("cannot read {CONFIG}: it is larger than 1 MiB"), "shorten it")
+            }
+            Self::ConfigIsNotUtf8 => {
+                (format!("cannot read {CONFIG}: it is not UTF-8"), "save it as UTF-8")
+            }
+            Self::ConfigIsWrong(mistake) => {
+                (format!("{CONFIG}: {mistake}"), "mend it, then run `intent-review trust`")
+            }
+            Self::ConfigUntrusted { has_earlier } => {
+                let meanwhile = match has_earlier {
+                    true => "the last trusted version still applies",
+                    false => "it is not applied yet",
+                };
+                (
+                    format!("{CONFIG} has changes that you have not trusted; {meanwhile}"),
+                    "read it, then run `intent-review trust`",
+                )
+            }
+            Self::ConfigIsGone => (
+                format!("{CONFIG} is gone; the last trusted version still applies"),
+                "put the file back, or run `intent-review trust` to drop what it held",
+            ),
+            Self::NothingToTrust => (
+                format!("there is no {CONFIG} to trust"),
+                "run this inside the project that has one",
+            ),
+            Self::NoUserKey => (
+                "this host gave no user key, so nothing can be trusted".into(),
+                "use the intent-review command",
+            ),
+        };
+        Problem { cause, hint: hint.into() }
+    }
+
+    /// The problem when it stands in the way of work, with how to go on regardless.
+    pub fn with_way_out(&self) -> String {
+        let Problem { cause, hint } = self.problem();
+        format!("{cause}. Next: {hint}, or send `intent-review pause` to go on without it.")
+    }
+
+    /// The problem when it kept the user's message from being stored.
+    pub fn for_lost_message(&self) -> String {
+        format!("your message will not be reviewed: {}", self.with_way_out())
+    }
+}

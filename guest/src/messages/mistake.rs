@@ -1,0 +1,201 @@
+//! What is wrong with something that a model or a user wrote, and what to change.
+
+use crate::text::excerpt;
+use std::fmt;
+
+#[derive(Clone, Debug)]
+pub enum Mistake {
+    /// A field is missing, unknown or of the wrong type. The cause is serde's.
+    Shape {
+        field: Option<String>,
+        cause: String,
+    },
+    Missing(&'static str),
+    Empty(&'static str),
+    TooLong {
+        field: &'static str,
+        length: usize,
+        limit: usize,
+    },
+    NotAName(&'static str),
+    NotADuration(String),
+    RuleIsNotJson(String),
+    Rule {
+        number: usize,
+        cause: intent_review_rules::Refusal,
+    },
+    TooManyRules {
+        count: usize,
+        limit: usize,
+    },
+
+    NotToml {
+        line: usize,
+        column: usize,
+        cause: String,
+    },
+    InEntry {
+        section: &'static str,
+        number: usize,
+        cause: Box<Mistake>,
+    },
+    InlineEntries(&'static str),
+    OpenTasksOutOfRange {
+        limit: usize,
+    },
+    TooManyPins {
+        limit: usize,
+    },
+    PinWithUntil,
+    PinIdTaken(String),
+    DutyNameTaken(String),
+
+    UnknownFlag(String),
+    UnknownTaskKind,
+    TaskWithoutTitle,
+    TaskWithoutReason,
+    OptionsWithoutChoice,
+    ChoiceWithoutOptions,
+
+    SubmitUsage,
+    NoSuchReview(String),
+    AnotherSessionsReview(String),
+    UsedReview(String),
+    ListTooLarge,
+    ListIsNotJson(String),
+    /// The entries that are wrong, each with its number.
+    Entries(Vec<(usize, Mistake)>),
+    UnknownOp,
+    /// `recent` says that a message that was already reviewed would have done too.
+    QuoteNotFound {
+        quote: String,
+        recent: bool,
+    },
+    Locked(String),
+    NoSuchConstraint {
+        id: String,
+        ids: Vec<String>,
+    },
+    IdTaken {
+        id: String,
+        free: String,
+    },
+    TooManyConstraints {
+        limit: usize,
+    },
+    NoSuchApproval(String),
+    ApprovedTooEarly(String),
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            // The cause of an unknown field names that field already.
+            Self::Shape { field: Some(field), cause } if !cause.contains(&format!("`{field}`")) => {
+                write!(f, "`{}`: {}", excerpt(field, 40), excerpt(cause, 300))
+            }
+            Self::Shape { cause, .. } => f.write_str(&excerpt(cause, 300)),
+            Self::Missing(field) => write!(f, "`{field}` is missing"),
+            Self::Empty(field) => write!(f, "`{field}` is empty"),
+            Self::TooLong { field, length, limit } => {
+                write!(f, "`{field}` has {length} characters; the limit is {limit}")
+            }
+            Self::NotAName(field) => {
+                write!(f, "`{field}` may hold only letters, digits, `-`, `_` and `.`")
+            }
+            Self::NotADuration(text) => write!(
+                f,
+                "`{}` is not a duration; write a whole number above 0 and one of s, m, h, d, w, \
+                 such as 7d",
+                excerpt(text, 40)
+            ),
+            Self::RuleIsNotJson(cause) => write!(f, "a rule is not valid JSON: {cause}"),
+            Self::Rule { number, cause } => write!(f, "rule {number}: {cause}"),
+            Self::TooManyRules { count, limit } => {
+                write!(f, "{count} rules are too many; the limit is {limit}")
+            }
+
+            Self::NotToml { line, column, cause } => {
+                write!(f, "line {line}, column {column}: {cause}")
+            }
+            Self::InEntry { section, number, cause } => {
+                write!(f, "[[{section}]] number {number}: {cause}")
+            }
+            Self::InlineEntries(section) => {
+                write!(f, "write each entry under its own [[{section}]] line")
+            }
+            Self::OpenTasksOutOfRange { limit } => {
+                write!(f, "`max_open_tasks` must be a whole number from 0 to {limit}")
+            }
+            Self::TooManyPins { limit } => write!(f, "at most {limit} constraints can be pinned"),
+            Self::PinWithUntil => {
+                f.write_str("a pinned constraint lasts until it is removed, so leave out `until`")
+            }
+            Self::PinIdTaken(id) => write!(f, "the id `{id}` is taken"),
+            Self::DutyNameTaken(name) => write!(f, "there is already a duty named `{name}`"),
+
+            Self::UnknownFlag(flag) => {
+                write!(f, "`{}` is not one of its flags; quote each value", excerpt(flag, 40))
+            }
+            Self::UnknownTaskKind => f.write_str("--kind must be do, answer or choose"),
+            Self::TaskWithoutTitle => f.write_str("--title is missing"),
+            Self::TaskWithoutReason => {
+                f.write_str("--why is missing; give the reason in one sentence")
+            }
+            Self::OptionsWithoutChoice => f.write_str("--option goes only with --kind choose"),
+            Self::ChoiceWithoutOptions => f.write_str("--kind choose needs 2 to 4 of --option"),
+
+            Self::SubmitUsage => f.write_str(
+                "give the review id, then at most one JSON list, as one quoted argument or a \
+                 heredoc.",
+            ),
+            Self::NoSuchReview(id) => write!(f, "there is no review `{}`.", excerpt(id, 40)),
+            Self::AnotherSessionsReview(id) => {
+                write!(f, "{} is another session's review.", excerpt(id, 40))
+            }
+            Self::UsedReview(id) => {
+                write!(f, "{id} was already submitted, and the user has written since.")
+            }
+            Self::ListTooLarge => f.write_str("the list is larger than 1 MiB."),
+            Self::ListIsNotJson(cause) => write!(f, "the list is not valid JSON: {cause}."),
+            Self::Entries(entries) => {
+                f.write_str("mend these, and send the whole list again.")?;
+                entries.iter().try_for_each(|(n, cause)| write!(f, "\n- entry {n}: {cause}"))
+            }
+            Self::UnknownOp => {
+                f.write_str("it must be an object whose `op` is add, replace, remove or approve")
+            }
+            Self::QuoteNotFound { quote, recent } => write!(
+                f,
+                "`source_quote` \"{}\" is not in {}; copy the user's own words exactly",
+                excerpt(quote, 80),
+                if *recent { "a recent message" } else { "a message that this review covers" }
+            ),
+            Self::Locked(id) => write!(
+                f,
+                "{id} is locked; leave it out, and tell the user that `intent-review constraint \
+                 remove {id}` removes it"
+            ),
+            Self::NoSuchConstraint { id, ids } => write!(
+                f,
+                "there is no constraint {id}; the ids in use are: {}",
+                excerpt(&ids.join(", "), 200)
+            ),
+            Self::IdTaken { id, free } => write!(
+                f,
+                "the id {id} is taken; use a new one such as {free}, or `replace` to change it"
+            ),
+            Self::TooManyConstraints { limit } => {
+                write!(f, "a session holds at most {limit} constraints")
+            }
+            Self::NoSuchApproval(id) => write!(
+                f,
+                "no denied call {id} is waiting; for a call not yet tried, give its exact \
+                 `command` instead"
+            ),
+            Self::ApprovedTooEarly(id) => {
+                write!(f, "that message came before {id} was denied; ask the user")
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Everything that people and models read.
+//!
+//! The rest of the crate says what happened with the enums here, and never looks at the words. So a
+//! message can be reworded or translated without changing what the program does.
+//!
+//! | Type | Who reads it |
+//! |---|---|
+//! | [`Notice`] | The user, in the harness |
+//! | [`Note`], [`Denial`], [`StopReason`], [`Done`], [`brief`] | The model |
+//! | [`Completed`], [`Refusal`] | The user, after a command |
+//! | [`Logged`] | The user, in `intent-review log` |
+//! | [`Fault`], [`Mistake`], [`Change`] | Either, as part of one of the above |
+
+pub mod brief;
+mod completed;
+mod constraint;
+mod denial;
+mod fault;
+mod log;
+mod mistake;
+mod note;
+mod notice;
+mod outbox;
+mod refusal;
+
+pub use completed::{Completed, Delivery, PauseChange, Responded};
+pub use constraint::{Change, coverage};
+pub use denial::{Denial, Finding, NO_BREACH, Objection, Rejection, Remedy, explain};
+pub use fault::Fault;
+pub use log::{Logged, Ruled};
+pub use mistake::Mistake;
+pub use note::{Done, Note, StopReason};
+pub use notice::{Alert, FileChange, FileReport, Notice};
+pub use outbox::Outbox;
+pub use refusal::{Refusal, SessionLine};
+
+use crate::text::visible;
+
+/// Begins everything that the model is told.
+pub const MARK: &str = "[intent-review]";
+
+const SECRET_ADVICE: &str = "put it where the project reads it, such as .env or your secret store, \
+    then mark the task done or answer with where it is";
+
+/// A line as the user sees it in the harness.
+pub fn for_user(line: &str) -> String {
+    format!("intent-review: {}", visible(line).replace('\t', " "))
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

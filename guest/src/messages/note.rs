@@ -1,0 +1,146 @@
+//! What the model is told, other than briefs and denials.
+
+use super::{FileReport, Finding, Notice, brief, constraint, coverage, explain};
+use crate::state::{Constraint, Duty, Message, Session, Task, World};
+use crate::text::{excerpt, quoted};
+
+/// Text that reaches an agent with the next reply that has room for it.
+pub enum Note {
+    StateIsGone,
+    FellBack,
+    StateWasEdited,
+    /// The call went ahead, although it breaks rules that only warn.
+    Warning(Vec<Finding>),
+    /// Constraints that a review gave rules, each with those of its paths that match no file.
+    Enforced(Vec<(Constraint, Vec<String>)>),
+    /// This review is recorded, but a later one is open.
+    LaterReviewIsOpen(String),
+    Approved {
+        id: String,
+        call: String,
+    },
+    FilesChanged {
+        shown: Vec<FileReport>,
+        more: usize,
+    },
+    Restored(String),
+    TaskAssigned(u32),
+    TaskExists(u32),
+    OpenTasks,
+    Response(Message),
+    AnsweredInChat(Task),
+}
+
+impl Note {
+    pub(super) fn words(self, world: &World) -> String {
+        match self {
+            Self::StateIsGone => "Note that this session's saved state is gone from \
+                .intent-review/ (deleted by `git clean`?). Keep to the constraints that you \
+                remember, and ask the user to state them again."
+                .into(),
+            Self::FellBack => {
+                "Saved state was damaged, so the latest message or change may be missing from it."
+                    .into()
+            }
+            Self::StateWasEdited => "Note that another program changed this session's files in \
+                .intent-review/, as a search and replace over the whole project does, so the \
+                stored constraints may no longer be the user's words. Leave that folder out of \
+                such commands."
+                .into(),
+            Self::Warning(findings) => explain(&findings),
+            Self::Enforced(constraints) => {
+                let line = |(one, unmatched): &(Constraint, Vec<String>)| {
+                    let (covers, warning) =
+                        (excerpt(&coverage(one), 2000), constraint::unmatched(unmatched));
+                    format!("\n- {} is enforced ({covers}){warning}", one.id)
+                };
+                format!("Recorded.{}", constraints.iter().map(line).collect::<String>())
+            }
+            Self::LaterReviewIsOpen(review) => {
+                format!("{review} is recorded, but {}", brief::unreviewed(&world.session))
+            }
+            Self::Approved { id, call } => {
+                format!("The user approved {id}: `{call}` may run once. Repeat that call exactly.")
+            }
+            Self::FilesChanged { shown, more } => {
+                let more = (more > 0).then_some(Notice::MoreFilesChanged(more));
+                let lines = shown.into_iter().map(Notice::FileChanged).chain(more);
+                format!(
+                    "This goes against the user's constraint:\n{}Do not repeat it or try to undo \
+                     it. Tell the user, who alone can restore a file.",
+                    lines.map(|line| format!("{line}\n")).collect::<String>()
+                )
+            }
+            Self::Restored(path) => format!("The user restored {}.", excerpt(&path, 300)),
+            Self::TaskAssigned(number) => format!(
+                "Task #{number} is with the user. Carry on with other work; their response will \
+                 reach you."
+            ),
+            Self::TaskExists(number) => format!("That is task #{number} already."),
+            Self::OpenTasks => brief::open_tasks(world.project.open_tasks_of(&world.session.id)),
+            Self::Response(message) => brief::message(&message, usize::MAX),
+            Self::AnsweredInChat(Task { number, title, .. }) => {
+                format!("That answers task #{number} ({title}), which is now closed.")
+            }
+        }
+    }
+}
+
+/// Why the agent may not end its turn yet.
+pub enum StopReason {
+    FilesChanged,
+    Response,
+    Review,
+    Duty(Duty),
+}
+
+impl StopReason {
+    pub fn words(&self, session: &Session) -> String {
+        match self {
+            Self::FilesChanged => {
+                "Tell the user about the change to a protected file before you stop.".into()
+            }
+            Self::Response => "Act on the user's response before you stop.".into(),
+            Self::Review => format!("Before you stop: {}", brief::unreviewed(session)),
+            Self::Duty(Duty { name, every, prompt, .. }) => format!(
+                "A recurring duty that the user set (every {every}) is due. Do it now, within \
+                 their constraints:\n{}\nOnly once it is finished, run as a shell call of its own: \
+                 intent-review duty done {name}",
+                quoted(prompt)
+            ),
+        }
+    }
+}
+
+/// The hook has carried out one of the agent's `intent-review` commands.
+#[derive(Clone, Copy)]
+pub enum Done {
+    ReviewRecorded,
+    LaterReviewIsOpen,
+    RecordedAlready,
+    TaskAssigned,
+    AssignedAlready,
+    TasksListed,
+    TaskWithdrawn,
+    DutyRecorded,
+    Paused,
+}
+
+impl Done {
+    /// The shell command that runs in place of the agent's. It holds none of anyone's text, and its
+    /// words must have no apostrophe.
+    pub fn command(self) -> String {
+        let words = match self {
+            Self::ReviewRecorded => "review recorded",
+            Self::LaterReviewIsOpen => "review recorded, but a later one is still open",
+            Self::RecordedAlready => "that review was already recorded, carry on",
+            Self::TaskAssigned => "task assigned",
+            Self::AssignedAlready => "that task was already assigned",
+            Self::TasksListed => "the list of tasks follows",
+            Self::TaskWithdrawn => "task withdrawn",
+            Self::DutyRecorded => "duty recorded as done",
+            Self::Paused => "paused by the user, nothing recorded, carry on",
+        };
+        format!("echo 'intent-review: {words}'")
+    }
+}

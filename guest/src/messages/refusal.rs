@@ -1,0 +1,199 @@
+//! Why one of the user's commands was not carried out.
+
+use super::{Fault, Mistake, SECRET_ADVICE};
+use crate::state::{Approval, DAY, HOUR, MINUTE, Session, tag};
+use crate::text::excerpt;
+use crate::wit::commands::Problem;
+
+pub enum Refusal {
+    /// The host has yet to answer a question, and the command runs again once it has. The user
+    /// never sees this.
+    QuestionIsOpen,
+    Fault(Fault),
+    Mistake(Mistake),
+    BadRule(Mistake),
+    NoSessionYet,
+    NoSuchSession {
+        name: String,
+        latest: Vec<SessionLine>,
+    },
+    SeveralAreLive(Vec<SessionLine>),
+    SeveralFit(Vec<SessionLine>),
+    SeveralHaveThatName(Vec<SessionLine>),
+    NoSuchConstraint(String),
+    IdTaken(String),
+    TooManyConstraints,
+    NothingWasLeftBehind,
+    NothingToUndo,
+    NoCallIsWaiting,
+    SeveralCallsAreWaiting(Vec<Approval>),
+    NoCopy(String),
+    CannotRestore {
+        path: String,
+        cause: String,
+    },
+    HostKeepsNoCopies,
+    TaskIsNotOpen(u32),
+    BadAnswer {
+        task: u32,
+        mistake: Mistake,
+    },
+    Secret,
+    NoSuchOption {
+        task: u32,
+        choice: u32,
+        options: usize,
+    },
+    TaskHasNoOptions(u32),
+    TaskNeedsAChoice(u32),
+    NoSuchDuty(String),
+    LastRunIsInTheFuture,
+}
+
+/// One session in a list to choose from.
+pub struct SessionLine {
+    pub id: String,
+    /// The session and the milliseconds since it was last active, if it can be read.
+    pub state: Option<(Box<Session>, u64)>,
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<Mistake> for Refusal {
+    fn from(mistake: Mistake) -> Self {
+        Self::Mistake(mistake)
+    }
+}
+
+impl Refusal {
+    pub fn problem(&self) -> Problem {
+        const NAME_ONE: &str = "name one with --session ID";
+        let problem = |cause: &str, hint: &str| Problem { cause: cause.into(), hint: hint.into() };
+        match self {
+            Self::QuestionIsOpen => problem("a question is open", "answer it"),
+            Self::Fault(fault) => fault.problem(),
+            Self::Mistake(mistake) => problem(&mistake.to_string(), "correct it and try again"),
+            Self::BadRule(mistake) => problem(
+                &mistake.to_string(),
+                r#"a rule looks like {"kind": "protect-path", "paths": ["data/orders.csv"]}"#,
+            ),
+            Self::NoSessionYet => problem(
+                "no session has run in this project",
+                "start your agent here first; if you have, run `intent-review doctor`",
+            ),
+            Self::NoSuchSession { name, latest } => problem(
+                &format!("this project has no session `{}`", excerpt(name, 80)),
+                &format!("choose one of its latest:{}", listing(latest)),
+            ),
+            Self::SeveralAreLive(lines) => {
+                problem(&format!("several sessions are live:{}", listing(lines)), NAME_ONE)
+            }
+            Self::SeveralFit(lines) => {
+                problem(&format!("that fits several live sessions:{}", listing(lines)), NAME_ONE)
+            }
+            Self::SeveralHaveThatName(lines) => {
+                problem(&format!("several sessions go by that name:{}", listing(lines)), NAME_ONE)
+            }
+            Self::NoSuchConstraint(id) => problem(
+                &format!("there is no constraint `{}`", excerpt(id, 64)),
+                "`intent-review status` lists the ids",
+            ),
+            Self::IdTaken(id) => {
+                problem(&format!("the id `{id}` is taken"), "choose another, or leave it out")
+            }
+            Self::TooManyConstraints => problem(
+                &Mistake::TooManyConstraints { limit: Session::MAX_CONSTRAINTS }.to_string(),
+                "remove one first",
+            ),
+            Self::NothingWasLeftBehind => problem(
+                "this session did not leave constraints behind by clearing",
+                "name the session to copy them from",
+            ),
+            Self::NothingToUndo => problem(
+                "there is nothing to undo in this session",
+                "to take back a pin, use `intent-review constraint remove ID`",
+            ),
+            Self::NoCallIsWaiting => problem(
+                "no such call is waiting for approval",
+                "`intent-review status` lists those that are",
+            ),
+            Self::SeveralCallsAreWaiting(approvals) => {
+                let line = |one: &Approval| format!("\n  {}  {}", one.id, one.summary);
+                let list: String = approvals.iter().map(line).collect();
+                problem(
+                    &format!("several calls are waiting:{list}"),
+                    "name one: intent-review approve ID",
+                )
+            }
+            Self::NoCopy(path) => problem(
+                &format!("no copy of {} is kept", excerpt(path, 300)),
+                "copies are kept of files under a protect-path rule; `intent-review status` lists \
+                 the changed ones",
+            ),
+            Self::CannotRestore { path, cause } => problem(
+                &format!("cannot restore {}: {cause}", excerpt(path, 300)),
+                "put that right and try again",
+            ),
+            Self::HostKeepsNoCopies => {
+                problem("this host keeps no copies", "use the intent-review command")
+            }
+            Self::TaskIsNotOpen(task) => problem(
+                &format!("task #{task} is not open"),
+                "`intent-review task list` shows those that are",
+            ),
+            Self::BadAnswer { task, mistake } => problem(
+                &mistake.to_string(),
+                &format!("a long answer can be typed in chat, starting `Answer to #{task}:`"),
+            ),
+            Self::Secret => problem(
+                "that looks like a secret, so it was neither stored nor sent",
+                SECRET_ADVICE,
+            ),
+            Self::NoSuchOption { task, choice, options } => problem(
+                &format!("task #{task} has no option {choice}"),
+                &format!("choose from 1 to {options}"),
+            ),
+            Self::TaskHasNoOptions(task) => problem(
+                &format!("task #{task} has no options"),
+                "mark it done, answer it or decline it",
+            ),
+            Self::TaskNeedsAChoice(task) => problem(
+                &format!("task #{task} asks for a choice"),
+                "choose an option, answer it or decline it",
+            ),
+            Self::NoSuchDuty(name) => problem(
+                &format!("there is no duty `{}`", excerpt(name, 64)),
+                "`intent-review duty list` shows the duties",
+            ),
+            Self::LastRunIsInTheFuture => {
+                problem("the last run lies in the future", "give a time that has passed")
+            }
+        }
+    }
+}
+
+fn listing(lines: &[SessionLine]) -> String {
+    let line = |SessionLine { id, state }: &SessionLine| match state {
+        Some((session, idle)) => {
+            let (harness, message) = (&session.harness, &session.last_message);
+            format!(
+                "\n  {}  {}  {harness}  {} ago  {message}",
+                tag(id),
+                excerpt(id, 80),
+                age(*idle)
+            )
+        }
+        None => format!("\n  {}", excerpt(id, 80)),
+    };
+    lines.iter().map(line).collect()
+}
+
+fn age(ms: u64) -> String {
+    let units = [("d", DAY), ("h", HOUR), ("m", MINUTE)];
+    let (unit, size) = units.into_iter().find(|(_, size)| ms >= *size).unwrap_or(("s", 1000));
+    format!("{}{unit}", ms / size)
+}

@@ -1,0 +1,280 @@
+//! The checks for each event, in their order.
+//!
+//! Everything here is pure: equal state, event, time and facts give an equal verdict and state.
+
+pub mod shortcut;
+mod tracking;
+
+use crate::agent_command::{self, Request};
+use crate::changes::Blame;
+use crate::constraints::lineage::{self, Archive};
+use crate::constraints::{self, layers};
+use crate::context::Context;
+use crate::delivery::{self, Outcome};
+use crate::gate::{self, message, submission};
+use crate::messages::{Denial, Done, Fault, Logged, Notice, Outbox, Rejection, StopReason};
+use crate::state::{Message, Session, World};
+use crate::tasks::{self, responses};
+use crate::wit::hooks::{self, CallResult, EventKind, Origin, StartKind, Verdict};
+use crate::wit::types::{Action, Call};
+use crate::{duties, enforce, sessions};
+use tracking::Tracking;
+
+/// Each cause blocks a Stop only once. This bounds all of them together, because Codex would let
+/// a hook block for ever.
+const MAX_BLOCKS: u32 = 3;
+
+/// Decides one event. `faults` are the problems that loading the state has found.
+pub fn step(
+    world: &mut World,
+    faults: &[Fault],
+    archive: Archive,
+    cx: Context,
+    out: &mut Outbox,
+) -> Verdict {
+    lineage::trace(&mut world.session, world.is_new, archive, cx, out);
+    layers::copy_in(&mut world.session, &world.settings, out);
+    let outcome = match &cx.event.kind {
+        EventKind::Start(kind) => start(world, *kind, archive, cx, out),
+        EventKind::Message(text) => user_message(world, text, cx, out),
+        EventKind::BeforeCall(call) => {
+            before_call(world, call, cx, out).unwrap_or_else(Outcome::Deny)
+        }
+        EventKind::AfterCall(result) => after_call(world, result, cx, out),
+        EventKind::CallsDone(refusals) => calls_done(world, refusals, cx, out),
+        EventKind::Stop(again) => stop(world, *again, cx, out),
+        EventKind::End => end(world, cx),
+        EventKind::ModelRequest(_) | EventKind::Other(_) => Outcome::Pass,
+    };
+    if delivery::reaches_user(cx.event) {
+        faults.iter().for_each(|fault| out.tell(Notice::Fault(fault.clone())));
+    }
+    delivery::reply(outcome, world, cx, out)
+}
+
+fn start(
+    world: &mut World,
+    kind: StartKind,
+    archive: Archive,
+    cx: Context,
+    out: &mut Outbox,
+) -> Outcome {
+    let World { session, is_new, running, project, list, .. } = world;
+    if !cx.is_main() {
+        if session.revision > 0 {
+            session.audience_mut(cx.agent()).lose_context();
+        }
+        return Outcome::Pass;
+    }
+    lineage::begin(session, *is_new, kind, list, archive, cx, out);
+    session.main.lose_context();
+    out.log(Logged::Started { kind, constraints: session.constraints.len() });
+    if kind != StartKind::Compacted {
+        sessions::enrol(list, project, cx);
+        tasks::take_over(session, project, list, cx, out);
+        Tracking::of(session, running).watcher.start_afresh(cx, out);
+    }
+    Outcome::Pass
+}
+
+fn user_message(
+    world: &mut World,
+    text: &hooks::Message,
+    cx: Context,
+    out: &mut Outbox,
+) -> Outcome {
+    if !cx.is_main() {
+        return Outcome::Pass;
+    }
+    if let Some(notice) = responses::refuse_secret(&world.project, text, out) {
+        return Outcome::Withhold(notice);
+    }
+    tasks::mark_activity(&mut world.session, &world.project, cx);
+    // A brief lists the unreviewed messages, so it is made before this one is stored. The model
+    // has this one in front of it already.
+    delivery::catch_up(world, cx);
+    let from_user = message::is_from_user(&mut world.session.turn, text);
+    let is_prompt = from_user && text.origin == Origin::Typed;
+    collect_responses(world, is_prompt, cx, out);
+    if !from_user || text.text.trim().is_empty() {
+        return Outcome::Pass;
+    }
+    if !message::is_repeat(&world.session.reviews, text) {
+        if is_prompt {
+            begin_turn(&mut world.session, &mut world.running, text.turn.as_ref(), cx, out);
+            responses::take_chat_answer(&mut world.session, &mut world.project, &text.text, out);
+        }
+        message::receive(&mut world.session, world.settings.gate, text, cx, out);
+    }
+    out.asks_for_review = true;
+    Outcome::Pass
+}
+
+fn begin_turn(
+    session: &mut Session,
+    running: &mut Vec<String>,
+    id: Option<&String>,
+    cx: Context,
+    out: &mut Outbox,
+) {
+    session.turn.plan_proposed = false;
+    // With no call left running, a change to a file is the user's, and the next call takes it in.
+    if !running.is_empty() {
+        Tracking::of(session, running).watcher.compare(Blame::Running, cx, out);
+    }
+    if id.is_none() || id != session.turn.id.as_ref() {
+        // An interrupted turn ends without a Stop.
+        if id.is_some() && session.turn.id.is_some() {
+            constraints::end_turn(session, out);
+        }
+        session.main.unread = None;
+        running.clear();
+        session.turn.id = id.cloned();
+    }
+}
+
+fn before_call(
+    world: &mut World,
+    call: &Call,
+    cx: Context,
+    out: &mut Outbox,
+) -> Result<Outcome, Denial> {
+    if matches!(call.action, Action::Converse) {
+        return Ok(Outcome::Pass);
+    }
+    if let Some(request) = agent_command::request_in(call) {
+        return carry_out(world, &request, call, cx, out)
+            .map(Outcome::Done)
+            .map_err(|rejection| agent_command::reject(rejection, call, out));
+    }
+    let effects = enforce::effects(call, needs_effects(world), &cx.site())?;
+    let responded = collect_responses(world, false, cx, out);
+    agent_command::refuse_embedded(&mut world.session, call, &effects, cx, out)?;
+    delivery::require_brief(world, call, cx, out)?;
+    let World { session, running, settings, .. } = world;
+    gate::check(session, settings.gate, call, &effects, !responded, cx, out)?;
+    let outcome = enforce::check(session, call, &effects, cx, out)?;
+
+    if cx.is_main() {
+        session.turn.plan_proposed = matches!(call.action, Action::ProposePlan);
+    }
+    Tracking::of(session, running).call_starts(call, &effects, cx, out);
+    Ok(outcome)
+}
+
+/// Carries out one of the agent's own `intent-review` commands.
+fn carry_out(
+    world: &mut World,
+    request: &Request,
+    call: &Call,
+    cx: Context,
+    out: &mut Outbox,
+) -> Result<Done, Rejection> {
+    let World { session, running, project, settings, .. } = world;
+    match request {
+        _ if !cx.is_main() => Err(Rejection::NotMainAgent),
+        Request::Submit { arguments, stdin } => {
+            let submitted =
+                submission::submit(session, call, arguments, stdin.as_deref(), cx, out)?;
+            if submitted.has_changes {
+                Tracking::of(session, running).watcher.compare(Blame::Running, cx, out);
+            }
+            Ok(submitted.done)
+        }
+        Request::Assign(arguments) => {
+            tasks::assign(session, project, settings.max_open_tasks, arguments, cx, out)
+        }
+        Request::List => Ok(tasks::list(out)),
+        Request::Withdraw(arguments) => tasks::withdraw(session, project, arguments, out),
+        Request::DutyDone(arguments) => duties::complete(project, settings, arguments, cx, out),
+    }
+}
+
+fn after_call(world: &mut World, result: &CallResult, cx: Context, out: &mut Outbox) -> Outcome {
+    collect_responses(world, false, cx, out);
+    if cx.is_main() && matches!(result.call.action, Action::ProposePlan) {
+        world.session.turn.plan_proposed = false;
+    }
+    if let Ok(effects) = enforce::effects(&result.call, needs_effects(world), &cx.site()) {
+        Tracking::of(&mut world.session, &mut world.running).call_ended(result, &effects, cx, out);
+    }
+    Outcome::Pass
+}
+
+/// `refusals` is what the user typed when they refused a permission.
+fn calls_done(world: &mut World, refusals: &[String], cx: Context, out: &mut Outbox) -> Outcome {
+    let World { session, running, settings, .. } = world;
+    delivery::response_ended(session, cx);
+    if cx.is_main() {
+        session.turn.plan_proposed = false;
+    }
+    Tracking::of(session, running).watcher.batch_ended(cx, out);
+    for text in refusals.iter().filter(|text| !text.trim().is_empty()) {
+        let refusal = Message { text: text.clone(), ..Message::default() };
+        message::open_review(session, settings.gate, refusal, cx, out);
+    }
+    collect_responses(world, false, cx, out);
+    Outcome::Pass
+}
+
+/// `again` says that the agent has gone on once already because a hook blocked its Stop.
+fn stop(world: &mut World, again: bool, cx: Context, out: &mut Outbox) -> Outcome {
+    if !cx.is_main() {
+        return Outcome::Pass;
+    }
+    let World { session, running, project, .. } = world;
+    delivery::response_ended(session, cx);
+    session.turn.plan_proposed = false;
+    tasks::mark_activity(session, project, cx);
+    let files_changed = Tracking::of(session, running).watcher.turn_ended(cx, out);
+    let blocks = if again { session.turn.blocks } else { 0 };
+
+    let mut reasons = Vec::new();
+    if blocks < MAX_BLOCKS {
+        let responded = collect_responses(world, false, cx, out);
+        reasons.extend(files_changed.then_some(StopReason::FilesChanged));
+        reasons.extend(responded.then_some(StopReason::Response));
+        let World { session, project, settings, .. } = world;
+        if gate::blocks_stop(session, settings.gate, responded, out) {
+            // The review may make the session read-only, so duties wait for the Stop after it.
+            reasons.push(StopReason::Review);
+        } else {
+            reasons.extend(duties::fire(session, project, &settings.duties, cx, out));
+        }
+    }
+    let session = &mut world.session;
+    if reasons.is_empty() {
+        (session.turn.blocks, session.turn.stop_reason) = (0, None);
+        constraints::end_turn(session, out);
+        return Outcome::Pass;
+    }
+    session.turn.blocks = blocks + 1;
+    Outcome::KeepGoing(reasons)
+}
+
+fn end(world: &mut World, cx: Context) -> Outcome {
+    sessions::mark_ended(&mut world.list, cx);
+    world.running.clear();
+    Outcome::Pass
+}
+
+/// Gives the main agent the user's new responses to tasks, each as a message to review. Those that
+/// the user saved for later come only `with_prompt`. Returns whether there were any.
+fn collect_responses(world: &mut World, with_prompt: bool, cx: Context, out: &mut Outbox) -> bool {
+    let ready = responses::ready(&world.project, &world.session.closed_tasks, with_prompt, cx);
+    if ready.is_empty() {
+        return false;
+    }
+    // A brief that was made afterwards would list the responses a second time.
+    delivery::catch_up(world, cx);
+    for task in ready {
+        let response = responses::hand_over(&mut world.session, task, out);
+        message::open_review(&mut world.session, world.settings.gate, response, cx, out);
+    }
+    true
+}
+
+fn needs_effects(world: &World) -> bool {
+    let World { session, settings, .. } = world;
+    session.rules().next().is_some() || gate::needs_effects(session, settings.gate)
+}

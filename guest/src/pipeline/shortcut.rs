@@ -1,0 +1,96 @@
+//! Lets a call pass on the session's outline alone.
+//!
+//! The shortcut never denies and never says anything. Whenever there is something to say or to save
+//! in the session, it gives up, and the whole pipeline decides. So a new check that can speak must
+//! either be called here too, or keep `Outline::of` from making an outline.
+
+use super::Tracking;
+use crate::context::Context;
+use crate::messages::{Fault, Notice, Outbox};
+use crate::state::{Outline, Project, Settings};
+use crate::tasks::responses;
+use crate::wit::hooks::EventKind;
+use crate::wit::types::{Action, Call};
+use crate::{agent_command, enforce};
+use intent_review_rules::Effects;
+
+pub enum Shortcut {
+    Passes,
+    /// The whole session must decide. The outline is as it was.
+    Declines,
+    /// The whole session must decide, and the outline was changed on the way.
+    Spoiled,
+}
+
+/// Whether the event is of a kind that the shortcut can decide.
+pub fn applies_to(kind: &EventKind) -> bool {
+    matches!(kind, EventKind::BeforeCall(_) | EventKind::AfterCall(_) | EventKind::CallsDone(_))
+}
+
+pub fn take(
+    outline: &mut Outline,
+    running: &mut Vec<String>,
+    project: &Project,
+    settings: &Settings,
+    faults: &[Fault],
+    cx: Context,
+) -> Shortcut {
+    let is_up_to_date = outline.pins_digest == settings.pins_digest()
+        && outline.is_informed(cx.agent())
+        && responses::ready(project, &outline.closed_tasks, false, cx).is_empty()
+        && !project.tasks.iter().any(|task| outline.closed_tasks.contains(&task.key()));
+    if !is_up_to_date {
+        return Shortcut::Declines;
+    }
+    let out = &mut Outbox::default();
+    faults.iter().for_each(|fault| out.tell(Notice::Fault(fault.clone())));
+    let before = (outline.satisfied.clone(), outline.watch.clone());
+    let passes = passes(outline, running, cx, out).is_some();
+    if (&outline.satisfied, &outline.watch) != (&before.0, &before.1) {
+        Shortcut::Spoiled
+    } else if passes && out.is_silent(&outline.warned) {
+        Shortcut::Passes
+    } else {
+        Shortcut::Declines
+    }
+}
+
+fn passes(
+    outline: &mut Outline,
+    running: &mut Vec<String>,
+    cx: Context,
+    out: &mut Outbox,
+) -> Option<()> {
+    let effects = |call| enforce::effects(call, !outline.rules.is_empty(), &cx.site()).ok();
+    match &cx.event.kind {
+        EventKind::BeforeCall(call) => match call.action {
+            Action::Converse => {}
+            Action::ProposePlan => return None,
+            _ if agent_command::request_in(call).is_some() => return None,
+            _ => {
+                let effects =
+                    effects(call).filter(|effects| is_clean(outline, call, effects, cx))?;
+                Tracking::of_outline(outline, running).call_starts(call, &effects, cx, out);
+            }
+        },
+        EventKind::AfterCall(result) => {
+            let effects = effects(&result.call)?;
+            Tracking::of_outline(outline, running).call_ended(result, &effects, cx, out);
+        }
+        EventKind::CallsDone(refusals) if refusals.is_empty() => {
+            Tracking::of_outline(outline, running).watcher.batch_ended(cx, out);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn is_clean(outline: &Outline, call: &Call, effects: &Effects, cx: Context) -> bool {
+    let site = cx.site();
+    let trial =
+        enforce::Trial { call, effects, satisfied: &outline.satisfied, site, facts: cx.facts };
+    !agent_command::is_embedded(effects)
+        && enforce::refuse_tampering(effects, &site).is_ok()
+        // Every rule is judged, so that all of their questions go to the host in one round.
+        && outline.rules.iter().filter_map(|rule| trial.judge(rule)).count() == 0
+}
