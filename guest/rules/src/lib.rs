@@ -21,8 +21,8 @@ mod wording;
 
 pub use analyse::analyse;
 pub use analyse::shell::{Lone, lone_command};
-pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
 pub use breach::*;
+pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
 pub use changed::ChangedFiles;
 pub use effects::{Effects, TooLarge};
 pub use judge::success::proves;

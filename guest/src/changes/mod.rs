@@ -13,7 +13,7 @@ use crate::messages::Outbox;
 use crate::state::Watch;
 use crate::text::short_digest;
 use crate::wit::types::Call;
-use intent_review_rules::{Effects, Rule};
+use intent_review_rules::{ChangedFiles, Effects, Rule};
 
 /// Ends the name of a running call that outlasts its return.
 const BACKGROUND: &str = ".background";
@@ -65,7 +65,7 @@ impl Watcher<'_> {
             rule.protected().is_some() && rule.judge(&seen, effects, &site, &[]).is_some()
         };
         // A call that visibly breaks the rule has run, so the user approved it or only wanted a warning.
-        let allowed = self.rules.iter().any(is_broken).then(|| ChangedFiles::of(effects, &site));
+        let allowed = self.rules.iter().any(is_broken).then(|| effects.changed_files(&site));
         let unseen_effects = call.has_unseen_effects(effects);
         self.compare(Blame::After { call, unseen_effects, allowed: allowed.as_ref() }, cx, out);
 
@@ -109,22 +109,4 @@ fn agent_prefix(cx: Context) -> String {
 
 fn running_name(call: &Call, cx: Context) -> String {
     agent_prefix(cx) + &call.id.as_ref().map_or_else(|| call.digest(), |id| short_digest(&[id]))
-}
-
-pub struct ChangedFiles(Vec<String>);
-
-impl ChangedFiles {
-    fn of(effects: &Effects, site: &intent_review_rules::Site) -> Self {
-        let paths = effects.writes().into_iter().map(|(path, _)| path).chain(effects.removes());
-        Self(paths.map(|path| site.disk.locate(&path).map_or(path, |place| place.real)).collect())
-    }
-
-    fn contains(&self, path: &str) -> bool {
-        self.0.iter().any(|allowed| match allowed.split_once(['*', '?', '[']) {
-            Some((start, _)) => path.starts_with(start),
-            None => path
-                .strip_prefix(allowed)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
-        })
-    }
 }

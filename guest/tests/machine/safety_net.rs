@@ -114,6 +114,28 @@ fn an_approved_write_is_not_reported() {
 }
 
 #[test]
+fn an_approved_write_excuses_only_that_file_even_if_its_name_looks_like_a_pattern() {
+    for approved in ["app/[id]/page.tsx", "app/what?.md", "app/*.md"] {
+        let host = Host::new();
+        for path in [approved, "app/i/page.tsx", "app/whats.md"] {
+            host.write(path, "original");
+        }
+        let agent = protecting(&host, "app/");
+        let command = format!("python fix.py > '{approved}'");
+        assert!(agent.tries(&command).stopped_by("c1"));
+        host.run(Command::Approve(None)).unwrap();
+        assert!(agent.tries(&command).passed());
+        for path in [approved, "app/i/page.tsx", "app/whats.md"] {
+            host.write(path, "changed");
+        }
+        agent.ended(&command, true);
+        let mut reported = agent.status().changed_files;
+        reported.sort();
+        assert_eq!(reported, ["app/i/page.tsx", "app/whats.md"], "{approved}");
+    }
+}
+
+#[test]
 fn the_user_is_told_when_no_copy_can_be_kept() {
     let host = Host::new();
     host.write(FILE, "huge");
