@@ -2,6 +2,7 @@
 
 use crate::duties::weekly;
 use crate::support::*;
+use intent_review_guest::wit::types::{Level, Ruling};
 use std::cell::Cell;
 
 const PINNED: &str = "# ours\n[[constraint]]\nid = \"p1\"\ntext = \"푸시 금지\"\nrules = [{ kind = \"command\", commands = [\"git push\"] }]\n";
@@ -100,6 +101,27 @@ fn a_pinned_constraint_binds_every_session_until_it_is_removed() {
     host.run(Command::RemoveConstraint("p1".into())).unwrap();
     assert!(second.tries("git push").passed());
     assert_eq!(host.folder.text(".gitignore"), "*\n!config.toml\n");
+}
+
+#[test]
+fn any_change_to_a_pin_reaches_a_live_session() {
+    let policy = |limit| {
+        let rule = format!("{{ kind = \"policy\", name = \"p\", config = {{ limit = {limit} }} }}");
+        format!("[[constraint]]\nid = \"p1\"\ntext = \"Follow it\"\nrules = [{rule}]\n")
+    };
+    let host = Host::new();
+    for (limit, level) in [(1, Level::Pass), (2, Level::Deny)] {
+        let request =
+            format!(r#"Policy(PolicyRequest {{ name: "p", config: "{{\"limit\":{limit}}}""#);
+        host.answer(&request, Fact::Ruling(Ruling { level, reason: "too many".into() }));
+    }
+    host.configure(&policy(1));
+    let agent = host.started("s");
+    assert!(agent.tries("make").passed());
+    host.configure(&policy(2));
+    assert!(agent.tries("make").denied_for("too many"));
+    host.configure(&(policy(2) + "category = \"process\""));
+    assert_eq!(agent.status().constraints[0].category.as_deref(), Some("process"));
 }
 
 #[test]

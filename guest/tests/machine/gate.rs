@@ -310,6 +310,22 @@ fn pausing_is_per_session_and_resuming_restores() {
 }
 
 #[test]
+fn pause_works_in_backticks_and_with_any_spacing_but_only_as_the_whole_message() {
+    for (text, pauses) in [
+        ("`intent-review pause`", true),
+        ("```\nintent-review pause\n```", true),
+        ("` intent-review\u{a0} pause `\r\n", true),
+        ("intent-review pause now", false),
+        ("run `intent-review pause`", false),
+    ] {
+        let host = Host::new();
+        let agent = host.started("s");
+        agent.say(text);
+        assert_eq!(agent.status().paused, pauses, "{text}");
+    }
+}
+
+#[test]
 fn the_users_text_stays_text() {
     let host = Host::new();
     let agent = host.started("s");
