@@ -4,13 +4,16 @@
 use crate::context::Context;
 use crate::facts::Facts;
 use crate::folder::Folder;
-use crate::messages::{Completed, Denial, Fault, Outbox, brief, for_user};
+use crate::gate::scheduled::{Scheduling, scheduling};
+use crate::messages::{Completed, Denial, Fault, Notice, Outbox, brief, for_user};
 use crate::pipeline::shortcut::{self, Shortcut};
 use crate::state::{Session, Task, World};
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
-use crate::store::{self, Extent, Loaded, SessionSlot, outline, trust};
+use crate::store::{self, Extent, Loaded, SessionSlot, outline, scheduled, trust};
 use crate::sweep::Sweep;
-use crate::wit::hooks::{Decision, Event, EventKind, IdleState, Progress, StartKind, Verdict};
+use crate::wit::hooks::{
+    Decision, Event, EventKind, IdleState, Message, Origin, Progress, StartKind, Verdict,
+};
 use crate::wit::types::{Action, Situation};
 use crate::{pause, pipeline, sessions};
 
@@ -19,11 +22,53 @@ const SAME_STOP_MS: u64 = 1_500;
 
 /// Decides one event, as `hooks.decide` describes.
 pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Progress {
-    attempts(folder, situation, event)
+    let progress = match as_scheduled(folder, situation, event) {
+        Some(generated) => attempts(folder, situation, &generated, true),
+        None => attempts(folder, situation, event, false),
+    };
+    progress
+        .and_then(|progress| remember_schedule(folder, situation, event, progress))
         .unwrap_or_else(|fault| Progress::Decided(undecided(event, fault)))
 }
 
-fn attempts(folder: &dyn Folder, situation: &Situation, event: &Event) -> Result<Progress, Fault> {
+/// The event as generated text, if it is a prompt that the model scheduled.
+fn as_scheduled(folder: &dyn Folder, situation: &Situation, event: &Event) -> Option<Event> {
+    let EventKind::Message(message) = &event.kind else { return None };
+    let is_scheduled = message.origin == Origin::Typed
+        && scheduled::holds(folder, &message.text, &event.session, situation.now);
+    is_scheduled.then(|| {
+        let kind = EventKind::Message(Message { origin: Origin::Generated, ..message.clone() });
+        Event { kind, ..event.clone() }
+    })
+}
+
+/// A call that schedules a prompt may run only once that prompt is remembered. This is done during a
+/// pause too, since the prompt may arrive after it.
+fn remember_schedule(
+    folder: &dyn Folder,
+    situation: &Situation,
+    event: &Event,
+    progress: Progress,
+) -> Result<Progress, Fault> {
+    if let Progress::Decided(Verdict { decision: Decision::Pass | Decision::Ask(_), .. }) = progress
+        && let Some(Scheduling { prompt, reach }) = scheduling(event)
+    {
+        let until = situation.now.saturating_add(reach);
+        let saved = scheduled::remember(folder, &prompt, &event.session, until);
+        // A pause is the way out of trouble with the folder, so it must not be the cause of a denial.
+        if !SessionSlot::open(folder, &event.session).is_ok_and(|slot| slot.is_paused()) {
+            saved.map_err(Fault::CannotSave)?;
+        }
+    }
+    Ok(progress)
+}
+
+fn attempts(
+    folder: &dyn Folder,
+    situation: &Situation,
+    event: &Event,
+    was_scheduled: bool,
+) -> Result<Progress, Fault> {
     if let Some(pause) = pause::request(event) {
         let change = Completed::Pause(pause::set(folder, situation, &event.session, pause)?);
         let decision = Decision::Withhold(for_user(&change.to_string()));
@@ -40,7 +85,11 @@ fn attempts(folder: &dyn Folder, situation: &Situation, event: &Event) -> Result
         {
             return Ok(progress);
         }
-        if let Some(progress) = by_session(folder, situation, event, slot)? {
+        let mut out = Outbox::default();
+        if was_scheduled {
+            out.tell(Notice::ScheduledPrompt);
+        }
+        if let Some(progress) = by_session(folder, situation, event, slot, &mut out)? {
             return Ok(progress);
         }
     }
@@ -79,12 +128,13 @@ fn by_session(
     situation: &Situation,
     event: &Event,
     slot: SessionSlot,
+    out: &mut Outbox,
 ) -> Result<Option<Progress>, Fault> {
     let extent = match event.kind {
         EventKind::Start(_) | EventKind::Stop(_) | EventKind::End => Extent::WithList,
         _ => Extent::Session,
     };
-    let (now, out) = (situation.now, &mut Outbox::default());
+    let now = situation.now;
     let Loaded { mut world, origin, faults } =
         store::load(folder, situation, Some(slot), extent, out)?;
     let facts = Facts::new(situation);

@@ -6,7 +6,7 @@ use crate::folder::{Folder, names};
 use crate::state::{DAY, Session, World};
 use crate::store::outline::encode_session;
 use crate::store::record::Slot;
-use crate::store::{PAUSED, SESSIONS};
+use crate::store::{PAUSED, SESSIONS, scheduled};
 use crate::text::digest;
 use crate::wit::types::Need;
 
@@ -19,24 +19,23 @@ const IDLE_MS: u64 = 7 * DAY;
 pub struct Sweep {
     remove: Vec<Slot>,
     trim: Vec<(Slot, Session)>,
+    /// The marks of scheduled prompts to look over.
+    marks: Vec<String>,
 }
 
 impl Sweep {
-    /// Folders are named by hash, so those that follow our own are a fair sample.
+    /// Looks over a few sessions and marks of scheduled prompts.
     pub fn some(folder: &dyn Folder, world: &World, facts: &Facts) -> Self {
         let own = digest(&[&world.session.id]);
-        let mut keys = names(folder, SESSIONS).unwrap_or_default();
-        keys.sort_unstable();
-        keys.retain(|key| *key != own);
-        let after = keys.partition_point(|key| *key < own);
-        keys.rotate_left(after);
-        keys.truncate(PER_START);
-        Self::plan(folder, &keys, world, facts, false)
+        let keys = sample(names(folder, SESSIONS).unwrap_or_default(), &own);
+        let marks = sample(scheduled::list(folder), &own);
+        Self { marks, ..Self::plan(folder, &keys, world, facts, false) }
     }
 
-    /// Every session, without waiting for those that have ended to age.
+    /// Looks over everything, and does not wait for sessions that have ended to age.
     pub fn all(folder: &dyn Folder, world: &World, facts: &Facts) -> Self {
-        Self::plan(folder, &names(folder, SESSIONS).unwrap_or_default(), world, facts, true)
+        let keys = names(folder, SESSIONS).unwrap_or_default();
+        Self { marks: scheduled::list(folder), ..Self::plan(folder, &keys, world, facts, true) }
     }
 
     fn plan(
@@ -88,8 +87,20 @@ impl Sweep {
                 let _ = slot.write(folder, &bytes, now);
             }
         }
-        self.remove.iter().filter(|slot| remove(folder, slot)).count()
+        let removed = self.remove.iter().filter(|slot| remove(folder, slot)).count();
+        self.marks.iter().for_each(|name| scheduled::remove_if_spent(folder, name, now));
+        removed
     }
+}
+
+/// The names are hashes, so the few that follow our own are a fair sample.
+fn sample(mut names: Vec<String>, own: &str) -> Vec<String> {
+    names.sort_unstable();
+    names.retain(|name| name != own);
+    let after = names.partition_point(|name| name.as_str() < own);
+    names.rotate_left(after);
+    names.truncate(PER_START);
+    names
 }
 
 /// Leaves a session alone if it has moved since it was read.

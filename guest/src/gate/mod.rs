@@ -3,6 +3,7 @@
 
 mod entry;
 pub mod message;
+pub mod scheduled;
 pub mod submission;
 
 use crate::context::Context;

@@ -18,6 +18,8 @@ pub enum Notice {
     /// The agent is denied again and again, and has not tried to submit its review.
     AgentIsStuck,
     OldestMessageDropped,
+    /// A message was a prompt that the model had scheduled.
+    ScheduledPrompt,
     Fault(Fault),
     StateIsGone,
     /// The latest state was damaged. This is where it is kept.
@@ -80,6 +82,7 @@ impl Notice {
             Self::Fault(fault) => Some(short_digest(&["fault", &format!("{fault:?}")])),
             Self::NoCopy { path, .. } => Some(short_digest(&["no copy", path])),
             Self::TooManyToWatch { .. } => Some(short_digest(&["too many to watch"])),
+            Self::ScheduledPrompt => Some(short_digest(&["scheduled prompt"])),
             _ => None,
         }
     }
@@ -88,6 +91,7 @@ impl Notice {
     pub(super) fn log_kind(&self) -> Option<&'static str> {
         Some(match self {
             Self::Constraint(_) => "constraint",
+            Self::ScheduledPrompt => "message",
             Self::MayRunOnce { .. } => "approval",
             Self::AgentIsStuck
             | Self::OldestMessageDropped
@@ -131,6 +135,10 @@ impl fmt::Display for Notice {
             Self::OldestMessageDropped => {
                 f.write_str("too many messages are unreviewed, so the oldest was dropped")
             }
+            Self::ScheduledPrompt => f.write_str(
+                "the agent scheduled this prompt, so it cannot change your constraints. If you \
+                 typed it yourself, say it again in other words.",
+            ),
             Self::Fault(fault) => {
                 let problem = fault.problem();
                 write!(f, "{}. Next: {}.", problem.cause, problem.hint)

@@ -5,6 +5,7 @@ mod json;
 mod legacy;
 pub mod outline;
 pub mod record;
+pub mod scheduled;
 mod session;
 pub mod trust;
 

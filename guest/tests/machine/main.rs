@@ -7,6 +7,7 @@
     reason = "helpers fail the test that calls them"
 )]
 
+mod authorship;
 mod config;
 mod duties;
 mod enforcement;
