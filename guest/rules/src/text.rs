@@ -3,11 +3,14 @@
 /// Stands in a word for text that only running the command would show.
 pub const UNKNOWN: char = '\u{1}';
 
+/// A reader sees this in place of [`UNKNOWN`].
+pub const SHOWN_UNKNOWN: char = '…';
+
 const SHOWN_CHARACTERS: usize = 120;
 
 /// Text with its unknown parts marked for a reader.
 pub fn readable(text: &str) -> String {
-    text.replace(UNKNOWN, "…")
+    text.replace(UNKNOWN, SHOWN_UNKNOWN.encode_utf8(&mut [0; 4]))
 }
 
 /// The start of `text`, on one line, for a message.
@@ -15,7 +18,7 @@ pub fn shorten(text: &str) -> String {
     let text = text.trim();
     let visible = |c: char| {
         if c == UNKNOWN {
-            '…'
+            SHOWN_UNKNOWN
         } else if c.is_control() {
             ' '
         } else {

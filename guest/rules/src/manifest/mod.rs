@@ -1,138 +1,165 @@
-//! Dependencies that an edit adds to a manifest.
+//! Finds the packages that a write adds to a manifest, such as `package.json`.
 //!
-//! An edit is often a fragment that no parser accepts, and the rest of the file may be out of reach. So each format
-//! has a forgiving scanner, which goes by the shape of a line until it has seen which section it is in.
+//! We apply the write to the file on disk, parse the document before and after, and compare the two sets of packages.
+//!
+//! Sometimes there is no document to parse. The file may be unreadable, the edit may not fit it (the old text of a
+//! `sed` script is a regex), or the result may have a syntax error. We then scan the new text for lines that look like
+//! dependencies, which is less exact. If the file is unreadable, every package in a whole new text counts as new.
 
-mod json;
-mod lines;
-mod toml;
+mod edit;
+mod parse;
+mod scan;
 
 use crate::Site;
 use crate::effects::{Change, Hunk, Touch};
 use crate::path::{self, glob};
-use crate::text::UNKNOWN;
+use crate::text::{SHOWN_UNKNOWN, UNKNOWN, readable};
+use parse::Parser;
+use scan::{Scanner, json, lines};
 use std::collections::BTreeSet;
 
-/// Lists the dependencies in a text. With `generous`, a line in an unknown section counts whatever its shape.
-type Scanner = fn(text: &str, generous: bool) -> Vec<&str>;
+/// One type of manifest.
+struct Format {
+    /// Globs for the file's name.
+    files: &'static [&'static str],
+    /// `None` if the format is a plain list or a program, which only its scanner reads.
+    parser: Option<Parser>,
+    scanner: Scanner,
+}
 
-const FORMATS: &[(&[&str], Scanner)] = &[
-    (&["package.json", "composer.json"], json::names),
-    (&["Cargo.toml", "pyproject.toml", "Pipfile", "pixi.toml"], toml::names),
-    (&["*requirements*.txt", "*requirements*.in"], lines::requirements),
-    (&["setup.py"], toml::setup_py),
-    (&["setup.cfg"], lines::setup_cfg),
-    (&["environment.yml", "environment.yaml", "pubspec.yaml"], lines::yaml),
-    (&["go.mod"], lines::go_mod),
-    (&["Gemfile", "*.gemspec"], lines::gemfile),
-    (&["pom.xml", "*.csproj"], lines::xml),
-    (&["build.gradle", "build.gradle.kts"], lines::gradle),
+const fn parsed(files: &'static [&'static str], parser: Parser, scanner: Scanner) -> Format {
+    Format { files, parser: Some(parser), scanner }
+}
+
+const fn scanned(files: &'static [&'static str], scanner: Scanner) -> Format {
+    Format { files, parser: None, scanner }
+}
+
+const REQUIREMENTS: Format =
+    scanned(&["*requirements*.txt", "*requirements*.in"], lines::requirements);
+
+const FORMATS: &[Format] = &[
+    parsed(&["package.json"], parse::npm, json::npm),
+    parsed(&["composer.json"], parse::composer, json::composer),
+    parsed(&["Cargo.toml"], parse::cargo, scan::toml::names),
+    parsed(&["pyproject.toml"], parse::pyproject, scan::toml::names),
+    parsed(&["Pipfile"], parse::pipfile, scan::toml::names),
+    parsed(&["pixi.toml"], parse::pixi, scan::toml::names),
+    parsed(&["environment.yml", "environment.yaml"], parse::conda, lines::yaml),
+    parsed(&["pubspec.yaml"], parse::pubspec, lines::yaml),
+    parsed(&["pom.xml"], parse::maven, lines::xml),
+    parsed(&["*.csproj"], parse::nuget, lines::xml),
+    REQUIREMENTS,
+    scanned(&["setup.py"], scan::toml::setup_py),
+    scanned(&["setup.cfg"], lines::setup_cfg),
+    scanned(&["go.mod"], lines::go_mod),
+    scanned(&["Gemfile", "*.gemspec"], lines::gemfile),
+    scanned(&["build.gradle", "build.gradle.kts"], lines::gradle),
 ];
 
-/// Placing a hunk scans the whole file, so only this many are placed.
-const MAX_PLACED_HUNKS: usize = 16;
-
-fn scan(scanner: Scanner, text: &str, generous: bool) -> Vec<&str> {
-    scanner(text.trim_start_matches('\u{feff}'), generous)
-}
-
-fn scanner(file: &str) -> Option<Scanner> {
-    let name = path::name(file);
-    if path::name(path::parent(file)) == "requirements"
-        && (name.ends_with(".txt") || name.ends_with(".in"))
-    {
-        return Some(lines::requirements);
-    }
-    let found =
-        FORMATS.iter().find(|(globs, _)| globs.iter().any(|glob| glob::name_matches(glob, name)));
-    found.map(|(_, scanner)| *scanner)
-}
-
-/// The packages that a write adds. With a site, what the file or the project's root already declares is not new.
+/// The packages that a write adds. Given a site, we read the file and the manifest of the same name at the project's
+/// root, and a package that either declares is not new.
 pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     let file = touch.files.path();
-    let file = file.as_str();
-    let (Some(change), Some(format)) = (&touch.change, scanner(file)) else { return Vec::new() };
-    let before = site.and_then(|site| site.disk.read(file));
-    let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, path::name(file))));
-    let mut known = BTreeSet::new();
-    let mut learn = |names: Vec<&str>| {
-        for name in names {
-            known.insert(key(name));
-        }
+    let (Some(change), Some(format)) = (&touch.change, Format::of(file.as_str())) else {
+        return Vec::new();
     };
-    before.iter().chain(&at_root).for_each(|text| learn(scan(format, text, false)));
-    let texts = match change {
-        Change::Whole(text) => vec![text.to_string()],
-        Change::Append(text) => vec![format!("{}\n{text}", before.unwrap_or_default())],
-        Change::Hunks(hunks) => {
-            let place = |(at, hunk): (usize, &Hunk)| {
-                let whole = before
-                    .as_deref()
-                    .filter(|_| at < MAX_PLACED_HUNKS)
-                    .and_then(|before| placed(before, hunk));
-                whole.unwrap_or_else(|| {
-                    learn(scan(format, &hunk.old, true));
-                    hunk.new.clone()
-                })
-            };
-            hunks.iter().enumerate().map(place).collect()
-        }
-    };
-    let names = texts.iter().flat_map(|text| scan(format, text, false));
-    names
-        .filter(|name| !name.is_empty() && !name.contains(UNKNOWN) && known.insert(key(name)))
-        .map(str::to_owned)
-        .collect()
+    let before = site.and_then(|site| site.disk.read(file.as_str()));
+    let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, file.name())));
+    let before = before.as_deref();
+    let (old, new) = format.compare(before, change).unwrap_or_else(|| format.guess(before, change));
+    let in_root = at_root
+        .iter()
+        .filter(|text| Some(text.as_str()) != before)
+        .flat_map(|text| format.read(text));
+    let mut known: BTreeSet<String> =
+        old.into_iter().chain(in_root).map(|name| key(&name)).collect();
+    let is_known = |name: &str| !name.is_empty() && !name.contains([UNKNOWN, SHOWN_UNKNOWN]);
+    new.into_iter().filter(|name| is_known(name) && known.insert(key(name))).collect()
 }
 
-/// Whether one of `manifests`, in `folder` or at the root, already declares a package.
+/// Whether one of `manifests`, in `folder` or at the project's root, already declares a package.
 pub fn declares(site: &Site, folder: &str, manifests: &[&str], package: &str) -> bool {
     let files =
         manifests.iter().flat_map(|name| [path::join(folder, name), path::join(site.root, name)]);
+    // Every file is asked for before any is searched, so that the host gets the questions in one round.
     let texts: Vec<_> = files
         .filter(|file| !file.contains(UNKNOWN))
-        .filter_map(|file| Some((scanner(&file)?, site.disk.read(&file)?)))
+        .filter_map(|file| Some((Format::of(&file)?, site.disk.read(&file)?)))
         .collect();
     let package = key(package);
-    texts.iter().any(|(format, text)| {
-        scan(*format, text, false).into_iter().any(|name| key(name) == package)
-    })
+    texts.iter().any(|(format, text)| format.read(text).iter().any(|name| key(name) == package))
 }
 
-/// The file with the hunk applied, or at least with its new text in the section where it belongs.
-fn placed(file: &str, hunk: &Hunk) -> Option<String> {
-    let file = file.replace("\r\n", "\n");
-    let old = Some(hunk.old.replace("\r\n", "\n")).filter(|old| !old.trim().is_empty())?;
-    if file.contains(&old) {
-        return Some(file.replacen(&old, &hunk.new, 1));
+/// The packages before a write, and after it.
+type BeforeAndAfter = (Vec<String>, Vec<String>);
+
+impl Format {
+    fn of(file: &str) -> Option<&'static Self> {
+        let name = path::name(file);
+        if path::name(path::parent(file)) == "requirements"
+            && (name.ends_with(".txt") || name.ends_with(".in"))
+        {
+            return Some(&REQUIREMENTS);
+        }
+        FORMATS.iter().find(|format| format.files.iter().any(|glob| glob::name_matches(glob, name)))
     }
-    let (start, _) = file.split_once(old.lines().find(|line| !line.trim().is_empty())?)?;
-    Some(format!("{start}{}", hunk.new))
+
+    /// The packages in a whole file. `None` if it has a syntax error.
+    fn parse(&self, text: &str) -> Option<Vec<String>> {
+        match self.parser {
+            Some(parser) => parser(&readable(without_bom(text))),
+            None => Some(self.scan(text, false)),
+        }
+    }
+
+    fn scan(&self, text: &str, generous: bool) -> Vec<String> {
+        (self.scanner)(without_bom(text), generous).into_iter().map(str::to_owned).collect()
+    }
+
+    fn read(&self, text: &str) -> Vec<String> {
+        self.parse(text).unwrap_or_else(|| self.scan(text, false))
+    }
+
+    /// Compares whole files. `None` if the file after the write cannot be worked out, or cannot be parsed.
+    fn compare(&self, before: Option<&str>, change: &Change) -> Option<BeforeAndAfter> {
+        let new = self.parse(&edit::applied(before, change)?)?;
+        // The write may repair a broken file, such as one with a merge conflict. Any name in that file counts as old.
+        let old = before.map(|text| self.parse(text).unwrap_or_else(|| words(text)));
+        Some((old.unwrap_or_default(), new))
+    }
+
+    /// Scans the pieces of text that a write shows.
+    fn guess(&self, before: Option<&str>, change: &Change) -> BeforeAndAfter {
+        let mut old = self.scan(before.unwrap_or_default(), false);
+        let texts = match change {
+            Change::Whole(text) => vec![text.to_string()],
+            Change::Append(text) => vec![format!("{}\n{text}", before.unwrap_or_default())],
+            Change::Hunks(hunks) => {
+                let place = |(at, hunk): (usize, &Hunk)| {
+                    let file = before.filter(|_| at < edit::MAX_PLACED_HUNKS);
+                    file.and_then(|file| edit::placed(file, hunk)).unwrap_or_else(|| {
+                        old.extend(self.scan(&hunk.old, true));
+                        hunk.new.clone()
+                    })
+                };
+                hunks.iter().enumerate().map(place).collect()
+            }
+        };
+        (old, texts.iter().flat_map(|text| self.scan(text, false)).collect())
+    }
 }
 
-/// Registries treat these spellings as one name.
+fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// Every run of characters that could be a package's name.
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !(c.is_alphanumeric() || "-_./@".contains(c))).map(str::to_owned).collect()
+}
+
+/// The form in which two names are compared. Registries treat `Flask_Login` and `flask-login` as one package.
 fn key(name: &str) -> String {
-    name.trim_start_matches('\u{feff}').to_ascii_lowercase().replace(['_', '.'], "-")
-}
-
-/// Whether a value has the shape of a version or a range.
-fn is_version(value: &str) -> bool {
-    let number = value.trim_start_matches(['^', '~', '>', '<', '=', 'v', ' ']);
-    let is_source = ["npm:", "github:", "git+"].iter().any(|source| value.starts_with(source));
-    let numeric = number.starts_with(|c: char| c.is_ascii_digit())
-        && !number.split(['.', ',']).take(1).any(|major| major.contains(char::is_alphabetic));
-    numeric || is_source || matches!(value, "*" | "latest")
-}
-
-/// The name that a Python requirement starts with, and the rest of it.
-fn requirement(text: &str) -> Option<(&str, &str)> {
-    let (name, rest) = text.split_at(
-        text.find(|c: char| !(c.is_ascii_alphanumeric() || "-_.".contains(c)))
-            .unwrap_or(text.len()),
-    );
-    let rest = rest.trim();
-    let continues = rest.is_empty()
-        || rest.starts_with(['<', '>', '=', '!', '~', '[', ';', '@', '(', '#', '\\']);
-    (name.starts_with(|c: char| c.is_ascii_alphabetic()) && continues).then_some((name, rest))
+    without_bom(name).to_ascii_lowercase().replace(['_', '.'], "-")
 }

@@ -34,7 +34,7 @@ const PATCH: &str = "*** Begin Patch¦*** Add File: ¦*** Update File: ¦*** Del
     rename from ¦rename to ¦/dev/null¦a/¦package.json¦data¦\n¦\n¦\n+¦\n-¦\n ¦\r\n¦한¦\t";
 const MANIFEST: &str = "[dependencies]¦[dependencies.¦dependencies¦\"dependencies\"¦install_requires¦require ¦gem ¦<dependency>¦\
     <artifactId>¦implementation ¦a¦a.b¦1¦v1¦>=¦ = ¦:¦,¦\"¦'¦\\¦[¦]¦{¦}¦(¦- ¦#¦ ¦\n¦\n¦\r\n¦한¦\u{feff}";
-const MANIFESTS: &str = "package.json¦Cargo.toml¦requirements.txt¦setup.py¦setup.cfg¦pubspec.yaml¦go.mod¦Gemfile¦pom.xml¦build.gradle";
+const MANIFESTS: &str = "package.json¦Cargo.toml¦pyproject.toml¦environment.yml¦a.csproj¦requirements.txt¦setup.py¦setup.cfg¦pubspec.yaml¦go.mod¦Gemfile¦pom.xml¦build.gradle";
 const REGEX: &str =
     "a¦b¦B¦ab¦@¦.¦\\.¦\\w¦\\b¦\\s¦\\W¦\\A¦\\x61¦?¦*¦+¦{0,2}¦{2}¦|¦(¦(?:¦(?i)¦(?x)¦ ¦)¦[¦[^¦]¦}¦^¦$";
 

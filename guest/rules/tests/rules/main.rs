@@ -7,6 +7,7 @@ mod fuzz;
 mod kinds;
 mod limits;
 mod literal;
+mod manifests;
 mod powershell;
 mod schema;
 mod support;

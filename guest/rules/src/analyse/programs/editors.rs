@@ -72,10 +72,12 @@ fn edits(analysis: &mut Analysis, script: &str) -> Vec<Hunk> {
             'a' | 'i' | 'c' => {
                 let old = text(address.trim_matches(['^', '$'])) + "\n";
                 let added = text(std::mem::take(&mut rest).trim_start_matches(['\\', ' ', '\n']));
-                hunks.push(Hunk {
-                    new: if command == 'a' { format!("{old}{added}") } else { added },
-                    old,
-                });
+                let new = match command {
+                    'a' => format!("{old}{added}\n"),
+                    'i' => format!("{added}\n{old}"),
+                    _ => format!("{added}\n"),
+                };
+                hunks.push(Hunk { old, new });
             }
             'w' if rest.starts_with(' ') => {
                 analysis.write(&Word::new(take_until(&mut rest, '\n').trim()))

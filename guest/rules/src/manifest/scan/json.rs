@@ -1,17 +1,22 @@
 //! `package.json` and `composer.json`.
 
 use super::is_version;
-
-const SECTIONS: &[&str] = &[
-    "dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "require",
-    "require-dev",
-];
+use crate::manifest::parse::{COMPOSER_SECTIONS, NPM_SECTIONS, is_local_version};
 
 /// Keys that take a version and are not packages.
-const NOT_PACKAGES: &[&str] =
-    &["version", "node", "npm", "pnpm", "yarn", "bun", "php", "vscode", "port"];
+const NOT_PACKAGES: &[&str] = &["version", "node", "npm", "pnpm", "yarn", "bun", "vscode", "port"];
 
-pub fn names(text: &str, generous: bool) -> Vec<&str> {
+pub fn npm(text: &str, generous: bool) -> Vec<&str> {
+    names(text, generous, NPM_SECTIONS)
+}
+
+pub fn composer(text: &str, generous: bool) -> Vec<&str> {
+    let mut names = names(text, generous, COMPOSER_SECTIONS);
+    names.retain(|name| name.contains('/'));
+    names
+}
+
+fn names<'t>(text: &'t str, generous: bool, sections: &[&str]) -> Vec<&'t str> {
     let (mut names, mut open, mut key) = (Vec::new(), Vec::new(), None);
     let mut escaped = false;
     let mut pieces = text.split(|c| {
@@ -29,18 +34,18 @@ pub fn names(text: &str, generous: bool) -> Vec<&str> {
         }
         let Some(string) = pieces.next() else { break };
         let Some(name) = key.replace(string).filter(|_| between.trim() == ":") else { continue };
-        let is_local =
-            ["workspace:", "file:", "link:"].iter().any(|scheme| string.starts_with(scheme));
-        let is_dependency = match open.last() {
-            Some(section) => SECTIONS.contains(section) && name != "php",
-            None => {
+        let is_dependency = match open.as_slice() {
+            // The document's own braces have no key.
+            [section] | ["", section] => sections.contains(section),
+            [_, ..] => false,
+            [] => {
                 generous
                     || (is_version(string)
                         && !NOT_PACKAGES.contains(&name)
                         && !name.contains(char::is_uppercase))
             }
         };
-        if is_dependency && !is_local {
+        if is_dependency && !is_local_version(string) {
             names.push(name);
         }
     }
