@@ -1,4 +1,4 @@
-//! A word after expansion: an argument, or the files that it stands for.
+//! A word of a command after the shell has expanded it. A command's output is a word too.
 
 use crate::path::{self, glob};
 use crate::text::UNKNOWN;
@@ -13,7 +13,8 @@ const MAX_LITERAL_BYTES: usize = 255;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
     pub text: String,
-    /// `text` is a glob. What `find` or a formatter would visit is one too, such as `src/**/*.py`.
+    /// Whether `text` is a glob. We also use a glob, such as `src/**/*.py`, for the files that `find` or a formatter
+    /// would visit.
     pub wild: bool,
     /// The pieces of a wild word that are not patterns, though they look like one. In `"app/[id]/"*.tsx` this holds
     /// `[id]`. [`Self::append`] and [`Self::join`] fill it in.
@@ -22,7 +23,7 @@ pub struct Word {
     pub skips_hidden: bool,
     /// Wildcards and recursion pass over what git ignores.
     pub skips_ignored: bool,
-    /// Globs that are left out.
+    /// The globs that an option such as `--exclude` leaves out.
     pub except: Vec<String>,
 }
 
@@ -41,6 +42,13 @@ impl Word {
     /// A word that a program, not the shell, treats as a glob.
     pub fn pattern(text: &str) -> Self {
         Self { wild: glob::is_wild(text), ..Self::new(text) }
+    }
+
+    /// The word as a program sees it that expands `*` itself, even where the shell had it in quotes.
+    pub fn with_stars_expanded(mut self) -> Self {
+        self.wild |= self.text.contains('*');
+        self.literals.retain(|literal| !literal.contains('*'));
+        self
     }
 
     pub fn with_text(&self, text: impl Into<String>) -> Self {
@@ -69,7 +77,7 @@ impl Word {
         Self { text, ..word }
     }
 
-    /// The path `place`, with this word's choice of the files below it.
+    /// The path `place`, with this word's exceptions and its handling of hidden and ignored files.
     pub fn moved_to(&self, place: &Self) -> Self {
         Self { wild: place.wild, literals: place.literals.clone(), ..self.with_text(&place.text) }
     }
@@ -107,7 +115,7 @@ impl Word {
         self.text.chars().all(|c| c == UNKNOWN)
     }
 
-    /// Roughly the memory that a copy takes.
+    /// Roughly how many bytes a copy of the word takes.
     pub fn size(&self) -> usize {
         Self::OVERHEAD
             + self.text.len()
@@ -119,7 +127,7 @@ impl Word {
                 .sum::<usize>()
     }
 
-    /// A list of names that cannot be seen is taken to name something in the current folder.
+    /// If nothing is known about this file name, we assume that it is some file in the current folder.
     pub fn or_some_file(&self) -> Self {
         if self.is_blank() { Self::new(format!("./{UNKNOWN}")) } else { self.clone() }
     }
@@ -152,7 +160,7 @@ impl Word {
         self.line(self.text.lines().next().unwrap_or_default())
     }
 
-    /// Names, as a program would print them.
+    /// The names, one on each line, as a program would print them.
     pub fn listing(names: &[Self]) -> Self {
         names.iter().fold(Self::default(), |mut all, name| {
             all.append(name);

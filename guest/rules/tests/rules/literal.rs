@@ -68,6 +68,8 @@ fn a_real_glob_changes_what_it_matches() {
         ("rm app/*/page.tsx", &APP[..2]),
         ("rm app/[id]/page.tsx", &APP[..2]),
         ("for d in app/*/; do (cd $d && rm page.tsx); done", &APP[..2]),
+        ("for d in app/*/; do prettier --write \"$d*.tsx\"; done", &APP[..2]),
+        ("for d in app/*/; do git rm \"$d*.tsx\"; done", &APP[..2]),
         ("rm -r app", APP),
         ("tar xf a.tar -C app", APP),
         ("find app -name '*.tsx' -not -name 'page.*' -delete", &APP[2..]),

@@ -123,9 +123,9 @@ pub fn is_known(name: &str) -> bool {
 }
 
 pub struct Formatter {
-    /// The files that it takes from a folder.
+    /// A glob for the files that it formats when it is given a folder.
     files: &'static str,
-    /// The options or subcommands that make it write; empty if it always does.
+    /// The options or subcommands that make it write. If there are none, it always writes.
     when: Words,
     /// The options that make it only report.
     unless: Words,
@@ -161,13 +161,10 @@ impl Formatter {
         let writes =
             asked && !args.has(self.unless) && !args.has(&["--help", "--version", "-h", "-V"]);
         for operand in paths {
-            // Formatters expand quoted globs themselves, and Go spells a tree `./...`.
+            // Formatters expand quoted globs themselves. Go writes `./...` for a folder and everything below it.
             let text = operand.text.trim_end_matches("...");
-            let files = Word {
-                wild: operand.wild || text.contains('*'),
-                skips_ignored: true,
-                ..operand.with_text(text)
-            };
+            let files =
+                Word { skips_ignored: true, ..operand.with_text(text).with_stars_expanded() };
             if path::has_extension(text) || text == "-" || !files.is_known() {
                 analysis.touch(if writes { Write } else { Read }, &files, false);
             } else if writes {

@@ -1,4 +1,4 @@
-//! git.
+//! Follows git's subcommands.
 
 use super::Role::Prints;
 use super::{Args, Invocation, Program, files, program};
@@ -58,7 +58,8 @@ const QUERIES: &[&str] = &[
     "cherry", "verify-commit", "verify-tag", "var",
 ];
 
-/// Subcommands that change the repository, and those of them that may also change its working files.
+/// Subcommands that change the repository. Those in `CHANGES_FILES` may also change working files that they do not
+/// name.
 const CHANGES: &[&str] = &[
     "add", "stage", "commit", "push", "reset", "rm", "mv", "tag", "branch", "remote", "config",
     "notes", "reflog", "init", "gc", "prune", "repack", "update-ref", "update-index",
@@ -69,7 +70,8 @@ const CHANGES_FILES: &[&str] = &[
     "bisect", "filter-branch", "filter-repo", "sparse-checkout",
 ];
 
-/// Subcommands that only report when they are given one of these first operands or options; `.` is no operand.
+/// Each row's subcommands change nothing when they are given one of its options or first operands, as in
+/// `git stash list`. A `.` stands for no operand at all.
 const REPORTS: &[(&[&str], &[&str])] = &[
     (&["stash"], &["list", "show"]),
     (&["remote"], &[".", "show", "get-url"]),
@@ -100,7 +102,7 @@ fn valued(subcommand: &str) -> &'static [&'static str] {
     VALUED.iter().find(|(names, _)| names.contains(&subcommand)).map_or(&[], |(_, valued)| valued)
 }
 
-/// A command line from its subcommand on.
+/// Sorts the words from the subcommand on into options and operands.
 pub fn sorted(words: &[Word]) -> Args {
     let (global, rest) = Args::leading(words, GLOBAL);
     rest.first().map_or(global, |subcommand| Args::parse(rest, valued(&subcommand.text)))
@@ -302,17 +304,20 @@ fn touch(analysis: &mut Analysis, access: Access, pathspecs: &[Word], args: &Arg
     }
 }
 
-/// A glob that git expands itself matches at any depth.
+/// The files that a path given to git stands for. git expands a quoted glob itself, and matches it at any depth.
 fn pathspec(site: &Site, word: &Word) -> Word {
     // A star in the name of the project's own folder is not a wildcard.
     let own = path::within(site.root, &word.text).unwrap_or(&word.text);
-    let Some(star) = own.find('*').filter(|_| !word.wild) else { return word.clone() };
+    let Some(star) = own.find('*') else { return word.clone() };
+    if word.wild {
+        return word.clone().with_stars_expanded();
+    }
     let name_start = own.split_at(star).0.rfind('/').map_or(0, |slash| slash + 1);
     let (folder, names) = word.text.split_at(word.text.len() - own.len() + name_start);
     Word::pattern(folder).below(names)
 }
 
-/// Whether an operand of `checkout` is a path by its spelling. `v1.2` and `release/2.x` are not.
+/// Whether an operand of `checkout` looks like a path and not like a branch or tag, such as `v1.2` or `release/2.x`.
 fn looks_like_a_path(text: &str) -> bool {
     let extension = path::name(text).rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_file = extension.starts_with(|c: char| c.is_ascii_alphabetic()) && extension != "x";
