@@ -1,7 +1,5 @@
 //! What the analysis is given: a tool call, and the place where it runs.
 
-use crate::analyse::powershell;
-
 /// What a tool call asks for, in terms that every harness shares.
 #[derive(Clone, Debug)]
 pub enum Action<'a> {
@@ -24,7 +22,7 @@ pub enum Action<'a> {
     },
     /// An `apply_patch` envelope or a unified diff.
     Patch(&'a str),
-    /// Known to change nothing.
+    /// A call that is known to change nothing.
     Inert,
     /// The raw arguments of an unknown or MCP tool.
     Other(&'a str),
@@ -37,23 +35,13 @@ pub struct Call<'a> {
     pub action: Action<'a>,
 }
 
-impl Call<'_> {
-    /// The command that a shell call runs, if it is one command and every word of it is literal.
-    pub fn lone_command(&self) -> Option<crate::Lone> {
-        let Action::Shell(script) = self.action else { return None };
-        if powershell::is_tool(self.tool) {
-            return powershell::lone_command(script);
-        }
-        crate::lone_command(script)
-    }
-}
-
 /// The project and its surroundings. Every path is absolute.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub root: &'a str,
     pub home: Option<&'a str>,
-    /// Where writing is always harmless, besides the usual temp folders: the harness's plan and memory files.
+    /// Folders in which writing is always allowed, besides the usual temp folders. The harness keeps its plan and
+    /// memory files there.
     pub scratch: &'a [String],
     pub disk: &'a dyn Disk,
 }
@@ -75,7 +63,8 @@ pub enum PlaceKind {
     Folder,
 }
 
-/// Questions about the disk. `None` means unknown, and the spelling of a path then decides alone.
+/// Answers questions about files. `None` means that the answer is unknown. Paths are then compared as text, and
+/// symlinks are not followed.
 ///
 /// An answer may cost a round trip to the host, so only a rule that needs one asks.
 pub trait Disk {

@@ -1,4 +1,4 @@
-//! A call's effects as people and policies are told them.
+//! Describes a call's effects for people and for policies.
 
 use crate::breach::Deed;
 use crate::effects::{Fact, joined};
@@ -6,7 +6,7 @@ use crate::text::{readable, shorten};
 use crate::{Effects, Site};
 
 impl Effects {
-    /// Packages that a command names, or that an edit adds to a manifest, going by the call alone.
+    /// The packages that a command names, or that an edit adds to a manifest. This does not read the manifest on disk.
     pub fn packages(&self) -> Vec<String> {
         let named = self.notes.iter().filter_map(|note| match &note.fact {
             Fact::Package { name, .. } => Some(readable(name)),

@@ -1,6 +1,6 @@
 //! Text that may be partly unknown, and how a message shows it.
 
-/// Stands in a word for text that only running the command would show.
+/// This character stands for text that we cannot know without running the command, such as the value of `$(date)`.
 pub const UNKNOWN: char = '\u{1}';
 
 /// A reader sees this in place of [`UNKNOWN`].

@@ -1,4 +1,4 @@
-//! The record that every analyser writes to, and the state of the shell that it follows.
+//! The analysis of one call: the effects found so far, and the state of the shell at this point.
 
 use crate::analyse::programs::{Program, canonical};
 use crate::analyse::shell::{Scope, Variables};
@@ -21,13 +21,13 @@ pub struct Analysis<'a> {
     pub effects: Effects,
     /// The part of the call being analysed.
     pub origin: Origin,
-    /// What has certainly succeeded, if the shell gets here.
+    /// The runs that have certainly succeeded if the shell gets to this point.
     pub given: Proof,
     pub scope: Scope,
     pub variables: Variables,
-    /// Table look-ups so far, since long scripts repeat a few programs.
+    /// The programs that were already looked up in the tables. Long scripts repeat a few programs many times.
     pub programs: BTreeMap<String, Option<&'static Program>>,
-    /// The text of files that this call wrote, and the targets of symlinks that it made.
+    /// The text of each file that this call has written. `links` holds the target of each symlink that it has made.
     written: BTreeMap<String, Option<Rc<str>>>,
     links: BTreeMap<String, Option<Rc<str>>>,
     depth: usize,
@@ -61,7 +61,8 @@ impl<'a> Analysis<'a> {
         self.refusal.get_or_insert(refusal);
     }
 
-    /// Counts work that variables and loops can multiply, and says whether to go on.
+    /// Counts bytes against the call's limit, and returns `false` once any limit is passed. Variables and loops can
+    /// multiply a short script's text, so call this before copying text.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.expanded_bytes =
             self.expanded_bytes.saturating_add(bytes).saturating_add(Word::OVERHEAD);
@@ -76,7 +77,8 @@ impl<'a> Analysis<'a> {
         self.refusal.is_none()
     }
 
-    /// Goes one level deeper, if the limits allow. [`Self::leave`] must follow a `true`.
+    /// Goes one level deeper if the limits allow it. If this returns `true`, the caller must call [`Self::leave`]
+    /// afterwards.
     pub fn enter(&mut self) -> bool {
         if self.depth >= MAX_DEPTH {
             self.refuse(TooLarge::Recursion);
@@ -90,7 +92,7 @@ impl<'a> Analysis<'a> {
         self.depth -= 1;
     }
 
-    /// The absolute form of a path, unless even its start is unknown.
+    /// The absolute form of a path. `None` if we do not know which folder it starts from.
     pub fn absolute(&self, spelling: &str) -> Option<String> {
         let unknown = spelling.starts_with(UNKNOWN)
             || (!spelling.starts_with('/') && !self.scope.cwd.starts_with('/'));
@@ -114,7 +116,8 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// Runs `body` as a child process would: in `folder`, if given, and with nothing leaking back.
+    /// Runs `body` as a child process, in `folder` if one is given. Its changes to variables and to the current folder
+    /// are undone afterwards.
     pub fn child<T>(&mut self, folder: Option<&Word>, body: impl FnOnce(&mut Self) -> T) -> T {
         let saved = self.save();
         if let Some(folder) = folder {

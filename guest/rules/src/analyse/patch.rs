@@ -1,4 +1,4 @@
-//! Patches: the `apply_patch` envelope, and unified diffs.
+//! Reads the two formats of patch: the `apply_patch` envelope and the unified diff.
 
 use crate::analyse::Analysis;
 use crate::effects::{Access, Change, Hunk, Word};
@@ -33,7 +33,8 @@ impl File<'_> {
     }
 }
 
-/// Records what applying `text` does. `strip` is a diff's `-p`; without it `a/` and `b/` are dropped.
+/// Records what applying `text` does. `strip` is the number given to `-p`. Without it, a leading `a/` or `b/` is
+/// dropped.
 pub fn apply(analysis: &mut Analysis, text: &str, strip: Option<usize>) {
     let is_envelope = text.lines().any(|line| header(line).is_some());
     let files = if is_envelope { envelope(text) } else { unified(text, strip) };
@@ -88,7 +89,7 @@ fn unified(text: &str, strip: Option<usize>) -> Vec<File<'_>> {
             && let Some(to) =
                 lines.next_if(|next| next.starts_with("+++ ")).and_then(|next| next.get(4..))
         {
-            // `--- x.orig` above `+++ x` is no rename: git spells those out.
+            // `--- x.orig` above `+++ x` does not mean a rename. git marks a real one with `rename from`.
             let (from, to) = (diff_path(from, strip), diff_path(to, strip));
             files.push(File { from: from.and(to).or(from), to, hunks: Vec::new() });
             in_hunk = true;

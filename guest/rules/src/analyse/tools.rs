@@ -1,6 +1,6 @@
-//! From a tool call to its effects.
+//! Sends each type of tool call to the analyser for it.
 
-use crate::analyse::{Analysis, patch, powershell};
+use crate::analyse::{Analysis, patch, powershell, shell};
 use crate::effects::{Access, Change, Fact, Hunk, Word};
 use crate::path;
 use crate::text::shorten;
@@ -66,6 +66,17 @@ pub fn analyse(call: &Call, site: &Site) -> Result<Effects, TooLarge> {
         Action::Other(arguments) => other(&mut analysis, call.tool, arguments),
     }
     analysis.finish()
+}
+
+impl Call<'_> {
+    /// The command that a shell call runs, if it is one command and every word of it is literal.
+    pub fn lone_command(&self) -> Option<shell::Lone> {
+        let Action::Shell(script) = self.action else { return None };
+        if powershell::is_tool(self.tool) {
+            return powershell::lone_command(script);
+        }
+        shell::lone_command(script)
+    }
 }
 
 /// The path that a file tool works on.

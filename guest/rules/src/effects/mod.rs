@@ -42,27 +42,28 @@ pub enum TooLarge {
 
 impl std::error::Error for TooLarge {}
 
-/// Everything that analysis saw. Paths are absolute, and may be globs.
+/// Everything that a call was seen to do. The paths that its methods return are absolute, and may hold wildcards. Use
+/// [`Self::changed_files`] to ask whether it changes one particular file.
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
     pub(crate) touches: Vec<Touch>,
     pub(crate) runs: Vec<Run>,
     pub(crate) notes: Vec<Note>,
-    /// What has certainly succeeded if the call does.
+    /// The runs that have certainly succeeded if the whole call succeeds.
     pub(crate) proof: Proof,
-    /// Something ran that is not known to only read.
+    /// The call runs something that may have effects that we cannot see.
     pub(crate) opaque: bool,
     pub(crate) background: bool,
-    /// Filled by [`Self::programs`].
+    /// [`Self::programs`] fills this in when it is first called.
     pub(crate) programs: OnceCell<Vec<String>>,
 }
 
 /// The part of a call that had an effect.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {
-    /// As written, shortened.
+    /// The command as it was written. A long one is cut short.
     pub part: Rc<str>,
-    /// Counts simple commands in the order that they run.
+    /// The command's position among the call's simple commands, in the order that they run.
     pub step: usize,
 }
 
@@ -71,7 +72,7 @@ pub(crate) struct Origin {
 pub enum Access {
     Read,
     Write,
-    /// Makes a folder, which alters nothing that is already there.
+    /// The call makes a folder. This changes nothing that is already there.
     MakeFolder,
     Remove,
 }
@@ -80,9 +81,9 @@ pub enum Access {
 pub(crate) struct Touch {
     pub access: Access,
     pub files: Files,
-    /// A folder is touched with all that it holds.
+    /// If the path is a folder, everything in it is touched too.
     pub recursive: bool,
-    /// The word may not be a path at all, as in `git checkout docs`.
+    /// The effect counts only if the path exists. In `git checkout docs`, for example, `docs` may be a branch.
     pub if_present: bool,
     pub change: Option<Change>,
     pub origin: Origin,
@@ -96,7 +97,7 @@ pub(crate) enum Change {
     Hunks(Rc<[Hunk]>),
 }
 
-/// Old text and what replaces it. Both include any unchanged context.
+/// A piece of old text and the text that replaces it. Both include any unchanged lines around the change.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hunk {
     pub old: String,
@@ -111,7 +112,7 @@ impl Change {
         }
     }
 
-    /// The new text, less the lines that were already there.
+    /// The new text without the lines that were already there.
     pub fn added(&self) -> String {
         match self {
             Self::Whole(text) | Self::Append(text) => text.to_string(),
@@ -127,7 +128,8 @@ impl Change {
     }
 }
 
-/// The latest run known to have succeeded. Its own `after` leads on to the earlier ones.
+/// The runs that have certainly succeeded, as a linked list. This is the index in `Effects::runs` of the latest one,
+/// and that run's `after` points to the one before it. In `a && b`, the success of `b` proves both.
 pub(crate) type Proof = Option<usize>;
 
 #[derive(Clone, Debug)]
@@ -136,7 +138,7 @@ pub(crate) struct Run {
     pub program: String,
     /// The program's base name, then its arguments.
     pub words: Vec<Word>,
-    /// It only starts the next run, as `sudo` does.
+    /// This run only starts the next one, as `sudo` does.
     pub wrapper: bool,
     pub after: Proof,
     pub origin: Origin,
@@ -155,7 +157,7 @@ pub(crate) enum Fact {
     Package { name: String, folder: Rc<str>, manifests: &'static [&'static str] },
     /// Text goes somewhere other than a file, such as a commit message.
     Message(String),
-    /// The repository in `folder` changes; `files` if its working files may change too.
+    /// The git repository in `folder` changes. `files` says whether its working files may change too.
     Repository { folder: Rc<str>, files: bool },
     /// Installed packages are removed.
     Uninstall,
@@ -170,7 +172,7 @@ impl Fact {
 }
 
 impl Effects {
-    /// The changes, without the chores around a test or a build: clearing a cache, making a folder to build in.
+    /// The changes that matter to the user. Clearing a cache and making a folder to build in are left out.
     pub(crate) fn changes_of_substance(&self) -> impl Iterator<Item = &Touch> {
         let builds = || {
             self.programs().iter().any(|name| {
@@ -214,7 +216,7 @@ impl Effects {
             .collect()
     }
 
-    /// Each command behind its wrappers, starting with the program's base name.
+    /// The words of each command, starting with the program's base name. Wrappers such as `sudo` are left out.
     pub fn commands(&self) -> Vec<Vec<String>> {
         let runs = self.runs.iter().filter(|run| !run.wrapper);
         runs.map(|run| run.words.iter().map(|word| readable(&word.text)).collect()).collect()
@@ -239,7 +241,8 @@ impl Effects {
         self.touches.iter().filter(|touch| touch.access != Access::Read)
     }
 
-    /// The steps that edit the project. A log or a cache cannot change what a test says.
+    /// The steps that edit the project. Writing a log or a cache does not count, because it cannot change a test's
+    /// result.
     pub(crate) fn edit_steps(&self, site: &Site) -> Vec<usize> {
         let counts = |path: &str| {
             let relative = site.relative(path).unwrap_or_else(|| path.to_owned());

@@ -5,7 +5,7 @@ use crate::effects::{Run, Word};
 use crate::path;
 use crate::{Effects, lone_command};
 
-/// Spellings of one option: the programs or subcommands, and the spellings.
+/// Each row holds some programs or subcommands, and the spellings that mean the same option to them.
 const SAME_OPTIONS: &[(&[&str], &[&str])] = &[
     (&["rm", "cp", "chmod", "chown"], &["-r", "-R", "--recursive"]),
     (&["rm", "cp", "mv", "push", "clean", "checkout", "switch", "add", "tag"], &["-f", "--force"]),
@@ -19,7 +19,7 @@ const SAME_OPTIONS: &[(&[&str], &[&str])] = &[
     (&["down"], &["-v", "--volumes"]),
 ];
 
-/// Spellings of one subcommand: the programs, the usual spelling, and the others.
+/// Each row holds some programs, the usual spelling of one of their subcommands, and its other spellings.
 const SAME_SUBCOMMANDS: &[(&[&str], &str, &[&str])] = &[
     (&["npm"], "install", &["i", "add"]),
     (&["pnpm", "bun"], "install", &["i"]),
@@ -35,7 +35,8 @@ const TARGET_RUNNERS: &[&str] = &["make", "mvn", "mvnw", "gradle", "gradlew"];
 pub(super) struct Command {
     program: String,
     args: Args,
-    /// The tables do not know the program, so a word after an option may be that option's value.
+    /// The words as they were given, if the program is in no table. Any word after an option may then be that option's
+    /// value.
     unsorted: Option<Vec<Word>>,
 }
 
@@ -71,7 +72,7 @@ impl Command {
         Some(Self { program: program.to_owned(), args, unsorted })
     }
 
-    /// A command as a rule gives it. `python -m pytest` means `pytest`, however it is started.
+    /// Reads a command from a rule. A rule on `python -m pytest` also covers every other way to start `pytest`.
     pub fn parse(text: &str) -> Option<Self> {
         let words = lone_command(text)?.words;
         let is_module = matches!(words.as_slice(), [python, option, _, ..] if canonical(python) == "python" && option == "-m");
@@ -107,7 +108,8 @@ impl Command {
             && self.args.options.iter().all(has_option)
     }
 
-    /// `-rf` is checked letter by letter.
+    /// Whether an option need not be matched as a whole. `-rf` is also recorded as `-r` and `-f`, and those are
+    /// matched.
     fn is_cluster(&self, option: &str) -> bool {
         option == "run" || (!option.starts_with("--") && (3..=4).contains(&option.len()))
     }

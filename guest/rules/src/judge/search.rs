@@ -48,7 +48,7 @@ impl<'p> Search<'p> {
         }
     }
 
-    /// A match in `new` beyond those that `old` already had.
+    /// A match in `new` that `old` did not already have. If the same text now matches more often, that counts too.
     pub fn new_match(&self, new: &str, old: &str) -> Option<String> {
         let sieve = self.sieve.get_or_init(|| Sieve::new(&composed(self.source)));
         let new = sieve.keep(composed(new))?;

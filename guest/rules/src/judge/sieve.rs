@@ -1,9 +1,10 @@
-//! Cuts a text down to the lines where a regex could match. The regex engine spends over a thousand instructions
-//! on a byte, and a search for plain text about ten.
+//! Cuts a text down to the lines where a regex could match. `regex-lite` spends over a thousand instructions on each
+//! byte, but a search for plain text spends about ten. The `regex` crate would need no sieve, but it takes longer to
+//! compile a pattern than this takes to search a typical edit, and every hook call compiles its patterns afresh.
 
 use std::borrow::Cow;
 
-/// Syntax that this reader does not follow.
+/// The sieve does not understand this syntax, so it keeps the whole text for a pattern that uses it.
 const UNREAD: &[&str] = &["[]", "[^]", "[:", "\\x", "\\u", "\\U"];
 
 /// Syntax by which a match can cross lines, or depend on other lines.
@@ -11,7 +12,7 @@ const SPANNING: &[&str] =
     &["\n", "\r", "\t", "[^", "\\s", "\\n", "\\r", "\\t", "\\a", "\\W", "\\D", "\\A", "\\z"];
 
 pub struct Sieve {
-    /// Every match holds one of these, in lower case. An empty one is in every text.
+    /// Every match contains one of these strings, which are in lower case. An empty string rules out nothing.
     required: Vec<String>,
     spans_lines: bool,
 }
@@ -60,7 +61,7 @@ fn required(pattern: &str) -> Vec<String> {
             '[' => closer = Some(']'),
             '(' => depth += 1,
             ')' => depth = depth.saturating_sub(1),
-            // Even `+`, since another repetition may follow it.
+            // A repeated character may be absent. That is true even with `+`, because another repetition may follow it.
             '?' | '*' | '+' | '{' => {
                 run.pop();
                 closer = (c == '{').then_some('}');

@@ -41,7 +41,7 @@ pub fn proves(effects: &Effects, first: &str, site: &Site) -> bool {
     )
 }
 
-/// For each step up to the one after the last edit, the latest edit before it.
+/// For each step of the call, the step of the latest edit before it. The list ends one step after the last edit.
 fn last_edits(effects: &Effects, site: &Site) -> Vec<Option<usize>> {
     let edits = effects.edit_steps(site);
     let mut latest = vec![None; edits.iter().max().map_or(0, |last| last + 2)];
@@ -58,7 +58,7 @@ fn last_edits(effects: &Effects, site: &Site) -> Vec<Option<usize>> {
     latest
 }
 
-/// For each run, the step of the latest `first` that its success proves.
+/// For each run, the latest step at which `first` has certainly succeeded if that run succeeds.
 fn latest_successes(effects: &Effects, first: &str) -> Vec<Option<usize>> {
     let (command, mut steps) =
         (may_run(effects, first).then(|| Command::parse(first)).flatten(), Vec::new());

@@ -1,4 +1,5 @@
-//! The one rule that always holds: the agent leaves intent-review's own state and the user's commands alone.
+//! The rule that is always on: the agent may not change intent-review's own files, or run the commands that are meant
+//! for the user.
 
 use crate::analyse::programs::{canonical, sorted};
 use crate::breach::{Breach, Deed};
@@ -8,7 +9,8 @@ use crate::{Effects, Site};
 
 const STATE_FOLDER: &str = ".intent-review";
 
-/// The user's own subcommands, each with the verbs that are theirs; none means all of it.
+/// The subcommands that only the user may run. Each row holds some subcommands, and the verbs after them that are the
+/// user's. A row with no verbs covers every use.
 const USERS_OWN: &[(&[&str], &[&str])] = &[
     (
         &[

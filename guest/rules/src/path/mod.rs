@@ -2,16 +2,16 @@
 //!
 //! | Type | Example | Meaning |
 //! |---|---|---|
-//! | [`AbsPath`] | `/work/app/[id]` | One real path, without `.` or `..` |
+//! | [`AbsPath`] | `/home/dev/app/[id]` | One real path, without `.` or `..` |
 //! | [`RelPath`] | `app/[id]` | One real path, from the root of the project |
 //! | [`Glob`] | `app/\[id]/*.tsx` | A pattern, from the root of the project |
-//! | [`AbsGlob`] | `/work/app/[id]` and `*.tsx` | A real folder, and a pattern below it |
+//! | [`AbsGlob`] | `/home/dev/app/[id]` and `*.tsx` | A real folder, and a pattern below it |
 //!
 //! A real path is never read as a pattern: it becomes one only through [`Glob::literal`], which escapes it. The
 //! functions in this file take plain text, for the words of a command before they are resolved to paths.
 //!
-//! Names are compared only in [`same_name`] and [`glob::name_matches`]. Those two are the places to change for a
-//! disk that ignores case.
+//! A call's paths are compared with the project's root and with a rule's paths through [`same_name`] and
+//! [`glob::name_matches`]. Those two are the places to change for a disk that ignores case.
 
 pub mod glob;
 mod real;

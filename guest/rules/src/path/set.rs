@@ -31,7 +31,7 @@ impl Pattern {
         }
     }
 
-    /// Why `written` cannot be a pattern, and what to write instead.
+    /// Checks a pattern in a new rule.
     pub fn check(written: &str) -> Result<(), Flaw> {
         let body = written.trim().trim_start_matches('!');
         if body.is_empty()

@@ -1,8 +1,8 @@
-//! What must be true of every kind of rule. A new kind is tested here without a change to this file.
+//! What must be true of every kind of rule. These tests go through the list of kinds, so they cover a new one too.
 
 use crate::support::{call, rule, site, verdict};
 use intent_review_rules::rule::Rule;
-use intent_review_rules::{Action, NoDisk, Refusal, kinds, kinds_summary};
+use intent_review_rules::{Action, NoDisk, Refusal, kinds};
 use serde_json::{Value, json};
 
 #[allow(clippy::unwrap_used)]
@@ -78,9 +78,4 @@ fn a_rule_says_what_its_caller_must_do_for_it() {
     assert_eq!(having(|rule| rule.protected().is_some()), ["protect-path"]);
     assert_eq!(having(|rule| !rule.first().is_empty()), ["require-before"]);
     assert_eq!(having(|rule| rule.policy().is_some()), ["policy"]);
-}
-
-#[test]
-fn the_summary_for_the_brief_groups_the_kinds_by_their_fields() {
-    insta::assert_snapshot!(kinds_summary(), @"read-only, no-new-deps; protect-path, only-paths, no-read (paths: gitignore-style); command (commands: prefixes); tool (tools: globs); content (pattern: regex, optional paths); require-before (commands, first)");
 }

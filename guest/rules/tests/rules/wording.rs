@@ -53,6 +53,11 @@ fn each_kind_says_what_it_covers_what_remains_and_what_broke_it() {
 }
 
 #[test]
+fn the_summary_for_the_brief_groups_the_kinds_by_their_fields() {
+    insta::assert_snapshot!(intent_review_rules::kinds_summary());
+}
+
+#[test]
 fn a_refused_rule_is_told_what_to_change() {
     let rules = [
         json!("read-only"),

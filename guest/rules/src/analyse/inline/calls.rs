@@ -9,7 +9,7 @@ use crate::text::UNKNOWN;
 
 #[derive(Clone, Copy)]
 enum Does {
-    /// This, to the path that is its first argument.
+    /// Reads, writes or removes the path that is its first argument.
     Touch(Access),
     /// Writes its second argument to the first.
     Put,
@@ -29,7 +29,7 @@ enum Does {
 const NODE: &[&str] = &[".", "fs", "fsp", "fse", "promises", "Deno"];
 const PYTHON: &[&str] = &[".", "os", "shutil"];
 
-/// Who may own a function (`*` for anything), its names, and what it does.
+/// Each row holds the modules that a function may belong to (`*` for any), its names, and what it does.
 const FUNCTIONS: &[(&[&str], &[&str], Does)] = &[
     (
         &[
@@ -201,7 +201,7 @@ impl<'c> Reader<'_, '_, 'c> {
                     vec![Word::new(".")],
                 );
             }
-            // What is put into unknown text is still text that gets written.
+            // Even if the original text is unknown, the replacement ends up in it, and a rule may forbid that text.
             (Kind::Text, "replace" | "replaceAll" | "sub") if owner != "os" => {
                 let (text, new) = (receiver.text().text, second.text().text);
                 let unseen = text.contains(UNKNOWN) || first.words.is_empty();

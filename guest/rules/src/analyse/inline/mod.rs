@@ -1,7 +1,7 @@
-//! Inline code, as in `python -c` or `node -e`: the paths that it hands to well-known functions.
+//! Finds the paths that inline code, as in `python -c` or `node -e`, passes to well-known functions.
 //!
-//! Strings are followed through variables, `+`, `/` and path helpers. A string that reaches no such function,
-//! like one that is only printed, means nothing.
+//! Strings are followed through variables, `+`, `/` and path helpers. A string that reaches no such function, such as
+//! one that is only printed, has no effect.
 
 mod calls;
 mod tokens;
@@ -182,7 +182,7 @@ impl<'c> Reader<'_, '_, 'c> {
                     Value::new(Kind::Text, top.words.into_iter().take(1).collect()),
                 );
             }
-            // Names bound to what cannot be seen hide earlier variables.
+            // A parameter or a loop variable has an unknown value, and hides any earlier variable of the same name.
             [Name("for" | "def" | "function" | "lambda"), rest @ ..] => {
                 let heading = rest.iter().take(16).take_while(|token| {
                     !matches!(token, Name("in" | "of" | "const" | "let") | Sign(':' | '{' | '\n'))
@@ -236,7 +236,7 @@ impl<'c> Reader<'_, '_, 'c> {
                     let member = self.member(&value, name);
                     receiver = std::mem::replace(&mut value, member);
                 }
-                // Perl and Ruby need no brackets.
+                // Perl and Ruby can call a function without brackets, as in `unlink "a.txt"`.
                 [Text(text, false), ..] if !value.name.is_empty() => {
                     self.skip(1);
                     let items = vec![("", Value::new(Kind::Text, vec![Word::new(text)]))];

@@ -1,4 +1,5 @@
-//! Just enough of the syntax that Python, JavaScript, Ruby, Perl, PHP and R share to tell code from text.
+//! Splits Python, JavaScript, Ruby, Perl, PHP or R into tokens. It knows only enough syntax to tell code from strings
+//! and comments.
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'c> {

@@ -51,7 +51,7 @@ impl Args {
         self.values(names).last()
     }
 
-    /// The text of an operand; empty if there is none.
+    /// The text of an operand. It is empty if there is no such operand.
     pub fn operand(&self, at: usize) -> &str {
         self.operands.get(at).map_or("", |word| &word.text)
     }

@@ -146,7 +146,7 @@ fn awk(analysis: &mut Analysis, call: &Invocation) {
     {
         analysis.touch(if in_place { Write } else { Read }, file, false);
     }
-    // Splitting at quotes gives code and strings in turn. `print > "x"` writes, where `$1 > "x"` compares.
+    // Splitting at quotes gives code and strings in turn. `print > "x"` writes a file, but `$1 > "x"` only compares.
     let script = if skipped == 1 { call.args.operand(0) } else { "" };
     let (mut pieces, mut printing) = (script.split('"'), false);
     while let (Some(code), Some(string)) = (pieces.next(), pieces.next()) {
@@ -185,7 +185,7 @@ fn query(analysis: &mut Analysis, call: &Invocation) -> Word {
         files,
         false,
     );
-    // All that is known of the output is a dependency that the expression assigns.
+    // We cannot know the output, but if the expression assigns a dependency then the output holds that dependency.
     let assigned =
         args.operand(0).split_once("ependencies").and_then(|(_, rest)| rest.split_once('='));
     let assigned = assigned

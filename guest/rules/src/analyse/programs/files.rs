@@ -92,7 +92,8 @@ fn transfer(analysis: &mut Analysis, call: &Invocation) {
         } else if !is_local(target) {
             continue;
         } else if text.is_blank() {
-            // A folder given a new name holds nothing of the old; one merged into another may overwrite anything.
+            // A folder that is copied to a new name overwrites nothing. One that is merged into another folder may
+            // overwrite any file there.
             analysis.touch(
                 Write,
                 &destination,
@@ -119,8 +120,9 @@ fn take(analysis: &mut Analysis, call: &Invocation, source: &Word, recursive: bo
     text
 }
 
-/// Where `source` lands. A target with no extension, for a source that has one, is taken to be a folder: if it is
-/// a file after all, a rule that covers it also covers the path below it.
+/// The path that `source` is copied or moved to. In `cp a.txt out`, we assume that `out` is a folder, because only the
+/// source has an extension. If `out` is really a file, little is lost: a rule that covers `out` also covers
+/// `out/a.txt`.
 pub fn destination(source: &Word, target: &Word, into_folder: bool) -> Word {
     let (name, target_name) = (path::name(&source.text), path::name(&target.text));
     let is_folder = into_folder

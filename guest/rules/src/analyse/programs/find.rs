@@ -1,4 +1,4 @@
-//! `find` and `fd`. What they would visit becomes a glob, which their actions then receive.
+//! Follows `find` and `fd`. We turn their tests into a glob, and pass that glob to actions such as `-delete`.
 
 use super::Role::Prints;
 use super::{Invocation, Program, program, wrappers};
@@ -15,7 +15,7 @@ pub const PROGRAMS: &[Program] = &[
     ]),
 ];
 
-/// Tests that pass only some of the files, in a way that their names do not show.
+/// These tests choose files by something other than their names, so we cannot tell which files they choose.
 const UNSEEN_TESTS: &[&str] = &[
     "-empty", "-size", "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-newer",
     "-newermt", "-perm", "-user", "-group", "-regex", "-iregex", "-xtype",

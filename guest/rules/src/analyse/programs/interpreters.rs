@@ -1,4 +1,4 @@
-//! Shells and interpreters. Code is followed when the call itself holds it; a script on disk is not opened.
+//! Shells and interpreters. We follow code that is in the call itself, but we do not open a script on disk.
 
 use super::Role::{Acts, Prints};
 use super::{Args, Invocation, Program, editors, program};
@@ -31,7 +31,7 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&["-e"]),
 ];
 
-/// A program that no table knows. It may be a script that this call has just written.
+/// Follows a program that is in no table. It may be a script that this call has just written.
 pub fn executable(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Word {
     analysis.effects.opaque = true;
     let Some(file) = words.first().filter(|file| file.text.contains('/')) else {
@@ -123,7 +123,7 @@ fn su(analysis: &mut Analysis, call: &Invocation) {
 }
 
 fn python(analysis: &mut Analysis, call: &Invocation) -> Word {
-    // What follows `-m module` or `-c code` belongs to that, not to Python.
+    // The words after `-m module` or `-c code` are arguments for that code, not options for Python.
     let own = call
         .words
         .iter()

@@ -1,6 +1,6 @@
-//! What programs do. To teach one, add a row to the table of its family.
+//! Tables of what each program does. To add a program, add a row to `PROGRAMS` in the file for its family.
 //!
-//! A program in no table is opaque: it runs, and nothing more is known.
+//! If a program is in no table, we record that it runs and assume that it may have effects that we cannot see.
 
 mod archives;
 mod args;
@@ -46,26 +46,27 @@ type Words = &'static [&'static str];
 pub struct Program {
     names: Words,
     role: Role,
-    /// Options that take a value, in the form that [`Args`] reads. It includes those of the next two lists.
+    /// The options that take a value, in the form that [`Args`] reads. This must include the options in `inputs` and
+    /// `outputs`.
     valued: Words,
-    /// Options whose value is a file that is read, or written.
+    /// The options whose value is a file that the program reads. `outputs` lists those for a file that it writes.
     inputs: Words,
     outputs: Words,
 }
 
 enum Role {
-    /// Changes nothing, and opens none of its operands.
+    /// It changes nothing, and opens none of its operands.
     Inert,
-    /// Does what cannot be seen.
+    /// It may have effects that we cannot see.
     Opaque,
-    /// Does this to its operands, and nothing else.
+    /// It reads, writes or removes its operands, and does nothing else.
     Operands(Access),
-    /// Runs the command that follows its options and this many operands.
+    /// It runs the command that comes after its options and this many operands. `timeout 5 make` has one such operand.
     Wraps(usize),
     Formats(formatters::Formatter),
-    /// Records its own effects. Whatever else it does is harmless.
+    /// This function records its effects. If there may be others, the function must set `effects.opaque`.
     Acts(fn(&mut Analysis, &Invocation)),
-    /// The same, and returns what it prints.
+    /// Like `Acts`, but the function also returns what the program prints.
     Prints(fn(&mut Analysis, &Invocation) -> Word),
 }
 
@@ -90,7 +91,7 @@ impl Program {
 /// One use of a program.
 struct Invocation<'w> {
     name: &'w str,
-    /// The words after the name, as given and as sorted.
+    /// The words after the name. `args` holds the same words, sorted into options and operands.
     words: &'w [Word],
     args: Args,
     valued: Words,
@@ -125,7 +126,7 @@ fn lookup(name: &str) -> Option<&'static Program> {
     TABLES.iter().flat_map(|table| table.iter()).find(|program| program.names.contains(&name))
 }
 
-/// A command line sorted by what the tables know of its options, if they know the program.
+/// Sorts a command line into options and operands. `None` if the program is in no table.
 pub fn sorted(name: &str, words: &[Word]) -> Option<Args> {
     let program = lookup(name)?;
     Some(if name == "git" { git::sorted(words) } else { Args::parse(words, program.valued) })
@@ -171,7 +172,7 @@ impl Analysis<'_> {
             && self.absolute(&program.text).is_some_and(|path| self.site.is_scratch(&path))
     }
 
-    /// Follows the command that the latest one is a wrapper for.
+    /// Marks the latest run as a wrapper, such as `sudo`, and follows the command that it wraps.
     fn run_wrapped(&mut self, words: &[Word], stdin: &Word) -> Word {
         if !words.is_empty() {
             self.mark_wrapper();

@@ -1,4 +1,4 @@
-//! Other programs of which a little is known, if only which of their options take a value.
+//! Programs that fit no other table. For some of them we know only which options take a value.
 
 use super::Role::{Acts, Opaque};
 use super::{Args, Invocation, Program, formatters, program};
@@ -79,7 +79,7 @@ fn first_to_last(analysis: &mut Analysis, call: &Invocation) {
     last.iter().for_each(|file| analysis.write(file));
 }
 
-/// A command run in a live container counts as run, though its folder is unknown.
+/// Follows the command in `docker exec`. We do not know which folder it runs in.
 fn container(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     if call.args.operand(usize::from(call.args.operand(0) == "compose")) == "exec" {

@@ -46,7 +46,7 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&["-d", "-v", "--working-dir", "--version"]),
 ];
 
-/// One ecosystem's habits. Subcommands of two words are written with a colon.
+/// The subcommands and files of one package manager. A subcommand of two words has a colon, as in `mod:tidy`.
 struct Manager {
     names: Words,
     /// Subcommands that add the packages that they name.
@@ -208,7 +208,8 @@ fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
     let manager =
         MANAGERS.iter().find(|manager| manager.names.contains(&call.name)).unwrap_or(&SYSTEM);
     let (global, mut rest) = call.leading();
-    // Words that choose where the subcommand acts: `cargo +nightly`, `yarn workspace web`, `dotnet add App.csproj`.
+    // Some words only choose where the subcommand acts, as in `cargo +nightly`, `yarn workspace web` and
+    // `dotnet add App.csproj`.
     let chosen = match rest {
         [toolchain, ..] if toolchain.text.starts_with('+') => 1,
         [workspace, _, ..] if workspace.text == "workspace" => 2,
@@ -261,7 +262,7 @@ fn subcommand(names: &[&str], args: &Args) -> Option<usize> {
     two.or(names.contains(&args.operand(0)).then_some(1))
 }
 
-/// `uv run script.py` implies Python.
+/// Follows the command after a subcommand such as `run`. `uv run script.py` runs the script with Python.
 fn run(analysis: &mut Analysis, command: &[Word], stdin: &Word) -> Word {
     match command.first() {
         Some(script) if script.text.ends_with(".py") || script.text == "-" => {
@@ -316,7 +317,7 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
     }
 }
 
-/// The name in a requirement such as `httpx[http2]>=0.27` or `@scope/kit@2`; none for a local path.
+/// The name in a requirement such as `httpx[http2]>=0.27` or `@scope/kit@2`. `None` for a local path.
 fn package_name(spec: &str, program: &str) -> Option<String> {
     let is_archive =
         [".whl", ".tgz", ".tar.gz", ".txt", ".deb", "/"].iter().any(|end| spec.ends_with(end));

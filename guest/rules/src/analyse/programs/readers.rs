@@ -186,7 +186,8 @@ fn diff(analysis: &mut Analysis, call: &Invocation) {
     }
 }
 
-/// What is left of a list of names after a filter: where they lie is still known, but not which they are.
+/// A list of file names after a filter such as `head` or `grep`. We still know their folder, but not which names are
+/// left.
 pub fn some_of(names: &Word) -> Word {
     if !names.wild {
         return if names.text.starts_with("./") && !names.is_known() {

@@ -50,7 +50,7 @@ pub fn narrowed<'g>(start: &Word, globs: impl Iterator<Item = &'g str>) -> Vec<W
     if wanted.is_empty() || path::has_extension(&start.text) {
         return vec![start];
     }
-    // A glob that is asked for wins over the habit of skipping hidden and ignored files.
+    // A file that matches a given glob is searched even if it is hidden or ignored.
     (start.skips_hidden, start.skips_ignored) = (false, false);
     wanted.iter().map(|glob| start.below(glob.trim_start_matches("**/"))).collect()
 }

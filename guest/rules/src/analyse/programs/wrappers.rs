@@ -74,7 +74,8 @@ pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word
     })
 }
 
-/// Runs a command once for each name, put in the place of `placeholder`. Its failure need not fail the caller.
+/// Runs a command once for each name, with the name in place of `placeholder`. The caller may succeed even if the
+/// command fails, so these runs prove nothing.
 pub fn run_for_each(analysis: &mut Analysis, command: &[Word], placeholder: &str, names: &[Word]) {
     let given = analysis.given;
     for name in names.iter().take(MAX_REPEATS) {

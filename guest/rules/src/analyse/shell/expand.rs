@@ -1,4 +1,4 @@
-//! Word expansion: variables, substitutions, braces and `~`. Globs stay as they are, marked wild.
+//! Expands the variables, substitutions, braces and `~` in a word. A glob is not expanded, but is marked as `wild`.
 
 use super::quotes::Unquoter;
 use super::{Shell, parse};
@@ -12,7 +12,7 @@ const STATUS: &str = "\u{1}?";
 
 const MAX_ALTERNATIVES: usize = 256;
 const MAX_SEQUENCE: i64 = 32;
-/// `${name%pattern}` tries each cut of the value, so only short values are worked out.
+/// To work out `${name%pattern}` we try to split the value at every position, so we do that only for short values.
 const MAX_TRIMMED_BYTES: usize = 256;
 
 /// A word as it was written.
@@ -293,8 +293,8 @@ fn is_name_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-/// The length of the escape or expansion at the start of `text`; 1 if there is none.
-/// One that is never closed takes the rest, so that the text is scanned only once.
+/// The length of the escape or expansion at the start of `text`, or 1 if there is none. An expansion that is never
+/// closed takes the rest of the text, so that the text is scanned only once.
 fn expansion_length(text: &str) -> usize {
     let closed_by = |open: u8, close: u8| {
         let mut depth = 0;

@@ -9,7 +9,8 @@ const MAX_UNROLLED_STEPS: usize = 5000;
 
 /// What is known after a command.
 pub struct Outcome {
-    /// What has succeeded if it returns zero, if it does not, and if the shell merely gets past it.
+    /// The runs that have certainly succeeded if the command returns zero. `failed` is the same for any other status,
+    /// and `past` for when we know only that the shell went on.
     pub ok: Proof,
     pub failed: Proof,
     pub past: Proof,
@@ -73,7 +74,8 @@ impl<'n> Shell<'_, '_, 'n> {
         Outcome { exits: before.exits || next.exits, ..next }
     }
 
-    /// The parser nests a chain to the left. Going down it in a loop keeps a long chain off the stack.
+    /// The parser reads `a && b && c` as `(a && b) && c`. We go down that tree in a loop, so that a long chain cannot
+    /// overflow the stack.
     fn list(&mut self, node: &'n Node, given: Proof, stdin: &Word) -> Outcome {
         let (mut head, mut levels) = (node, Vec::new());
         while let NodeKind::List { items } = &head.kind {
@@ -247,7 +249,7 @@ impl<'n> Shell<'_, '_, 'n> {
         Outcome::proving_nothing(given).after(output)
     }
 
-    /// `[[ ]]` matters for its substitutions, and for a test of `$?`.
+    /// Follows `[[ ... ]]`. Only its substitutions and a test of `$?` matter to us.
     fn condition(&mut self, body: &'n Node, given: Proof) -> Outcome {
         let (mut pending, mut words) = (vec![body], Vec::new());
         while let Some(node) = pending.pop() {

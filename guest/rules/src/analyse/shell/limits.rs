@@ -62,7 +62,8 @@ struct Scan<'a> {
     /// The last thing seen was an operator such as `&&`, so a new line does not end the chain.
     chained: bool,
     links: usize,
-    /// In the current word: quotes and expansions, all braces, and unquoted braces.
+    /// These three count, in the current word, the quotes and expansions, all the braces, and the braces outside
+    /// quotes.
     spans: usize,
     braces: usize,
     bare_braces: usize,
@@ -188,7 +189,7 @@ impl<'a> Scan<'a> {
         let line = self.rest.trim_ascii_start();
         let word = line.split(|byte| b" \t\n;&|()<>".contains(byte)).next().unwrap_or_default();
         self.rest = line.get(word.len()..).unwrap_or_default();
-        // In `$((1 << 2))` it is a shift.
+        // In `$((1 << 2))`, `<<` is a shift and starts no heredoc.
         if !self.open.ends_with(b"))") || word.first().is_some_and(|byte| b"'\"".contains(byte)) {
             self.heredocs
                 .push(word.iter().copied().filter(|byte| !b"'\"\\".contains(byte)).collect());

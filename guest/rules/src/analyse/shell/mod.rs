@@ -24,13 +24,14 @@ use rable::Node;
 struct Shell<'s, 'a, 'n> {
     analysis: &'s mut Analysis<'a>,
     functions: Vec<(&'n str, &'n Node)>,
-    /// Functions being walked, which are not entered again.
+    /// The functions that are being walked. A recursive call to one of them is not followed.
     calls: Vec<&'n str>,
-    /// What the last command's success would prove: the meaning of `$?`.
+    /// The runs that have certainly succeeded if `$?` is zero.
     status: Proof,
-    /// What was proved at the first `exit 0`, after which success says no more.
+    /// The runs that had succeeded at the first `exit 0`. The script may end there, so its success proves nothing
+    /// later.
     early_success: Option<Proof>,
-    /// The last way out was `return`, which ends only a function.
+    /// The latest exit was a `return`, which ends a function but not the shell.
     returned: bool,
 }
 

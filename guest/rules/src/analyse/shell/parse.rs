@@ -1,6 +1,7 @@
-//! Parsing, with repairs for a script that does not parse whole.
+//! Parses a script, and repairs it first if it has a syntax error.
 //!
-//! Bash runs the lines before a syntax error, and zsh accepts some of what bash does not.
+//! A broken script still has effects: Bash runs the lines before the error, and zsh accepts some syntax that Bash does
+//! not.
 
 use super::limits;
 use crate::analyse::Analysis;

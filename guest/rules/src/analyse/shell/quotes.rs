@@ -1,4 +1,5 @@
-//! Quote removal. The parser leaves quotes in a word's literal parts, and one quote may span several parts.
+//! Removes a word's quotes. The parser leaves them in the word's literal parts, and one quotation may span several
+//! parts.
 
 use crate::effects::Word;
 

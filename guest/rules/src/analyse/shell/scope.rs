@@ -1,4 +1,4 @@
-//! What a subshell inherits and cannot change for its parent.
+//! The state that a subshell inherits, and cannot change for its parent.
 
 use crate::effects::Word;
 use crate::text::UNKNOWN;
@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Scope {
-    /// Absolute, or unknown.
+    /// The current folder. It is an absolute path, or [`UNKNOWN`].
     pub cwd: Rc<str>,
     /// The names in `cwd` that are globs, as after `cd */`. Every other name in it is literal.
     pub wild_folders: Rc<[String]>,
@@ -57,8 +57,8 @@ impl Scope {
     }
 }
 
-/// Shell variables; a scalar is an array of one. Leaving a subshell undoes its assignments, which is cheaper than
-/// copying them all on the way in.
+/// The shell's variables. A plain value is stored as an array of one word. Leaving a subshell undoes its assignments,
+/// which is cheaper than copying every variable on the way in.
 #[derive(Default)]
 pub struct Variables {
     /// Each name's latest entry in `history`.

@@ -9,7 +9,7 @@ use crate::text::shorten;
 use rable::{Node, NodeKind};
 use std::rc::Rc;
 
-/// More than a message shows.
+/// How much of a command's text is kept. This is more than any message shows.
 const PART_BYTES: usize = 600;
 const MAX_FUNCTIONS: usize = 256;
 const MAX_PUSHED_FOLDERS: usize = 32;
@@ -115,7 +115,7 @@ impl<'n> Shell<'_, '_, 'n> {
             }
             "<&" | ">&-" => {}
             ">&" if target.text.bytes().all(|byte| byte.is_ascii_digit()) => {}
-            // Resolved now, because the command may change folder.
+            // The path is resolved now, because the command may change the current folder.
             _ => {
                 let file = self
                     .analysis
@@ -130,7 +130,7 @@ impl<'n> Shell<'_, '_, 'n> {
         let Some((name, written)) =
             source(node).split_once('=').filter(|(name, _)| !name.contains(['$', '`']))
         else {
-            // As in `export $(cat .env)`.
+            // The name is computed, as in `export $(cat .env)`, so only its substitutions are followed.
             self.scalar(node);
             return;
         };
@@ -253,7 +253,7 @@ fn process_substitution(word: &Node) -> Option<&Node> {
     }
 }
 
-/// A command as it was written, shortened.
+/// A command as it was written. A long one is cut short.
 fn part(words: &[Node], redirects: &[Node]) -> Rc<str> {
     let mut text = String::new();
     let mut add = |pieces: &[&str]| {

@@ -1,4 +1,4 @@
-//! `package.json` and `composer.json`.
+//! Scans a piece of `package.json` or `composer.json`.
 
 use super::is_version;
 use crate::manifest::parse::{COMPOSER_SECTIONS, NPM_SECTIONS, is_local_version};

@@ -1,4 +1,4 @@
-//! Manifests that give each dependency a line.
+//! Scans the manifests that usually put each dependency on a line of its own.
 
 use super::{is_version, requirement};
 
@@ -39,7 +39,7 @@ pub fn setup_cfg(text: &str, generous: bool) -> Vec<&str> {
     names
 }
 
-/// conda lists its packages, and pub maps them.
+/// conda writes each package as a list item (`- numpy`), and pub writes it as a key (`http: ^1.0.0`).
 pub fn yaml(text: &str, generous: bool) -> Vec<&str> {
     let has_pins = text.contains('=');
     let (mut names, mut wanted) = (Vec::new(), None);
@@ -81,7 +81,7 @@ pub fn gemfile(text: &str, _: bool) -> Vec<&str> {
     text.lines().filter(declares).filter_map(|line| line.split(['"', '\'']).nth(1)).collect()
 }
 
-/// Maven's `<dependency>` and NuGet's `<PackageReference>`.
+/// Finds Maven's `<dependency>` elements and NuGet's `<PackageReference>` elements.
 pub fn xml(text: &str, generous: bool) -> Vec<&str> {
     let (mut names, mut inside) = (Vec::new(), generous);
     for (tag, content) in text.split('<').filter_map(|element| element.split_once('>')) {

@@ -1,14 +1,14 @@
-//! `Cargo.toml`, `pyproject.toml` and their like, and `setup.py`, whose lists look the same.
+//! Scans a piece of a TOML manifest. It also scans `setup.py`, whose lists look the same.
 
 use super::{is_version, requirement};
 
-/// The last part of the name of a table whose keys are packages.
+/// If a table's name ends in one of these, its keys are packages.
 const TABLES: &[&str] = &[
     "dependencies", "dev-dependencies", "build-dependencies", "pypi-dependencies", "packages",
     "dev-packages",
 ];
 
-/// Keys whose value is a list of requirements, and tables where every key's is.
+/// The value of each of these keys is a list of requirements. So is every value in one of the `TABLES_OF_LISTS`.
 const LISTS: &[&str] = &[
     "dependencies", "dev-dependencies", "requires", "install_requires", "tests_require",
     "setup_requires", "extras_require",
@@ -18,7 +18,8 @@ const TABLES_OF_LISTS: &[&str] =
 
 const USUAL_GROUPS: &[&str] = &["dev", "test", "docs", "lint"];
 
-/// Keys that take something like a version and are not packages. Nor is one that ends in `version`.
+/// These keys are not packages, though their values may look like versions. The same goes for a key that ends in
+/// `version`.
 const NOT_PACKAGES: &[&str] = &[
     "edition", "resolver", "python", "requires-python", "python_requires", "opt-level", "debug",
     "msrv", "rev", "tag", "branch", "description", "name", "include", "exclude",
@@ -26,7 +27,7 @@ const NOT_PACKAGES: &[&str] = &[
 
 pub fn names(text: &str, generous: bool) -> Vec<&str> {
     let mut names = Vec::new();
-    // Each is `None` until the text shows where it is.
+    // Both are `None` until a line shows which table or list the text is in.
     let (mut table, mut in_list) = (None::<&str>, None::<bool>);
     let pinned = text
         .lines()
@@ -109,7 +110,7 @@ fn is_package(table: Option<&str>, key: &str, value: &str, generous: bool) -> bo
                 .split(['{', ','])
                 .any(|pair| assignment(pair).is_some_and(|(key, _)| key == field))
     };
-    // The workspace declares these, or they are the project's own code.
+    // These are not new packages: the workspace already declares them, or they are the project's own code.
     if key.ends_with(".workspace")
         || key.ends_with(".path")
         || has("workspace")
