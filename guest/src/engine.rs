@@ -143,7 +143,7 @@ fn by_session(
     let has_changed = origin.session_has_changed(&world.session);
     sessions::after_event(&mut world, has_changed, cx);
     let starts = matches!(event.kind, EventKind::Start(StartKind::Fresh)) && cx.is_main();
-    let sweep = if starts { Sweep::some(folder, &world, &facts) } else { Sweep::default() };
+    let sweep = starts.then(|| Sweep::some(folder, &world, &facts));
     if !facts.complete() {
         return Ok(Some(Progress::Questions(facts.questions())));
     }
@@ -152,7 +152,9 @@ fn by_session(
         Err(WriteError::Io(error)) => unsaved(event, decided, Fault::CannotSave(error)),
         Ok(()) => {
             drop_closed_tasks(folder, situation, &world);
-            sweep.carry_out(folder, now);
+            if let Some(sweep) = sweep {
+                sweep.carry_out(folder, now);
+            }
             decided
         }
     };

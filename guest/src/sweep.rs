@@ -6,7 +6,7 @@ use crate::folder::{Folder, names};
 use crate::state::{DAY, Session, World};
 use crate::store::outline::encode_session;
 use crate::store::record::Slot;
-use crate::store::{PAUSED, SESSIONS, scheduled};
+use crate::store::{PAUSED, SESSIONS, scheduled, upgrade};
 use crate::text::digest;
 use crate::wit::types::Need;
 
@@ -21,6 +21,8 @@ pub struct Sweep {
     trim: Vec<(Slot, Session)>,
     /// The marks of scheduled prompts to look over.
     marks: Vec<String>,
+    /// The paths of the sessions that were looked over.
+    seen: Vec<String>,
 }
 
 impl Sweep {
@@ -49,6 +51,7 @@ impl Sweep {
         for key in keys {
             let Ok(mut slot) = Slot::open(folder, format!("{SESSIONS}/{key}")) else { continue };
             let Ok(Some(session)) = slot.read::<Session>(folder) else { continue };
+            sweep.seen.push(slot.path.clone());
             let id = &session.id;
             let is_old = facts.situation.now.saturating_sub(session.active) > IDLE_MS;
             if !slot.damaged.is_empty() || !is_old && (!eager || world.list.is_live(id, facts)) {
@@ -65,7 +68,7 @@ impl Sweep {
             if !matters || is_old && !resumable() && !world.list.is_live(id, facts) {
                 facts.ask(format!("forget {id}"), || Need::Forget(id.clone()));
                 sweep.remove.push(slot);
-            } else if is_old && !session.log.is_empty() {
+            } else if is_old && !session.log.is_empty() && slot.is_sound() {
                 sweep.trim.push((slot, session));
             }
         }
@@ -89,6 +92,10 @@ impl Sweep {
         }
         let removed = self.remove.iter().filter(|slot| remove(folder, slot)).count();
         self.marks.iter().for_each(|name| scheduled::remove_if_spent(folder, name, now));
+        for path in self.seen {
+            upgrade::record(folder, path, encode_session, now);
+        }
+        upgrade::shared_records(folder, now);
         removed
     }
 }

@@ -7,7 +7,7 @@ use intent_review_rules::Rule;
 use serde::Deserialize;
 use serde_json::Value;
 
-const MAX_RULES: usize = 20;
+pub const MAX_RULES: usize = 20;
 
 /// An unknown field is refused, so that a misspelt one is never ignored.
 #[derive(Deserialize)]

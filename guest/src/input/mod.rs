@@ -6,7 +6,7 @@ mod constraint;
 mod task;
 
 pub use config::{WrittenDuty, duration, parse_config};
-pub use constraint::{WrittenConstraint, parse_rules};
+pub use constraint::{MAX_RULES, WrittenConstraint, parse_rules};
 pub use task::parse_task;
 
 use crate::messages::Mistake;

@@ -1,6 +1,6 @@
 //! Trouble with what is stored in `.intent-review/`.
 
-use super::Mistake;
+use super::{Mistake, count};
 use crate::folder::IoError;
 use crate::wit::commands::Problem;
 
@@ -42,8 +42,21 @@ pub enum Fault {
         has_earlier: bool,
     },
     ConfigIsGone,
+    /// This many pins are in force although the user's trust in them cannot be confirmed.
+    TrustInDoubt {
+        doubt: Doubt,
+        pins: usize,
+    },
     NothingToTrust,
     NoUserKey,
+}
+
+/// Why a trust record cannot be confirmed.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt {
+    AnotherKey,
+    Damaged,
+    Newer,
 }
 
 impl Fault {
@@ -113,6 +126,24 @@ impl Fault {
                 format!("{CONFIG} is gone; the last trusted version still applies"),
                 "put the file back, or run `intent-review trust` to drop what it held",
             ),
+            Self::TrustInDoubt { doubt, pins } => {
+                const TRUST: &str = "read the file, then run `intent-review trust`";
+                let (why, hint) = match doubt {
+                    Doubt::AnotherKey => ("made by another user or with another HOME", TRUST),
+                    Doubt::Damaged => ("changed or damaged", TRUST),
+                    Doubt::Newer => (
+                        "saved by a newer version of intent-review",
+                        "update intent-review and restart the agent",
+                    ),
+                };
+                let cause = format!(
+                    "cannot confirm that you trusted {CONFIG}, because the record of that was \
+                     {why}. The agent is still held to {} from it, but unconfirmed policies, \
+                     duties and settings are off",
+                    count(*pins, "pinned constraint")
+                );
+                (cause, hint)
+            }
             Self::NothingToTrust => (
                 format!("there is no {CONFIG} to trust"),
                 "run this inside the project that has one",

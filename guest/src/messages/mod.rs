@@ -26,7 +26,7 @@ mod refusal;
 pub use completed::{Completed, Delivery, PauseChange, Responded};
 pub use constraint::{Change, coverage};
 pub use denial::{Denial, Finding, NO_BREACH, Objection, Rejection, Remedy, explain};
-pub use fault::Fault;
+pub use fault::{Doubt, Fault};
 pub use log::{Logged, Ruled};
 pub use mistake::Mistake;
 pub use note::{Done, Note, StopReason};

@@ -66,6 +66,8 @@ pub struct Layer {
 pub enum Source {
     /// The version of `config.toml` that this user trusted.
     Project,
+    /// Pins that someone trusted in this project, where it cannot be confirmed that this user did.
+    Unconfirmed,
 }
 
 /// The configuration that is in force.

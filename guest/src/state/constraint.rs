@@ -19,6 +19,9 @@ pub struct Constraint {
     pub this_turn: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub owner: Owner,
+    /// It is a pin for which the user's trust cannot be confirmed, so its text may not be theirs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unconfirmed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
     /// The session's revision when it last changed.

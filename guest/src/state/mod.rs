@@ -14,7 +14,7 @@ mod session_list;
 mod watch;
 
 pub use audience::{Audience, UnreadDenial};
-pub use config::{Config, Duty, Gate, Settings};
+pub use config::{Config, Duty, Gate, Layer, Settings, Source};
 pub use constraint::{Constraint, Owner};
 pub use outline::Outline;
 pub use project::{DutyRuns, Project, Task, TaskKind};

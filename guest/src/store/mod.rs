@@ -8,6 +8,7 @@ pub mod record;
 pub mod scheduled;
 mod session;
 pub mod trust;
+pub mod upgrade;
 
 pub use json::encode;
 pub use session::{PAUSED, SESSIONS, SessionSlot, peek};

@@ -9,14 +9,15 @@ use crate::folder::{Folder, IoError};
 use crate::state::{FORMAT, Outline, Session};
 use std::cell::Cell;
 
-const OPENING: &[u8] = b"\"outline\":";
+/// The key `outline`, as [`encode`] writes it.
+const OPENING: &[u8] = br#""\u006Fut\u006Cin\u0065":"#;
 
 pub fn encode_session(session: &Session) -> Result<Vec<u8>, IoError> {
     let whole = encode(session)?;
     let fields = whole.strip_prefix(b"{").unwrap_or_default();
     Ok(match Outline::of(session) {
-        Some(outline) => checksum::object(&[OPENING, &encode(&outline)?, b",\n", fields].concat()),
-        None => checksum::object(fields),
+        Some(outline) => checksum::object(&[OPENING, &encode(&outline)?, b",\n", fields]),
+        None => checksum::object(&[fields]),
     })
 }
 
@@ -43,8 +44,7 @@ pub fn read(folder: &dyn Folder, slot: &SessionSlot, is_later_round: bool) -> Op
 }
 
 fn decode(bytes: &[u8]) -> Option<Outline> {
-    let (sum, fields) = checksum::split(bytes)?;
-    let rest = fields.strip_prefix(OPENING).filter(|_| checksum::holds(sum, fields))?;
+    let rest = checksum::verified(bytes)?.strip_prefix(OPENING)?;
     let line = rest.get(..rest.iter().position(|byte| *byte == b'\n')?)?.strip_suffix(b",")?;
     let outline: Outline = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
     (outline.oldest_reader <= FORMAT).then_some(outline)

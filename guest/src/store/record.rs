@@ -9,7 +9,7 @@
 //! writer that passed its check had its draft in place by then, and so it finds either that the name
 //! is taken or that its draft is gone.
 
-use super::checksum;
+use super::{checksum, json};
 use crate::folder::{Folder, IoError, create_with_parents, draft, names, unless};
 use crate::messages::Fault;
 use crate::state::{FORMAT, Project, Session, SessionList};
@@ -126,6 +126,22 @@ impl Slot {
 
     pub fn latest_file(&self) -> String {
         self.file(self.latest())
+    }
+
+    /// The files of all its generations, the oldest first.
+    pub fn files(&self) -> Vec<String> {
+        generations(&self.names).into_iter().map(|generation| self.file(generation)).collect()
+    }
+
+    /// Whether what was read is the latest generation, as we wrote it.
+    pub fn is_sound(&self) -> bool {
+        self.damaged.is_empty() && !self.was_edited
+    }
+
+    pub fn has_plain_generation(&self, folder: &dyn Folder) -> bool {
+        let is_plain =
+            |file: &String| folder.read(file).is_ok_and(|bytes| !json::is_escaped(&bytes));
+        self.files().iter().any(is_plain)
     }
 
     /// Makes `bytes` the next generation, if the record is still as it was read.

@@ -10,8 +10,7 @@ const PINNED: &str = "# ours\n[[constraint]]\nid = \"p1\"\ntext = \"푸시 금�
 #[test]
 fn a_file_that_this_user_did_not_write_waits_for_trust() {
     let host = Host::new();
-    host.configure(PINNED);
-    host.user_key.replace("a teammate's".into());
+    host.folder.put("config.toml", PINNED);
     let agent = host.agent("s");
     let start = agent.start(StartKind::Fresh);
     assert_has(start.shown(), "intent-review trust");

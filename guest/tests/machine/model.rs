@@ -9,7 +9,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use std::collections::BTreeMap;
 
-fn seeded() -> ProptestConfig {
+pub fn seeded() -> ProptestConfig {
     let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
     if config.rng_seed == RngSeed::Random {
         ProptestConfig { rng_seed: RngSeed::Fixed(1), ..config }

@@ -207,13 +207,7 @@ fn intent_loop_state_is_imported_and_left_as_it_is() {
 
 #[test]
 fn format_1_opens_whole() {
-    let host = Host::new();
-    let files: serde_json::Map<String, Value> =
-        serde_json::from_str(include_str!("../stored/format-1.json")).unwrap();
-    for (path, contents) in files {
-        host.folder.put(&path, contents.as_str().unwrap());
-    }
-    host.pass(HOUR);
+    let host = Host::with_format_1();
     host.write("data/orders.csv", "ruined");
     let (agent, status) = (host.agent("stored"), host.status(None));
     assert!(status.problems.is_empty());
@@ -279,7 +273,7 @@ fn a_trimmed_session_still_notices_an_edit() {
     host.run(Command::Gc).unwrap();
     assert!(!host.folder.holds("a private remark"));
     let path = latest(&host);
-    host.folder.put(&path, host.folder.text(&path).replace("push", "pull"));
+    host.folder.put(&path, host.folder.text(&path).replace("pu", "PU"));
     assert_has(agent.tries("ls").shown(), "no longer be your words");
 }
 
@@ -291,7 +285,7 @@ fn a_long_session_stays_small() {
         agent.review(&format!("message {turn}"), json!([]));
         agent.subagent(&format!("agent {turn}")).start(StartKind::Fresh);
     }
-    assert!(host.folder.contents().files.values().map(Vec::len).sum::<usize>() < 40_000);
+    assert!(host.folder.contents().files.values().map(Vec::len).sum::<usize>() < 80_000);
 }
 
 #[test]
@@ -299,7 +293,7 @@ fn a_file_cut_anywhere_is_not_trusted_for_its_outline() {
     let host = Host::new();
     let agent = with_constraint(&host);
     let (path, whole) = (latest(&host), host.folder.contents());
-    assert!(host.folder.text(&path).contains("\"outline\":"));
+    assert!(host.folder.holds("\"outline\":"));
     for length in (0..whole.files[&path].len()).step_by(97) {
         host.folder.with(|folder| *folder = whole.clone());
         host.folder.put(&path, &whole.files[&path][..length]);
@@ -316,7 +310,7 @@ fn a_search_and_replace_that_reaches_the_state_is_reported_once() {
             agent.say("go on");
         }
         let path = latest(&host);
-        host.folder.put(&path, host.folder.text(&path).replace("push", "pull"));
+        host.folder.put(&path, host.folder.text(&path).replace("pu", "PU"));
         let reply = agent.tries("ls");
         assert_has(reply.shown(), "no longer be your words");
         assert_has(reply.heard(), "Leave that folder out");

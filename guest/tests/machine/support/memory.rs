@@ -35,8 +35,13 @@ impl Memory {
         String::from_utf8(self.read(path).unwrap()).unwrap()
     }
 
+    /// Whether any file holds this text, once the escapes in its JSON are read.
     pub fn holds(&self, text: &str) -> bool {
-        self.contents().files.values().any(|bytes| String::from_utf8_lossy(bytes).contains(text))
+        let plain = |bytes: &Vec<u8>| match serde_json::from_slice::<serde_json::Value>(bytes) {
+            Ok(json) => json.to_string(),
+            Err(_) => String::from_utf8_lossy(bytes).into_owned(),
+        };
+        self.contents().files.values().any(|bytes| plain(bytes).contains(text))
     }
 
     /// The generations of the records under `prefix`, oldest first.

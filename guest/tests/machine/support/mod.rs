@@ -21,6 +21,18 @@ pub struct Agent<'a> {
 }
 
 impl Host {
+    /// A project whose `.intent-review/` the first release wrote, an hour ago.
+    pub fn with_format_1() -> Self {
+        let host = Self::new();
+        let files: serde_json::Map<String, Value> =
+            serde_json::from_str(include_str!("../../stored/format-1.json")).unwrap();
+        for (path, contents) in files {
+            host.folder.put(&path, contents.as_str().unwrap());
+        }
+        host.pass(HOUR);
+        host
+    }
+
     /// A session that has sent no event yet.
     pub fn agent(&self, session: &str) -> Agent<'_> {
         let scratch_folders = vec!["/tmp".into()];

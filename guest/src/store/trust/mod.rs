@@ -4,18 +4,20 @@
 //! applies is the version that this user last trusted, or wrote with a command. That version is kept
 //! in a record with the user's signature.
 
+mod doubt;
+
 use super::encode;
 use super::record::{CONTENDED, MAX_TRIES, ReadError, Slot, Versioned, WriteError};
 use crate::folder::{Folder, IoError, replace, unless};
 use crate::input::parse_config;
-use crate::messages::Fault;
-use crate::state::{Config, FORMAT, Settings, Unknown};
+use crate::messages::{Doubt, Fault};
+use crate::state::{Config, FORMAT, Layer, Settings, Source, Unknown};
 use crate::text::{short_digest, signature};
 use crate::wit::types::Situation;
 use serde::{Deserialize, Serialize};
 
 const FILE: &str = "config.toml";
-const RECORDS: &str = "trust";
+pub(super) const RECORDS: &str = "trust";
 const MAX_BYTES: usize = 1 << 20;
 /// A command may still be replacing the file this long after it has saved its version.
 const REPLACING_MS: u64 = 5_000;
@@ -91,28 +93,61 @@ fn check(text: &str, trusted: Option<&Trusted>) -> Result<(), Fault> {
 
 /// The settings that apply now. What the user should put right is added to `faults`.
 pub fn in_force(folder: &dyn Folder, situation: &Situation, faults: &mut Vec<Fault>) -> Settings {
-    let file = read_file(folder).transpose();
-    let trusted = match read_trusted(folder, &situation.user_key) {
-        Ok((_, trusted)) => trusted,
-        Err(fault) => {
-            faults.push(fault);
-            return Settings::default();
+    let file = read_file(folder);
+    let (trusted, doubt, fault) = match read_trusted(folder, &situation.user_key) {
+        Ok((slot, trusted)) => {
+            let is_damaged = !slot.damaged.is_empty() || trusted.is_none() && slot.latest() > 0;
+            let fault = disagreement(&file, trusted.as_ref());
+            (trusted, if is_damaged { Doubt::Damaged } else { Doubt::AnotherKey }, fault)
         }
+        Err(fault @ Fault::NewerFormat { .. }) => (None, Doubt::Newer, Some(fault)),
+        Err(fault) => (None, Doubt::Damaged, Some(fault)),
     };
-    faults.extend(match file {
-        Some(file) => file.and_then(|text| check(&text, trusted.as_ref())).err(),
+    let since = trusted.as_ref().map(|trusted| trusted.record.at);
+    let mut settings = trusted
+        .map_or_else(Settings::default, |one| Settings::new(one.config, one.record.signature));
+    if since.is_some() && fault.is_none() {
+        return settings;
+    }
+    let mut constraints = doubt::unconfirmed_pins(folder, since, file.ok().flatten().as_deref());
+    constraints.retain(|pin| !settings.pins().any(|trusted| trusted.id == pin.id));
+    if constraints.is_empty() {
+        faults.extend(fault);
+        return settings;
+    }
+    faults.push(Fault::TrustInDoubt { doubt, pins: constraints.len() });
+    let digest = short_digest(&[&serde_json::json!(constraints).to_string()]);
+    settings.layers.push(Layer { source: Source::Unconfirmed, digest, constraints });
+    settings
+}
+
+/// How the file differs from what was trusted, if it does.
+fn disagreement(file: &Result<Option<String>, Fault>, trusted: Option<&Trusted>) -> Option<Fault> {
+    match file {
+        Err(fault) => Some(fault.clone()),
+        Ok(Some(text)) => check(text, trusted).err(),
         // The agent's `git stash -u` or `git clean` may have taken it, and must not lift a pin.
-        None => {
-            trusted.iter().find(|one| one.config != Config::default()).map(|_| Fault::ConfigIsGone)
+        Ok(None) => {
+            trusted.filter(|one| one.config != Config::default()).map(|_| Fault::ConfigIsGone)
         }
-    });
-    trusted.map_or_else(Settings::default, |one| Settings::new(one.config, one.record.signature))
+    }
+}
+
+/// The fault to report, if pins are in force that this user's record does not confirm.
+fn doubt_in_force(folder: &dyn Folder, situation: &Situation) -> Option<Fault> {
+    let mut faults = Vec::new();
+    in_force(folder, situation, &mut faults);
+    faults.into_iter().find(|fault| matches!(fault, Fault::TrustInDoubt { .. }))
 }
 
 /// Trusts the file as it is, or its absence.
 pub fn accept(folder: &dyn Folder, situation: &Situation) -> Result<Config, Fault> {
-    commit(folder, situation, |file, trusted| {
-        file.or(trusted.map(|_| "")).map(String::from).ok_or(Fault::NothingToTrust)
+    commit(folder, situation, |file, trusted| match file {
+        Some(text) => Ok(text.to_owned()),
+        None if trusted.is_some() || doubt_in_force(folder, situation).is_some() => {
+            Ok(String::new())
+        }
+        None => Err(Fault::NothingToTrust),
     })
 }
 
@@ -122,6 +157,10 @@ pub fn edit<E: From<Fault>>(
     situation: &Situation,
     change: impl Fn(&str, &Config) -> Result<String, E>,
 ) -> Result<Config, E> {
+    // A new record would end the doubt, and drop the unconfirmed pins without a word.
+    if let Some(fault) = doubt_in_force(folder, situation) {
+        return Err(fault.into());
+    }
     commit(folder, situation, |file, trusted| {
         let text = match (file, trusted) {
             (None, None) => "",
