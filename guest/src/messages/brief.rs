@@ -5,6 +5,7 @@ use super::{MARK, constraint};
 use crate::state::{Gate, Message, Session, Task, World, tag};
 use crate::text::{ends, excerpt, quoted};
 use intent_review_rules::kinds_summary;
+use std::collections::BTreeSet;
 
 /// Of an unreviewed message that is longer than this, a brief gives only the two ends.
 const RESTORED_MESSAGE_BYTES: usize = 32_000;
@@ -99,8 +100,9 @@ pub fn changes(session: &Session, known: u32) -> String {
     if !session.remembers_since(known) {
         return text + &constraints(session);
     }
+    let mut named = BTreeSet::new();
     for (revision, id, start) in &session.removed {
-        if *revision > known && session.constraint(id).is_none() {
+        if *revision > known && session.constraint(id).is_none() && named.insert(id) {
             text += &format!("- {id} no longer applies ({start})\n");
         }
     }

@@ -75,11 +75,11 @@ impl fmt::Display for Completed {
             }
             Self::Added(change, paths) => write!(f, "{change}{}", constraint::unmatched(paths)),
             Self::PinnedAlready(id) => write!(f, "{id} is pinned already"),
-            Self::HasThemAll => f.write_str("this session has them all already"),
+            Self::HasThemAll => f.write_str("this session has all of those constraints already"),
             Self::NothingUndone => f.write_str(
-                "nothing was undone: the latest change was to the pinned constraints, which \
-                 `constraint remove ID` and `constraint add --pin` change. Undo again for the \
-                 change before it.",
+                "nothing was undone, because the latest change was to a pin. Change pins with \
+                 `intent-review constraint remove ID` and `intent-review constraint add --pin`. \
+                 Run this command again to undo the change before that one.",
             ),
             Self::Trusted(config) => {
                 let gate = config.gate.name();
@@ -91,8 +91,8 @@ impl fmt::Display for Completed {
             }
             Self::Pause(change) => f.write_str(match change {
                 PauseChange::Paused => {
-                    "paused for this session: nothing is checked, stored or restored. \
-                     `intent-review resume` ends that."
+                    "paused for this session: nothing is checked, stored or restored. Send \
+                     `intent-review resume` to end the pause."
                 }
                 PauseChange::Resumed => "resumed.",
                 PauseChange::PausedAlready => "this session is paused already.",
@@ -103,7 +103,11 @@ impl fmt::Display for Completed {
                 write!(f, "approved {id}: `{call}` may run once. Tell the agent to try again.")
             }
             Self::AsItWasKept(path) => {
-                write!(f, "{} is as it was kept; nothing to restore", excerpt(path, 300))
+                write!(
+                    f,
+                    "{} is the same as its kept copy, so there is nothing to restore",
+                    excerpt(path, 300)
+                )
             }
             Self::Restored { path, aside } => {
                 write!(f, "restored {}", excerpt(path, 300))?;

@@ -11,9 +11,7 @@ const SHOWN: usize = 5;
 
 pub const NO_BREACH: &str = "No rule is broken.";
 
-const APOSTROPHE: &str = "An apostrophe in the text ends its single quotes early. Write it as \
-    '\\'', or give a submission's JSON as a heredoc: <<'EOF' after the review id, the JSON on the \
-    next line, then EOF.";
+const APOSTROPHE: &str = "An apostrophe in the text ends its single quotes early. Write it as '\\'', or give a submission's JSON as a heredoc: <<'EOF' after the review id, the JSON on the next line, then EOF.";
 
 pub enum Denial {
     /// A review is open.
@@ -102,17 +100,17 @@ impl Denial {
                 format!("{} is paused: {}", excerpt(tool, 80), brief::unreviewed(session))
             }
             Self::ReadBrief => "This call was not run, so that you read the above first. Repeat \
-                it if it still fits."
+             it if it still fits."
                 .into(),
-            Self::ReadSibling => "This call was not run. Read the constraints that came \
-                with the call before it, then repeat it if it still fits."
+            Self::ReadSibling => "This call was not run. Read the constraints that came with the \
+             call before it, then repeat it if it still fits."
                 .into(),
             Self::TooLarge(cause) => {
-                format!("This call cannot be checked against the user's constraints: {cause}.")
+                format!("Nothing was run, because {cause}.")
             }
             Self::Tampering(breach) => format!(
-                "`{}` {}. intent-review's files and that kind of command are the user's alone. If \
-                 it is needed, ask them to do it.",
+                "`{}` {}. Only the user may change intent-review's files or settings. If that is \
+                 needed, ask them to do it.",
                 excerpt(&breach.part, 200),
                 excerpt(&breach.what.to_string(), 300)
             ),
@@ -153,9 +151,10 @@ impl Remedy {
             Severity::Deny | Severity::Warn => "Do not work around it.",
         };
         format!(
-            "{lead} If they allow this one call, they can run `intent-review approve {id}`, or say \
-             so and you put {{\"op\":\"approve\",\"id\":\"{id}\",\"source_quote\":\"...\"}} in \
-             that review. Then repeat the call exactly."
+            "{lead} To allow this one call, the user can run `intent-review approve {id}`. If \
+             they allow it in chat instead, put \
+             {{\"op\":\"approve\",\"id\":\"{id}\",\"source_quote\":\"...\"}} in your review of \
+             that message. Then repeat the call exactly."
         )
     }
 }
@@ -193,7 +192,7 @@ pub fn explain(findings: &[Finding]) -> String {
     let mut text = match gravest(findings) {
         Severity::Deny => format!("{MARK} This call breaks a constraint, so it was not run."),
         Severity::Ask => {
-            format!("{MARK} This call needs the user's approval, or it breaks a constraint.")
+            format!("{MARK} A constraint requires the user's approval for this call.")
         }
         Severity::Warn => "This call may go against a constraint.".to_owned(),
     };

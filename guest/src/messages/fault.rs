@@ -76,15 +76,15 @@ impl Fault {
             ),
             Self::SessionIsLost { path } => (
                 format!(
-                    "this session's state in .intent-review/{path} is damaged, and no good copy is \
-                     left"
+                    "this session's state in .intent-review/{path} is damaged, and no good copy \
+                     is left"
                 ),
-                "mend the files, or move that folder away to start without its constraints",
+                "repair the files, or move that folder away to start without its constraints",
             ),
             Self::SessionFellBack { path } => (
                 format!(
-                    "the latest file in .intent-review/{path} is damaged, so the one before is in \
-                     use"
+                    "the latest file in .intent-review/{path} is damaged, so the file before it \
+                     is in use"
                 ),
                 "check that the session's latest constraint is there",
             ),
@@ -98,7 +98,7 @@ impl Fault {
                     "cannot import Intent Loop's .intent-review/{path}: {}",
                     cause.as_deref().unwrap_or("it is not in the format of version 0.3.1")
                 ),
-                "mend that file, or move it away to start without its constraints",
+                "repair that file, or move it away to start without its constraints",
             ),
             Self::ConfigUnreadable(error) => {
                 (format!("cannot read {CONFIG}: {error}"), "make it a readable file")
@@ -110,7 +110,7 @@ impl Fault {
                 (format!("cannot read {CONFIG}: it is not UTF-8"), "save it as UTF-8")
             }
             Self::ConfigIsWrong(mistake) => {
-                (format!("{CONFIG}: {mistake}"), "mend it, then run `intent-review trust`")
+                (format!("{CONFIG}: {mistake}"), "correct it, then run `intent-review trust`")
             }
             Self::ConfigUntrusted { has_earlier } => {
                 let meanwhile = match has_earlier {

@@ -95,9 +95,13 @@ impl fmt::Display for Logged {
                 write!(f, "{}: review {review} was not submitted", excerpt(tool, 80))
             }
             Self::WaitedForBrief { tool } => {
-                write!(f, "held {tool} until the constraints were read")
+                write!(f, "{tool} was denied until the model had read the constraints")
             }
-            Self::StopBlocked { review } => write!(f, "blocked once, for review {review}"),
+            Self::StopBlocked { review } => write!(
+                f,
+                "the agent was kept from stopping, because \
+             review {review} was open"
+            ),
             Self::Tampering { call } => write!(f, "{call}: only the user may do that"),
             Self::Ruled { call, finding, how } => {
                 let Finding { constraint, objection, .. } = &**finding;

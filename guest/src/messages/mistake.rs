@@ -159,7 +159,7 @@ impl fmt::Display for Mistake {
             Self::ListTooLarge => f.write_str("the list is larger than 1 MiB."),
             Self::ListIsNotJson(cause) => write!(f, "the list is not valid JSON: {cause}."),
             Self::Entries(entries) => {
-                f.write_str("mend these, and send the whole list again.")?;
+                f.write_str("correct these entries, and send the whole list again.")?;
                 entries.iter().try_for_each(|(n, cause)| write!(f, "\n- entry {n}: {cause}"))
             }
             Self::UnknownOp => {

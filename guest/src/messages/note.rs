@@ -35,17 +35,16 @@ impl Note {
     pub(super) fn words(self, world: &World) -> String {
         match self {
             Self::StateIsGone => "Note that this session's saved state is gone from \
-                .intent-review/ (deleted by `git clean`?). Keep to the constraints that you \
-                remember, and ask the user to state them again."
+             .intent-review/ (deleted by `git clean`?). Keep to the constraints that you \
+             remember, and ask the user to state them again."
                 .into(),
             Self::FellBack => {
                 "Saved state was damaged, so the latest message or change may be missing from it."
                     .into()
             }
             Self::StateWasEdited => "Note that another program changed this session's files in \
-                .intent-review/, as a search and replace over the whole project does, so the \
-                stored constraints may no longer be the user's words. Leave that folder out of \
-                such commands."
+             .intent-review/, as a search and replace over the whole project does, so the stored \
+             constraints may no longer be the user's words. Leave that folder out of such commands."
                 .into(),
             Self::Warning(findings) => explain(&findings),
             Self::Enforced(constraints) => {
@@ -67,7 +66,7 @@ impl Note {
                 let lines = shown.into_iter().map(Notice::FileChanged).chain(more);
                 format!(
                     "This goes against the user's constraint:\n{}Do not repeat it or try to undo \
-                     it. Tell the user, who alone can restore a file.",
+                     it. Tell the user, because only they can restore a file.",
                     lines.map(|line| format!("{line}\n")).collect::<String>()
                 )
             }
@@ -104,8 +103,8 @@ impl StopReason {
             Self::Review => format!("Before you stop: {}", brief::unreviewed(session)),
             Self::Duty(Duty { name, every, prompt, .. }) => format!(
                 "A recurring duty that the user set (every {every}) is due. Do it now, within \
-                 their constraints:\n{}\nOnly once it is finished, run as a shell call of its own: \
-                 intent-review duty done {name}",
+                 their constraints:\n{}\nOnly once it is finished, run as a shell call of its \
+                 own: intent-review duty done {name}",
                 quoted(prompt)
             ),
         }

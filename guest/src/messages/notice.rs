@@ -127,14 +127,15 @@ impl fmt::Display for Notice {
                 write!(f, "`{call}` may run once (you said \"{}\")", excerpt(quote, 200))
             }
             Self::AgentIsStuck => f.write_str(
-                "the agent keeps being denied and has not tried to submit its review; most likely \
-                 its shell tool is off. Turn that on, or put gate = \"off\" in \
-                 .intent-review/config.toml and run `intent-review trust` (rules and restoring \
-                 stay on), or send `intent-review pause`.",
+                "the agent keeps being denied, and has not tried to submit its review. Most \
+                 likely its shell tool is turned off, so turn that on. To work without it, put \
+                 gate = \"off\" in .intent-review/config.toml and run `intent-review trust`, \
+                 which keeps your rules in force. Or send `intent-review pause`.",
             ),
-            Self::OldestMessageDropped => {
-                f.write_str("too many messages are unreviewed, so the oldest was dropped")
-            }
+            Self::OldestMessageDropped => f.write_str(
+                "the agent has left too many of your messages unreviewed, so the \
+                 oldest was dropped. If it held a constraint, please repeat it.",
+            ),
             Self::ScheduledPrompt => f.write_str(
                 "the agent scheduled this prompt, so it cannot change your constraints. If you \
                  typed it yourself, say it again in other words.",
@@ -149,9 +150,9 @@ impl fmt::Display for Notice {
             ),
             Self::FellBack(kept) => write!(
                 f,
-                "this session's state was damaged, and is kept as .intent-review/{kept}. Using the \
-                 last good state: check `intent-review status`, and repeat your last condition if \
-                 it is missing."
+                "this session's saved state was damaged, so the last good state is in use. Check \
+                 `intent-review status`, and repeat your latest constraint if it is missing. The \
+                 damaged file is kept as .intent-review/{kept}."
             ),
             Self::StateWasEdited => f.write_str(
                 "another program changed this session's files in .intent-review/, as a search and \
@@ -160,30 +161,31 @@ impl fmt::Display for Notice {
             ),
             Self::LeftBehind(number) => write!(
                 f,
-                "clearing left {} behind. To bring them along, run `intent-review constraint keep`.",
+                "this session starts without the {} that you set before clearing. To keep what \
+                 you set, run `intent-review constraint keep`.",
                 count(*number, "constraint")
             ),
             Self::CameAlong(number) => write!(
                 f,
-                "the work goes on, so {} came along after all",
+                "the agent is continuing the work from before the clear, so it is still held to {}",
                 count(*number, "constraint")
             ),
             Self::ParentUnknown => f.write_str(
-                "the harness did not say which session this one was forked from, so it has none of \
-                 its constraints; `intent-review constraint keep --help` says how to bring them \
-                 along.",
+                "the harness did not say which session this one was forked from, so it has none \
+                 of that session's constraints. `intent-review constraint keep --help` says how \
+                 to copy them.",
             ),
             Self::Paused => {
-                f.write_str("this session is paused. `intent-review resume` ends that.")
+                f.write_str("this session is paused. Send `intent-review resume` to end the pause.")
             }
             Self::FileChanged(report) => match &report.call {
                 Some(call) => write!(f, "during `{call}`, protected file {report}"),
                 None => {
-                    write!(f, "while a call of the agent's was running, protected file {report}")
+                    write!(f, "while one of the agent's calls was running, protected file {report}")
                 }
             },
             Self::MoreFilesChanged(number) => {
-                write!(f, "{number} more were changed; see `intent-review status`")
+                write!(f, "{number} more protected files were changed; see `intent-review status`")
             }
             Self::NoCopy { path, cause } => write!(
                 f,
@@ -193,8 +195,8 @@ impl fmt::Display for Notice {
             Self::TooManyToWatch { files, entries } => write!(
                 f,
                 "copies are kept of at most {files} protected files, among the first {entries} \
-                 entries of a folder. Past that, rules still apply, but a script's changes go \
-                 unnoticed"
+                 entries of a folder. The rules still apply to the other files, but if a script \
+                 changes one of those, you are not told."
             ),
             Self::TaskAssigned(Task { number, title, why, options, .. }) => {
                 write!(f, "task #{number} for you: {title} ({why})")?;
@@ -208,13 +210,17 @@ impl fmt::Display for Notice {
                 write!(f, "task #{number} is no longer needed: {title}")
             }
             Self::TaskOfAnotherSession(number) => {
-                write!(f, "task #{number} is another session's, which will get your answer too")
+                write!(
+                    f,
+                    "task #{number} belongs to another session, which will get your answer \
+                 too"
+                )
             }
             Self::OpenTasks(tasks) => {
                 let titles = tasks.iter().map(|task| format!("#{} {}", task.number, task.title));
                 let titles = titles.collect::<Vec<_>>().join("; ");
                 let open = count(tasks.len(), "open task");
-                write!(f, "{open} for you: {titles}. See `intent-review tasks`.")
+                write!(f, "{open} for you (see `intent-review tasks`): {titles}")
             }
             Self::SecretWithheld => write!(
                 f,
@@ -241,7 +247,7 @@ impl fmt::Display for FileReport {
             }
             FileChange::Created => write!(f, "{path} was created"),
             FileChange::ChangedWithoutCopy => {
-                write!(f, "{path} was touched, and there is no copy of it")
+                write!(f, "{path} was changed, and there is no copy of it")
             }
         }
     }

@@ -92,11 +92,12 @@ impl Refusal {
             Self::SeveralAreLive(lines) => {
                 problem(&format!("several sessions are live:{}", listing(lines)), NAME_ONE)
             }
-            Self::SeveralFit(lines) => {
-                problem(&format!("that fits several live sessions:{}", listing(lines)), NAME_ONE)
-            }
+            Self::SeveralFit(lines) => problem(
+                &format!("the command could apply to several live sessions:{}", listing(lines)),
+                NAME_ONE,
+            ),
             Self::SeveralHaveThatName(lines) => {
-                problem(&format!("several sessions go by that name:{}", listing(lines)), NAME_ONE)
+                problem(&format!("several sessions have that name:{}", listing(lines)), NAME_ONE)
             }
             Self::NoSuchConstraint(id) => problem(
                 &format!("there is no constraint `{}`", excerpt(id, 64)),
@@ -110,7 +111,7 @@ impl Refusal {
                 "remove one first",
             ),
             Self::NothingWasLeftBehind => problem(
-                "this session did not leave constraints behind by clearing",
+                "this session did not begin with a clear that dropped constraints",
                 "name the session to copy them from",
             ),
             Self::NothingToUndo => problem(
@@ -136,7 +137,7 @@ impl Refusal {
             ),
             Self::CannotRestore { path, cause } => problem(
                 &format!("cannot restore {}: {cause}", excerpt(path, 300)),
-                "put that right and try again",
+                "remove the cause and try again",
             ),
             Self::HostKeepsNoCopies => {
                 problem("this host keeps no copies", "use the intent-review command")
@@ -170,7 +171,7 @@ impl Refusal {
                 "`intent-review duty list` shows the duties",
             ),
             Self::LastRunIsInTheFuture => {
-                problem("the last run lies in the future", "give a time that has passed")
+                problem("the last run is in the future", "give a time that has passed")
             }
         }
     }

@@ -140,7 +140,7 @@ fn the_agent_may_not_use_the_users_commands_or_edit_our_files() {
         "rm -rf .intent-review",
         "echo > .intent-review/config.toml",
     ] {
-        assert!(agent.tries(command).denied_for("are the user's alone"), "{command}");
+        assert!(agent.tries(command).denied_for("Only the user may change"), "{command}");
     }
     assert!(
         agent.tries("intent-review status; intent-review constraint list").passed()

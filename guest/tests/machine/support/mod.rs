@@ -193,7 +193,9 @@ impl Reply {
 
     /// Whether the call was denied because it breaks the constraint with this id.
     pub fn stopped_by(&self, id: &str) -> bool {
-        self.denied_for("breaks a constraint") && self.denied_for(&format!("\n{id}: "))
+        let is_for_a_rule = self.denied_for("breaks a constraint")
+            || self.denied_for("requires the user's approval");
+        is_for_a_rule && self.denied_for(&format!("\n{id}: "))
     }
 
     /// Whether the call was denied so that the model reads the restored constraints first.
