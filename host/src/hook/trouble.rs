@@ -66,12 +66,18 @@ pub(super) enum Switch {
 }
 
 impl Switch {
+    /// This must accept the same messages as the component does. Our own notices show the commands
+    /// in backticks, and people copy those along with the words.
     pub fn typed_in(event: &Event) -> Option<Self> {
         let EventKind::Message(message) = &event.kind else { return None };
-        match message.text.trim() {
-            _ if message.origin != Origin::Typed || event.agent.is_some() => None,
-            "intent-review pause" => Some(Self::Pause),
-            "intent-review resume" => Some(Self::Resume),
+        if message.origin != Origin::Typed || event.agent.is_some() {
+            return None;
+        }
+        let bare = message.text.trim_matches(|each: char| each.is_whitespace() || each == '`');
+        let mut words = bare.split_whitespace();
+        match [words.next(), words.next(), words.next()] {
+            [Some("intent-review"), Some("pause"), None] => Some(Self::Pause),
+            [Some("intent-review"), Some("resume"), None] => Some(Self::Resume),
             _ => None,
         }
     }

@@ -111,6 +111,36 @@ fn only_the_users_whole_message_pauses() {
 }
 
 #[test]
+fn the_same_messages_pause_and_resume_whether_or_not_the_component_can_run() {
+    for is_broken in [true, false] {
+        let rig = Rig::new();
+        let agent = told_not_to_push(&rig);
+        let because = if is_broken { UNCHECKED } else { "Never push" };
+        if is_broken {
+            replace_state_with_a_symlink(&rig);
+        }
+        for form in [
+            "`intent-review VERB`",
+            " ` intent-review VERB ` ",
+            "```\nintent-review VERB\n```",
+            "intent-review \t VERB`",
+            "intent-review\u{3000}VERB",
+        ] {
+            agent.say(&form.replace("VERB", "pause")).blocks("paused");
+            agent.shell("git push").passes();
+            let is_marker = |file: &PathBuf| file.extension().is_some_and(|it| it == "paused");
+            let host_stepped_in = files(&rig.data.join("sessions")).iter().any(is_marker);
+            assert_eq!(host_stepped_in, is_broken, "{form:?}");
+            agent.say(&form.replace("VERB", "resume")).blocks("intent-review");
+            agent.shell("git push").denies(because);
+        }
+        for text in ["`intent-review` pause", "intent-review pause now", "Intent-Review pause"] {
+            agent.say(text).passes();
+        }
+    }
+}
+
+#[test]
 fn pause_and_resume_work_when_nothing_is_wrong() {
     let rig = Rig::new();
     let agent = told_not_to_push(&rig);
