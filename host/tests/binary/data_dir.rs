@@ -1,10 +1,10 @@
 //! What the program keeps in the user's data directory.
 
 use crate::rig::{BREAKS, Reply, Rig, feed, files, no_push, protect, stdout};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::fs;
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Gives the rig a cache of its own, with a copy of the compiled component.
 fn own_cache(rig: &Rig) -> PathBuf {
@@ -95,11 +95,18 @@ fn all_that_is_stored_is_private_and_the_users_words_stay_in_the_project() {
     {
         assert_eq!(entry.metadata().unwrap().mode() & 0o077, 0, "{:?}", entry.path());
     }
-    assert!(
-        !files(&rig.data)
-            .iter()
-            .any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains("zebra"))
-    );
+    let hold_the_words = |folder| files(folder).iter().any(|file| decoded(file).contains("zebra"));
+    let state = rig.state();
+    assert!(hold_the_words(&state) && !hold_the_words(&rig.data));
+}
+
+/// A stored file's text. Stored JSON may spell any character as an escape, so JSON is parsed first.
+fn decoded(file: &Path) -> String {
+    let bytes = fs::read(file).unwrap();
+    match serde_json::from_slice::<Value>(&bytes) {
+        Ok(value) => value.to_string(),
+        Err(_) => String::from_utf8_lossy(&bytes).into_owned(),
+    }
 }
 
 #[test]

@@ -173,7 +173,9 @@ fn a_field_added_by_hand_or_by_a_later_version_is_kept() {
     state["from_the_future"] = json!([1, 2]);
     rig.write(latest(), format!("{state:#}"));
     agent.reviews("Go on", &json!([]));
-    assert!(rig.read(latest()).contains("from_the_future"));
+    let saved: Value = serde_json::from_str(&rig.read(latest())).unwrap();
+    assert_ne!(saved, state);
+    assert_eq!(saved["from_the_future"], json!([1, 2]));
 }
 
 #[test]

@@ -8,6 +8,7 @@
 
 mod cli;
 mod clock;
+mod command_classes;
 mod data_dir;
 mod failures;
 mod faults;
