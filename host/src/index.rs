@@ -3,6 +3,7 @@
 //! The index is an aid: where it cannot be read or written, a session's project is found
 //! from its folder alone.
 
+use crate::path::{AbsolutePath, RealPath};
 use crate::{DataDir, private};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -24,10 +25,10 @@ struct Entry {
 /// A session's time in one project.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Stay {
-    pub root: PathBuf,
+    pub root: RealPath,
     /// The folder that the session started in, as the harness spells it.
-    pub start: PathBuf,
-    pub transcript: Option<PathBuf>,
+    pub start: AbsolutePath,
+    pub transcript: Option<AbsolutePath>,
     /// The component is known to have saved state for it there.
     pub has_state: bool,
 }
@@ -46,15 +47,15 @@ impl Index {
         read(&self.file(session)).stays
     }
 
-    pub fn stay(&self, session: &str, root: &Path) -> Option<Stay> {
-        self.stays(session).into_iter().find(|stay| stay.root == root)
+    pub fn stay(&self, session: &str, root: &RealPath) -> Option<Stay> {
+        self.stays(session).into_iter().find(|stay| stay.root == *root)
     }
 
     /// The sessions that have run in `root`, the last started first.
-    pub fn sessions_in(&self, root: &Path) -> impl Iterator<Item = String> {
+    pub fn sessions_in(&self, root: &RealPath) -> impl Iterator<Item = String> {
         let files = private::newest_first(&self.0).into_iter().map(|(path, _)| read(&path));
         files
-            .filter(move |entry| entry.stays.iter().any(|stay| stay.root == root))
+            .filter(move |entry| entry.stays.iter().any(|stay| stay.root == *root))
             .map(|entry| entry.session)
     }
 
@@ -73,9 +74,9 @@ impl Index {
         let _ = self.write(session, stays);
     }
 
-    pub fn forget(&self, session: &str, root: &Path) {
+    pub fn forget(&self, session: &str, root: &RealPath) {
         let mut stays = self.stays(session);
-        stays.retain(|stay| stay.root != root);
+        stays.retain(|stay| stay.root != *root);
         let _ = if stays.is_empty() {
             fs::remove_file(self.file(session))
         } else {
@@ -84,7 +85,7 @@ impl Index {
         self.pause_marker(session, root).clear();
     }
 
-    pub fn pause_marker(&self, session: &str, root: &Path) -> PauseMarker {
+    pub fn pause_marker(&self, session: &str, root: &RealPath) -> PauseMarker {
         let name =
             private::digest([root.as_os_str().as_encoded_bytes(), session.as_bytes()].join(&0));
         PauseMarker(self.0.join(name + ".paused"))

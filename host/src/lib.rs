@@ -39,6 +39,7 @@ mod hook;
 mod index;
 mod install;
 mod needs;
+mod path;
 mod policy;
 mod private;
 mod project;

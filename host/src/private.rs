@@ -1,18 +1,15 @@
 //! Files and folders that only this user can read.
 
+use crate::sys;
 use sha2::{Digest, Sha256};
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use tempfile::NamedTempFile;
 
-pub(crate) const FILE_MODE: u32 = 0o600;
-pub(crate) const FOLDER_MODE: u32 = 0o700;
-
 pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(FOLDER_MODE).create(path)
+    sys::fs::private_folders().recursive(true).create(path)
 }
 
 /// A file holding `bytes` in the folder of `path`, ready to be renamed to it.
@@ -35,15 +32,12 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Opens `path` for writing without changing it, creating it and its folder if need be.
 pub(crate) fn open(path: &Path) -> io::Result<File> {
     create_folder(path.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
-    OpenOptions::new().append(true).create(true).mode(FILE_MODE).open(path)
+    sys::fs::private_files().append(true).create(true).open(path)
 }
 
 /// Sets the time of `path` to now, creating it empty if it is missing.
 pub(crate) fn touch(path: &Path) -> io::Result<()> {
-    use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
-    let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
-    utimensat(CWD, path, &Timestamps { last_access: now, last_modification: now }, AtFlags::empty())
-        .or_else(|_| open(path).map(drop))
+    sys::fs::set_times_to_now(path).or_else(|_| open(path).map(drop))
 }
 
 /// The entries of `folder`, the last modified first. Those that vanish meanwhile are left out.

@@ -1,8 +1,9 @@
 //! Calls the component on one project, answering its questions until it has decided.
 
 use crate::Runtime;
-use crate::needs::{Needs, Witness};
-use crate::wit::commands::{self, Command, Problem, Report};
+use crate::needs::{Needs, OtherProjects, Witness};
+use crate::path::RealPath;
+use crate::wit::commands::{self, Command, Judgement, Problem, Report, Trial};
 use crate::wit::hooks::{self, Event, IdleState, Verdict};
 use crate::wit::types::{Answer, Question, Situation, Timestamp};
 use anyhow::{Context, Result, bail};
@@ -12,21 +13,41 @@ use std::time::SystemTime;
 
 const MOST_ROUNDS: usize = 64;
 
+pub(crate) const WRONG_REPORT: &str = "the component sent the wrong kind of report";
+
+/// The outcome of [`Project::check`].
+pub(crate) struct Checked {
+    pub judgement: Judgement,
+    /// A policy crashed or could not be loaded. The component turns that into a denial.
+    pub policy_failed: bool,
+}
+
 /// One project, as [`Runtime::open`] gives it.
 ///
 /// Each call runs in a new instance of the component, so an error leaves the project usable.
 /// Any number of threads and processes may work on a project at once.
 pub struct Project<'a> {
-    pub(crate) runtime: &'a Runtime,
-    root: PathBuf,
+    runtime: &'a Runtime,
+    root: RealPath,
     /// The folder that holds `.intent-review/`: `root`, except in a replay.
     store: PathBuf,
 }
 
+impl Runtime {
+    /// The project in the folder `root`. Its `.intent-review/` is created when there is something to save.
+    pub fn open(&self, root: impl AsRef<Path>) -> Result<Project<'_>> {
+        let root = root.as_ref();
+        let real = root
+            .canonicalize()
+            .with_context(|| format!("cannot open the project {}", root.display()))?;
+        Ok(Project::new(self, RealPath::new(real)))
+    }
+}
+
 impl<'a> Project<'a> {
-    /// `root` has its symlinks resolved. It may have been deleted since.
-    pub(crate) fn new(runtime: &'a Runtime, root: PathBuf) -> Self {
-        Self { runtime, store: root.clone(), root }
+    /// The folder `root` need not exist any more.
+    pub(crate) fn new(runtime: &'a Runtime, root: RealPath) -> Self {
+        Self { runtime, store: root.to_path_buf(), root }
     }
 
     pub(crate) fn with_state_in(self, folder: &Path) -> Self {
@@ -53,7 +74,7 @@ impl<'a> Project<'a> {
         witness: &dyn Witness,
     ) -> Result<(Verdict, bool)> {
         let mut instance = self.runtime.instantiate(&self.store, true)?;
-        let verdict = self.converse(Needs::new(self, Some((event, witness))), |situation| {
+        let verdict = self.converse(&mut self.needs(Some((event, witness))), |situation| {
             Ok(match instance.decide(situation, event)? {
                 hooks::Progress::Questions(questions) => ControlFlow::Continue(questions),
                 hooks::Progress::Decided(verdict) => ControlFlow::Break(verdict),
@@ -67,12 +88,37 @@ impl<'a> Project<'a> {
     /// `session` is a session's id, the start of one, or its tag. The inner error is
     /// the component's refusal, after which nothing has changed.
     pub fn run(&self, session: Option<&str>, command: &Command) -> Result<Result<Report, Problem>> {
+        self.run_with(&mut self.needs(None), session, command)
+    }
+
+    /// Judges a call that is not going to run.
+    pub(crate) fn check(
+        &self,
+        session: Option<&str>,
+        trial: Trial,
+    ) -> Result<Result<Checked, Problem>> {
+        let mut needs = self.needs(None);
+        match self.run_with(&mut needs, session, &Command::Check(trial))? {
+            Ok(Report::Judgement(judgement)) => {
+                Ok(Ok(Checked { judgement, policy_failed: needs.policy_failed }))
+            }
+            Ok(_) => bail!(WRONG_REPORT),
+            Err(problem) => Ok(Err(problem)),
+        }
+    }
+
+    fn run_with(
+        &self,
+        needs: &mut Needs,
+        session: Option<&str>,
+        command: &Command,
+    ) -> Result<Result<Report, Problem>> {
         let only_looks = matches!(
             command,
             Command::Status | Command::Log | Command::Check(_) | Command::ExportState | Command::Gc
         );
         let mut instance = self.runtime.instantiate(&self.store, !only_looks)?;
-        self.converse(Needs::new(self, None), |situation| {
+        self.converse(needs, |situation| {
             Ok(match instance.run(situation, session, command)? {
                 commands::Progress::Questions(questions) => ControlFlow::Continue(questions),
                 commands::Progress::Reported(report) => ControlFlow::Break(Ok(report)),
@@ -94,15 +140,20 @@ impl<'a> Project<'a> {
         }
     }
 
+    fn needs<'b>(&'b self, event: Option<(&'b Event, &'b dyn Witness)>) -> Needs<'b> {
+        Needs::new(&self.runtime.data, &self.root, self.runtime, event)
+    }
+
+    /// Repeats `call`, with the answers to its questions added, until it has an outcome.
     fn converse<T>(
         &self,
-        mut needs: Needs,
+        needs: &mut Needs,
         mut call: impl FnMut(&Situation) -> Result<ControlFlow<T, Vec<Question>>>,
     ) -> Result<T> {
         let root = self
             .root
             .to_str()
-            .with_context(|| format!("the project's path {:?} is not UTF-8", self.root))?;
+            .with_context(|| format!("the project's path {:?} is not UTF-8", self.root()))?;
         let mut situation = Situation {
             now: 0,
             project_root: root.to_owned(),
@@ -124,6 +175,12 @@ impl<'a> Project<'a> {
             }
         }
         bail!("the component still had questions after {MOST_ROUNDS} rounds")
+    }
+}
+
+impl OtherProjects for Runtime {
+    fn export(&self, root: RealPath, session: &str) -> Option<String> {
+        Project::new(self, root).export(session)
     }
 }
 

@@ -1,10 +1,9 @@
 //! Which folder is the project, and which git worktrees belong to it.
 
 use crate::data_dir::home;
-use crate::needs::paths::{read_file, resolve};
-use std::ffi::OsStr;
+use crate::path::RealPath;
+use crate::sys::fs::{path_from_bytes, read_file};
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// The folder in a project that holds its state.
@@ -12,42 +11,43 @@ pub(crate) const STATE: &str = ".intent-review";
 const CONFIG: &str = "config.toml";
 
 /// The project of a session that starts in `folder`.
-pub(crate) fn for_start(folder: &Path) -> PathBuf {
-    let folder = resolve(folder);
+pub(crate) fn for_start(folder: &Path) -> RealPath {
+    let folder = RealPath::new(folder);
     if has(&folder, STATE) {
         return folder;
     }
     let root = upwards(&folder).find(|each| has(each, ".git") || has(&each.join(STATE), CONFIG));
-    root.unwrap_or(&folder).to_owned()
+    root.unwrap_or(folder)
 }
 
 /// The project that a command typed in `folder` is about.
-pub(crate) fn for_command(folder: &Path) -> PathBuf {
-    let folder = resolve(folder);
-    let root =
-        upwards(&folder).find(|each| has(each, STATE) || has(each, ".git")).unwrap_or(&folder);
+pub(crate) fn for_command(folder: &Path) -> RealPath {
+    let folder = RealPath::new(folder);
+    let root = upwards(&folder)
+        .find(|each| has(each, STATE) || has(each, ".git"))
+        .unwrap_or_else(|| folder.clone());
     // A session that moves into a linked worktree leaves its state where it began.
     let in_main_worktree = || {
-        let checkout = Checkout::holding(&folder).filter(|_| !has_state(root))?;
+        let checkout = Checkout::holding(&folder).filter(|_| !has_state(&root))?;
         let main =
             checkout.repository.parent().filter(|_| checkout.repository.ends_with(".git"))?;
         let twin = main.join(folder.strip_prefix(&checkout.top).ok()?);
         twin.ancestors()
             .take_while(|each| each.starts_with(main))
             .find(|each| has_state(each))
-            .map(resolve)
+            .map(RealPath::new)
     };
     let is_linked =
         || Checkout::holding(&folder).is_some_and(|checkout| checkout.top.join(".git").is_file());
-    is_linked().then(in_main_worktree).flatten().unwrap_or_else(|| root.to_owned())
+    is_linked().then(in_main_worktree).flatten().unwrap_or(root)
 }
 
 /// The project `root`, or its counterpart in the innermost of its worktrees, that holds `real`.
-pub(crate) fn holding(root: &Path, real: &Path) -> Option<PathBuf> {
+pub(crate) fn holding(root: &RealPath, real: &RealPath) -> Option<PathBuf> {
     let mut own = None;
     for folder in real.ancestors() {
-        if folder == root {
-            return Some(root.to_owned());
+        if folder == &**root {
+            return Some(root.to_path_buf());
         }
         let Some(found) = Checkout::at(folder) else { continue };
         let Some(own) = own.get_or_insert_with(|| Checkout::holding(root)) else { continue };
@@ -64,9 +64,9 @@ pub(crate) fn holding(root: &Path, real: &Path) -> Option<PathBuf> {
 }
 
 /// `folder` and those above it, short of the home folder, whose `.git` is for dotfiles.
-fn upwards(folder: &Path) -> impl Iterator<Item = &Path> {
-    let home = home().map(|home| resolve(&home));
-    folder.ancestors().take_while(move |each| *each == folder || Some(*each) != home.as_deref())
+fn upwards(folder: &RealPath) -> impl Iterator<Item = RealPath> {
+    let home = home().map(RealPath::new);
+    folder.upwards().take_while(move |each| each == folder || Some(each) != home.as_ref())
 }
 
 fn has(folder: &Path, name: &str) -> bool {
@@ -104,5 +104,5 @@ impl Checkout {
 /// The path that one of git's pointer files holds after `prefix`.
 fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
     let (bytes, _) = read_file(file, 8192).ok()?;
-    Some(OsStr::from_bytes(bytes.strip_prefix(prefix.as_bytes())?.trim_ascii_end()).into())
+    Some(path_from_bytes(bytes.strip_prefix(prefix.as_bytes())?.trim_ascii_end()))
 }

@@ -1,11 +1,12 @@
 //! `check`: the verdict on a call that is not going to run.
 
 use super::args::Check;
-use super::context::{Context, WRONG_REPORT, current_folder};
+use super::context::{Context, current_folder};
 use super::output::{Failure, print, print_json};
 use super::{json, text};
 use crate::harness::{self, Host};
-use crate::wit::commands::{Command, Report, Trial};
+use crate::path::to_text;
+use crate::wit::commands::Trial;
 use crate::wit::hooks::EventKind;
 use crate::wit::types::{Action, Call, Level, ShellCommand};
 use crate::{data_dir, hook};
@@ -26,8 +27,7 @@ pub(super) fn run(check: Check) -> Result<ExitCode> {
         })?,
         None => from_command(check.command.unwrap_or_default(), check.rules)?,
     };
-    let report = Context::session(check.view.session.name)?.run(&Command::Check(trial))?;
-    let Report::Judgement(judgement) = report else { bail!(WRONG_REPORT) };
+    let judgement = Context::session(check.view.session.name)?.check(trial)?.judgement;
     if check.view.json {
         print_json(&json::judgement(&judgement))?;
     } else {
@@ -41,13 +41,13 @@ pub(super) fn run(check: Check) -> Result<ExitCode> {
 }
 
 pub(super) fn from_command(command: String, rules: Vec<String>) -> Result<Trial> {
-    let cwd = current_folder()?.to_string_lossy().into_owned();
+    let cwd = to_text(&current_folder()?);
     let action = Action::Shell(ShellCommand { command, background: false });
     Ok(Trial {
         call: Call { id: None, tool: "Bash".into(), cwd, action },
         rules,
         scratch_folders: harness::scratch_folders(),
-        home: data_dir::home().map(|home| home.to_string_lossy().into_owned()),
+        home: data_dir::home().map(|home| to_text(&home)),
     })
 }
 

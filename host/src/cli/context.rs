@@ -2,15 +2,17 @@
 
 use super::output::{Failure, print};
 use crate::index::Index;
-use crate::wit::commands::{Command, ProjectStatus, Report};
+use crate::path::RealPath;
+use crate::project::{Checked, WRONG_REPORT};
+use crate::wit::commands::{Command, Problem, ProjectStatus, Report, Trial};
 use crate::{DataDir, Project, Runtime, harness, roots};
 use anyhow::{Context as _, Result, bail};
 use std::env;
 use std::path::PathBuf;
 
-pub(crate) struct Context {
+pub(super) struct Context {
     runtime: Runtime,
-    pub root: PathBuf,
+    pub root: RealPath,
     /// With none, the component chooses.
     pub session: Option<String>,
 }
@@ -21,7 +23,7 @@ impl Context {
         Self::at(roots::for_command(&current_folder()?))
     }
 
-    pub fn at(root: PathBuf) -> Result<Self> {
+    pub fn at(root: RealPath) -> Result<Self> {
         Ok(Self { runtime: Runtime::load(DataDir::from_env()?)?, root, session: None })
     }
 
@@ -37,15 +39,15 @@ impl Context {
     }
 
     pub fn run(&self, command: &Command) -> Result<Report> {
-        let outcome =
-            Project::new(&self.runtime, self.root.clone()).run(self.session.as_deref(), command);
-        let failure = || {
-            Failure::new(
-                "cannot use this project's state",
-                "`intent-review doctor` looks for the cause",
-            )
-        };
-        Ok(outcome.with_context(failure)?.map_err(Failure::from)?)
+        explained(self.open().run(self.session.as_deref(), command))
+    }
+
+    pub fn check(&self, trial: Trial) -> Result<Checked> {
+        explained(self.open().check(self.session.as_deref(), trial))
+    }
+
+    fn open(&self) -> Project<'_> {
+        Project::new(&self.runtime, self.root.clone())
     }
 
     /// Runs a command that reports in words, and prints them.
@@ -66,14 +68,23 @@ impl Context {
     }
 }
 
-pub(super) const WRONG_REPORT: &str = "the component sent the wrong kind of report";
+/// Gives both kinds of failure, the host's and the component's refusal, a next step.
+fn explained<T>(outcome: Result<Result<T, Problem>>) -> Result<T> {
+    let failure = || {
+        Failure::new(
+            "cannot use this project's state",
+            "`intent-review doctor` looks for the cause",
+        )
+    };
+    Ok(outcome.with_context(failure)?.map_err(Failure::from)?)
+}
 
 pub(super) fn current_folder() -> Result<PathBuf> {
     env::current_dir()
         .context(Failure::new("cannot find the current folder", "change to the project's folder"))
 }
 
-pub(super) fn surrounding_session(index: &Index, root: &std::path::Path) -> Option<String> {
+pub(super) fn surrounding_session(index: &Index, root: &RealPath) -> Option<String> {
     let mut named = harness::all().filter_map(|harness| env::var(harness.session_variable()?).ok());
     named.find(|session| index.stay(session, root).is_some())
 }

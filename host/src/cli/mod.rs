@@ -8,16 +8,17 @@ mod demo;
 mod doctor;
 mod install;
 mod json;
-pub(crate) mod output;
+mod output;
 mod pause;
 mod policy;
 mod replay;
 mod statusline;
+mod tasks;
 mod text;
 mod time;
 
 use crate::needs::copies::Copies;
-use crate::needs::paths::resolve;
+use crate::path::{RealPath, to_text};
 use crate::wit::commands::{
     self as guest, NewConstraint, NewDuty, ProjectStatus, Report, Response, TaskResponse,
 };
@@ -25,7 +26,7 @@ use crate::{DataDir, project};
 use anyhow::{Context as _, Result, bail};
 use args::{Cli, Command, ConstraintCommand, DutyCommand, TaskCommand};
 use clap::{CommandFactory, Parser};
-pub(crate) use context::Context;
+use context::Context;
 use output::{Failure, print, print_json};
 use serde_json::Value;
 use std::path::Path;
@@ -64,7 +65,7 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Log(view) => {
             let report = Context::session(view.session.name)?.run(&guest::Command::Log)?;
-            let Report::Log(entries) = report else { bail!(context::WRONG_REPORT) };
+            let Report::Log(entries) = report else { bail!(project::WRONG_REPORT) };
             if view.json { print_json(&json::log(&entries)) } else { print(&text::log(&entries)) }
         }
         Command::Constraint(command) => constraint(command),
@@ -74,7 +75,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Restore { path, session } => {
             Context::session(session.name)?.tell(&guest::Command::Restore(absolute(&path)))
         }
-        Command::Tasks(session) => crate::tui::run(session.name),
+        Command::Tasks(session) => tasks::run(session.name),
         Command::Task(command) => task(command),
         Command::Duty(command) => duty(command),
         Command::Pause(session) => pause::pause(session.name),
@@ -201,11 +202,11 @@ fn duty(command: DutyCommand) -> Result<()> {
 
 /// With the folder resolved but not the name, which may have been replaced by a symlink.
 fn absolute(path: &Path) -> String {
-    let path = path
-        .parent()
-        .zip(path.file_name())
-        .map_or_else(|| resolve(path), |(folder, name)| resolve(folder).join(name));
-    path.to_string_lossy().into_owned()
+    let path = path.parent().zip(path.file_name()).map_or_else(
+        || RealPath::new(path).to_path_buf(),
+        |(folder, name)| RealPath::new(folder).join(name),
+    );
+    to_text(&path)
 }
 
 /// The hook replaces the agent's commands, so one that really runs has been missed.

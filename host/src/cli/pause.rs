@@ -3,10 +3,10 @@
 use super::context::{Context, current_folder, surrounding_session};
 use super::output::{Failure, print};
 use crate::index::Index;
+use crate::path::RealPath;
 use crate::wit::commands::Command;
 use crate::{DataDir, roots};
 use anyhow::{Context as _, Result, bail};
-use std::path::PathBuf;
 
 const LAST_WAY_OUT: &str =
     "to switch intent-review off, start the agent with INTENT_REVIEW_OFF=1 set";
@@ -73,7 +73,7 @@ pub(super) fn resume(name: Option<String>) -> Result<()> {
 /// What the host knows of the project's sessions without the component.
 struct Known {
     index: Index,
-    root: PathBuf,
+    root: RealPath,
     name: String,
 }
 

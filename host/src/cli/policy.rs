@@ -1,12 +1,12 @@
 //! `policy`: installs the user's policy components, and tries them on commands.
 
-use super::context::{Context, WRONG_REPORT};
+use super::context::Context;
 use super::output::{Failure, print, print_json};
 use super::{check, text};
 use crate::DataDir;
 use crate::policy::Policy;
-use crate::wit::commands::{Command, Report};
-use anyhow::{Context as _, Result, bail, ensure};
+use crate::project::Checked;
+use anyhow::{Context as _, Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -117,13 +117,11 @@ fn test(
     let mut unexpected = Vec::new();
     for command in commands {
         let trial = check::from_command(command.clone(), vec![rule(name, config.clone())])?;
-        let Report::Judgement(judgement) = context.run(&Command::Check(trial))? else {
-            bail!(WRONG_REPORT)
-        };
+        let Checked { judgement, policy_failed } = context.check(trial)?;
         print(&format!("$ {command}\n{}", text::judgement(&judgement)))?;
         // A crash is a denial too, and must not satisfy `--expect deny`.
         ensure!(
-            !judgement.ruling.reason.contains(&format!("could not be judged by policy {name}")),
+            !policy_failed,
             Failure::new(format!("policy {name} gave no ruling"), "the cause is above")
         );
         if expect.is_some_and(|level| level != text::level(judgement.ruling.level)) {

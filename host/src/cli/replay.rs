@@ -1,15 +1,14 @@
 //! `replay`: what given rules would have done to recorded sessions.
 
-use super::context::WRONG_REPORT;
 use super::output::{Failure, print, print_json};
 use super::text;
 use crate::harness::{self, Host};
 use crate::protocol::Incoming;
-use crate::wit::commands::{Command, NewConstraint, Report, Trial};
+use crate::wit::commands::{Command, NewConstraint, Trial};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Action, Call, Level, Ruling};
-use crate::{DataDir, Project, Runtime, hook, roots};
-use anyhow::{Context, Result, bail, ensure};
+use crate::{DataDir, Project, Runtime, hook, roots, sys};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -110,7 +109,7 @@ fn read_line(input: &mut impl BufRead) -> Result<Option<Vec<u8>>> {
 /// The user's policies, but nothing else of their data directory: a replay keeps copies of files too.
 fn scratch_runtime(scratch: &Path) -> Result<Runtime> {
     let mut runtime = Runtime::load(DataDir::from_env()?)?;
-    std::os::unix::fs::symlink(runtime.data.folder("policies"), scratch.join("policies"))?;
+    sys::fs::symlink(runtime.data.folder("policies"), scratch.join("policies"))?;
     runtime.data = DataDir::at(scratch);
     Ok(runtime)
 }
@@ -151,15 +150,9 @@ fn play(project: &Project, event: Event) -> Result<Option<(Call, Ruling)>> {
         EventKind::BeforeCall(call) => {
             let (scratch_folders, home) =
                 (event.harness.scratch_folders.clone(), event.harness.home.clone());
-            let check = Command::Check(Trial {
-                call: call.clone(),
-                rules: Vec::new(),
-                scratch_folders,
-                home,
-            });
-            let report = project.run(Some(&event.session), &check)?.map_err(Failure::from)?;
-            let Report::Judgement(judgement) = report else { bail!(WRONG_REPORT) };
-            Some((call.clone(), judgement.ruling))
+            let trial = Trial { call: call.clone(), rules: Vec::new(), scratch_folders, home };
+            let checked = project.check(Some(&event.session), trial)?.map_err(Failure::from)?;
+            Some((call.clone(), checked.judgement.ruling))
         }
         EventKind::AfterCall(_) => None,
         _ => return Ok(None),

@@ -4,6 +4,7 @@ use super::context::{Context, current_folder};
 use super::output::print;
 use crate::hook::{self, place};
 use crate::index::Index;
+use crate::path::AbsolutePath;
 use crate::{DataDir, roots};
 use anyhow::Result;
 use serde::Deserialize;
@@ -30,8 +31,11 @@ pub(super) fn run() -> Result<()> {
             let known = Index::of(&DataDir::from_env()?).stays(&session_id);
             place::follow(
                 &known,
-                workspace.and_then(|workspace| workspace.project_dir).as_deref(),
-                &cwd,
+                workspace
+                    .and_then(|workspace| workspace.project_dir)
+                    .map(AbsolutePath::new)
+                    .as_ref(),
+                &AbsolutePath::new(cwd),
             )
             .root
         }

@@ -6,6 +6,7 @@
 use crate::data_dir::home;
 use crate::install::Installer;
 use crate::protocol::{self, Adapter, Incoming};
+use crate::sys;
 use crate::wit::hooks;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -122,7 +123,7 @@ pub fn unreadable(host: Host, payload_prefix: &[u8], cause: &str) -> Option<Valu
 
 /// The folders for temporary files, and those where any harness keeps plans and memory.
 pub fn scratch_folders() -> Vec<String> {
-    ["/tmp", "/var/tmp", "/private/tmp", "/private/var/folders"]
+    sys::TEMPORARY_FOLDERS
         .into_iter()
         .map(PathBuf::from)
         .chain(env::var_os("TMPDIR").map(PathBuf::from))

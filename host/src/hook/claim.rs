@@ -6,12 +6,11 @@
 //! claim on them and does the work, and one of the other scope that finds the claim stands down.
 //! A hook that runs alone never finds one.
 
-use crate::DataDir;
 use crate::install::Scope;
+use crate::{DataDir, private, sys};
 use sha2::{Digest, Sha256};
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -52,27 +51,24 @@ fn settle(data: &Path, scope: Scope, event: &[u8], now: u64) -> io::Result<bool>
         claims().find(|(claim, _)| claim.starts_with(&wanted) && age(claim) < LIFETIME_SECONDS)
     {
         // Used up, because a later event may have the same bytes.
-        file.write_all_at(&[0; CLAIM], offset)?;
+        sys::fs::write_all_at(&file, &[0; CLAIM], offset)?;
         return Ok(true);
     }
     let oldest = claims().max_by_key(|(claim, _)| age(claim)).map_or(0, |(_, offset)| offset);
-    file.write_all_at(&[event, mine, &now.to_le_bytes()].concat(), oldest)?;
+    sys::fs::write_all_at(&file, &[event, mine, &now.to_le_bytes()].concat(), oldest)?;
     Ok(false)
 }
 
 fn open_locked(data: &Path) -> io::Result<File> {
     let open = || {
-        File::options()
-            .mode(0o600)
+        sys::fs::private_files()
             .read(true)
             .write(true)
             .create(true)
             .truncate(false)
             .open(data.join("claims"))
     };
-    let file = open().or_else(|_| {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(data).and_then(|()| open())
-    })?;
+    let file = open().or_else(|_| private::create_folder(data).and_then(|()| open()))?;
     // Bounded, so that a hook that was suspended while it held the lock cannot hang the others.
     for _ in 0..1000 {
         match file.try_lock() {
@@ -144,6 +140,6 @@ mod tests {
                 assert_ne!(user.join().unwrap(), project.join().unwrap());
             }
         });
-        assert_eq!(fs::read(data.join("claims")).unwrap().len(), CLAIM * SLOTS);
+        assert_eq!(std::fs::read(data.join("claims")).unwrap().len(), CLAIM * SLOTS);
     }
 }

@@ -3,7 +3,6 @@
 //! Harnesses read meaning into exit codes, and most let a call through when its hook fails.
 //! So whatever goes wrong here becomes a reply, and the exit code is 0.
 
-mod alert;
 mod claim;
 mod options;
 pub(crate) mod place;
@@ -15,7 +14,7 @@ use crate::index::{Index, Stay};
 use crate::needs::Witness;
 use crate::protocol::Incoming;
 use crate::wit::hooks::{Decision, Verdict};
-use crate::{DataDir, Project, Runtime, private};
+use crate::{DataDir, Project, Runtime, private, sys};
 use anyhow::{Context, Result, ensure};
 use claim::taken_by_other_scope;
 use options::Options;
@@ -42,7 +41,7 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     trouble::quiet_panics();
-    trouble::survive_file_size_limit();
+    sys::limits::survive_file_size_limit();
     let options = Options::parse(arguments);
     let host = options.host;
     if taken_by_other_scope(host.name(), options.scope, options.wake, &payload) {
@@ -81,7 +80,7 @@ fn respond(options: &Options, incoming: &Incoming) -> Option<Value> {
         Err(error) => trouble::verdict(&incoming.event, &error),
     };
     if let Some(text) = verdict.alert.as_deref().filter(|_| incoming.event.harness.attended) {
-        alert::show(text);
+        sys::desktop::notify(text);
     }
     incoming.reply(&verdict)
 }

@@ -1,12 +1,11 @@
 //! Which project an event belongs to.
 
 use crate::index::{Index, Stay};
-use crate::needs::paths::resolve;
+use crate::path::{AbsolutePath, RealPath};
 use crate::protocol::Incoming;
 use crate::roots;
 use crate::wit::hooks::{EventKind, StartKind};
 use std::cmp::Reverse;
-use std::path::Path;
 
 /// The event's project, and whether the index has yet to be told.
 pub(super) fn find(index: &Index, incoming: &Incoming) -> (Stay, bool) {
@@ -15,7 +14,7 @@ pub(super) fn find(index: &Index, incoming: &Incoming) -> (Stay, bool) {
     let begins =
         is_main && matches!(event.kind, EventKind::Start(kind) if kind != StartKind::Compacted);
     let known = index.stays(&event.session);
-    let project_dir = incoming.project_dir.as_deref();
+    let project_dir = incoming.project_dir.as_ref();
     let mut stay = if begins {
         begin(&known, project_dir.unwrap_or(&incoming.cwd))
     } else {
@@ -29,10 +28,14 @@ pub(super) fn find(index: &Index, incoming: &Incoming) -> (Stay, bool) {
 }
 
 /// Where a session under way is, whichever folder it has moved to.
-pub(crate) fn follow(known: &[Stay], project_dir: Option<&Path>, cwd: &Path) -> Stay {
+pub(crate) fn follow(
+    known: &[Stay],
+    project_dir: Option<&AbsolutePath>,
+    cwd: &AbsolutePath,
+) -> Stay {
     let found = match (project_dir, known) {
         (Some(start), _) => {
-            known.iter().find(|stay| stay.start == start).or_else(|| innermost(known, start))
+            known.iter().find(|stay| stay.start == *start).or_else(|| innermost(known, start))
         }
         (None, [only]) => Some(only),
         (None, _) => innermost(known, cwd).or(known.first()),
@@ -40,13 +43,13 @@ pub(crate) fn follow(known: &[Stay], project_dir: Option<&Path>, cwd: &Path) -> 
     found.cloned().unwrap_or_else(|| begin(known, project_dir.unwrap_or(cwd)))
 }
 
-fn innermost<'a>(known: &'a [Stay], folder: &Path) -> Option<&'a Stay> {
-    let folder = resolve(folder);
+fn innermost<'a>(known: &'a [Stay], folder: &AbsolutePath) -> Option<&'a Stay> {
+    let folder = RealPath::new(folder);
     let around = known.iter().filter_map(|stay| Some((roots::holding(&stay.root, &folder)?, stay)));
     around.min_by_key(|(root, _)| Reverse(root.components().count())).map(|(_, stay)| stay)
 }
 
-fn begin(known: &[Stay], start: &Path) -> Stay {
+fn begin(known: &[Stay], start: &AbsolutePath) -> Stay {
     let (root, start) = (roots::for_start(start), start.to_owned());
     match known.iter().find(|stay| stay.root == root) {
         Some(earlier) => Stay { start, ..earlier.clone() },

@@ -28,13 +28,6 @@ pub(super) fn quiet_panics() {
     panic::set_hook(Box::new(|_| {}));
 }
 
-/// Makes a write past `ulimit -f` an error. By default it kills the process, and the call goes through.
-pub(super) fn survive_file_size_limit() {
-    if rustix::process::getrlimit(rustix::process::Resource::Fsize).current.is_some() {
-        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
-    }
-}
-
 /// Work stops, since constraints may be broken unseen. Nothing else is held up.
 pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
     let cause = cause(error);

@@ -3,8 +3,8 @@
 use super::place;
 use super::trouble::guarded;
 use crate::index::Index;
-use crate::needs::process;
 use crate::protocol::Incoming;
+use crate::sys::{process, process_token};
 use crate::wit::hooks::IdleState;
 use crate::{DataDir, Project, Runtime, project};
 use anyhow::Result;
@@ -29,16 +29,16 @@ fn wait(incoming: &Incoming) -> Result<Option<String>> {
         return Ok(None);
     }
     let (session, since) = (&incoming.event.session, project::now());
-    let parent = rustix::process::getppid();
-    let harness = incoming.harness_pid().and_then(process::token);
+    let parent = process::parent_id();
+    let harness = incoming.harness_pid().and_then(process_token::token);
     let harness_runs = || match &harness {
-        Some(token) => process::is_alive(token) != Some(false),
-        None => rustix::process::getppid() == parent,
+        Some(token) => process_token::is_alive(token) != Some(false),
+        None => process::parent_id() == parent,
     };
 
     let runtime = Runtime::load(DataDir::from_env()?)?;
     let index = Index::of(&runtime.data);
-    let stay = place::follow(&index.stays(session), incoming.project_dir.as_deref(), &incoming.cwd);
+    let stay = place::follow(&index.stays(session), incoming.project_dir.as_ref(), &incoming.cwd);
     let marker = index.pause_marker(session, &stay.root);
     let project = Project::new(&runtime, stay.root);
     while harness_runs() && !marker.is_set() {

@@ -6,8 +6,9 @@
 use crate::install::machine::Machine;
 use crate::install::problem::{Problem, Result};
 use crate::install::setup::{self, Setup};
+use crate::private::digest;
+use crate::sys::fs::Mode;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -118,8 +119,8 @@ impl Edit {
             // Private, because settings can hold keys.
             let json =
                 serde_json::to_vec(&receipt).map_err(Problem::file("write", &self.receipt))?;
-            setup::write(&self.receipt, &json, 0o600)?;
-            setup::write(&self.path, with.as_bytes(), 0o666)
+            setup::write(&self.receipt, &json, Mode::PRIVATE)?;
+            setup::write(&self.path, with.as_bytes(), Mode::ORDINARY)
         })
     }
 
@@ -131,7 +132,7 @@ impl Edit {
         require_writable(&self.path)?;
         setup.step(&format!("take out {what}: {}", self.path.display()), || {
             match &self.without {
-                Some(text) => setup::write(&self.path, text.as_bytes(), 0o666)?,
+                Some(text) => setup::write(&self.path, text.as_bytes(), Mode::ORDINARY)?,
                 None => fs::remove_file(&self.path).map_err(Problem::file("remove", &self.path))?,
             }
             // A folder that holds anything else stays, and a receipt that stays does no harm.
@@ -157,10 +158,6 @@ fn receipts(machine: &Machine) -> PathBuf {
 
 fn read_receipt(path: &Path) -> Option<Receipt> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
-}
-
-fn digest(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }
 
 /// Writing by rename would get past a file's read-only bit, which someone set on purpose.

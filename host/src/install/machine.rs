@@ -6,11 +6,11 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{Read, Seek};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::time::Duration;
+use std::{env, io};
+use wait_timeout::ChildExt;
 
 /// How long another program may take. Compiling the component on a busy machine is the slowest.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -61,9 +61,9 @@ impl Machine {
 
     /// Every executable file on PATH with this name, in the shell's order.
     pub fn on_path(&self, name: &str) -> impl Iterator<Item = PathBuf> {
-        let folders = env::split_paths(self.var("PATH").unwrap_or_default())
-            .filter(|folder| folder.is_absolute());
-        folders.map(move |folder| folder.join(name)).filter(|file| is_executable(file))
+        let found = which::which_in_global(name, self.var("PATH")).into_iter().flatten();
+        // A relative entry of PATH would find a file in the project, and we never run one of those.
+        found.filter(|file| file.is_absolute())
     }
 
     /// `name` is a program on PATH, or an absolute path.
@@ -95,8 +95,9 @@ pub(crate) fn listed(command: &Command, json: &str) -> Result<Value> {
     })
 }
 
+/// `file` must be an absolute path.
 pub(crate) fn is_executable(file: &Path) -> bool {
-    file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    which::which(file).is_ok()
 }
 
 /// One word for a shell.
@@ -150,12 +151,8 @@ fn capture(command: &mut Command) -> io::Result<(ExitStatus, Printed)> {
 
 /// Waits for a child, and ends it when `patience` runs out.
 pub(crate) fn wait(child: &mut Child, patience: Duration) -> io::Result<ExitStatus> {
-    let start = Instant::now();
-    while start.elapsed() < patience {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status);
-        }
-        thread::sleep(Duration::from_millis(10));
+    if let Some(status) = child.wait_timeout(patience)? {
+        return Ok(status);
     }
     child.kill()?;
     child.wait()?;

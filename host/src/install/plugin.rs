@@ -4,6 +4,7 @@ use crate::install::machine::Machine;
 use crate::install::problem::{Problem, Result};
 use crate::install::settings::render;
 use crate::install::setup::{self, Setup};
+use crate::sys::fs::Mode;
 use crate::{NAME, VERSION};
 use jsonc_parser::cst::CstInputValue;
 use std::fs;
@@ -45,9 +46,9 @@ pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
         return Ok(());
     }
     setup.step(&format!("write the plugin to {}", folder.display()), || {
-        files
-            .iter()
-            .try_for_each(|(path, text)| setup::write(&folder.join(path), text.as_bytes(), 0o666))
+        files.iter().try_for_each(|(path, text)| {
+            setup::write(&folder.join(path), text.as_bytes(), Mode::ORDINARY)
+        })
     })
 }
 
@@ -92,7 +93,7 @@ pub(crate) fn assert_checked_in(host: &str, files: Files) {
     if std::env::var_os("UPDATE_PLUGIN").is_some() {
         fs::remove_dir_all(&folder).ok();
         for (path, text) in &files {
-            setup::write(&folder.join(path), text.as_bytes(), 0o666).unwrap();
+            setup::write(&folder.join(path), text.as_bytes(), Mode::ORDINARY).unwrap();
         }
     }
     let entries = walkdir::WalkDir::new(&folder).into_iter().flatten();

@@ -29,18 +29,3 @@ impl Display for Problem {
         write!(out, "error: {}\ncause: {}\nhint: {}", self.what, self.cause, self.hint)
     }
 }
-
-/// Paths, duty names and other programs' output must not drive the terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .map(
-            |c| {
-                if c.is_control() && c != '\n' {
-                    c.escape_default().collect()
-                } else {
-                    c.to_string()
-                }
-            },
-        )
-        .collect()
-}

@@ -3,10 +3,9 @@
 use crate::install::machine::{Machine, finish, is_executable, quoted};
 use crate::install::problem::{Problem, Result};
 use crate::install::setup::{self, Setup};
-use crate::{NAME, VERSION};
-use sha2::{Digest, Sha256};
+use crate::sys::fs::{Mode, symlink};
+use crate::{NAME, VERSION, private};
 use std::fs;
-use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
 
 /// The link that always leads to the copy installed last.
@@ -18,7 +17,7 @@ pub(crate) fn current(machine: &Machine) -> PathBuf {
 /// number, so the folder is named by contents too, and no copy is ever replaced by another build.
 pub(crate) fn this_build(machine: &Machine) -> Result<(Vec<u8>, PathBuf)> {
     let bytes = fs::read(&machine.program).map_err(Problem::file("read", &machine.program))?;
-    let folder = format!("{VERSION}-{:.8}", format!("{:x}", Sha256::digest(&bytes)));
+    let folder = format!("{VERSION}-{:.8}", private::digest(&bytes));
     Ok((bytes, machine.data.join("versions").join(folder).join(NAME)))
 }
 
@@ -28,15 +27,11 @@ pub(crate) fn install(setup: &Setup) -> Result<PathBuf> {
     let (bytes, copy) = this_build(machine)?;
     if !is_executable(&copy) || fs::read(&copy).is_ok_and(|found| found != bytes) {
         setup.step(&format!("copy the program to {}", copy.display()), || {
-            let mut private = fs::DirBuilder::new();
-            private
-                .recursive(true)
-                .mode(0o700)
-                .create(&machine.data)
+            private::create_folder(&machine.data)
                 .map_err(Problem::file("create", &machine.data))?;
             // A damaged copy must not lend its permissions to the new one.
             fs::remove_file(&copy).ok();
-            setup::write(&copy, &bytes, 0o777)
+            setup::write(&copy, &bytes, Mode::EXECUTABLE)
         })?;
     }
     setup.step("compile the component, unless that is done", || {

@@ -3,10 +3,10 @@
 use crate::install::machine::{Machine, finish, spelled};
 use crate::install::problem::{Problem, Result};
 use crate::install::program;
+use crate::sys::fs::Mode;
 use std::cell::{Cell, OnceCell};
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -85,14 +85,13 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
 
 /// Replaces a file in one step, so that a live session sees the old one or the new. A symlink is
 /// written through. An existing file keeps its permissions; a new one gets `mode`, less the umask.
-pub(crate) fn write(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+pub(crate) fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
     let attempt = || -> io::Result<()> {
         let real = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
         let folder = real.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(folder)?;
+        let mut file =
+            tempfile::Builder::new().permissions(mode.permissions()).tempfile_in(folder)?;
         if let Ok(old) = real.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }

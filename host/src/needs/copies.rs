@@ -2,12 +2,11 @@
 //!
 //! Beside each is `<digest>.mode`, with the permissions to give a file that was deleted.
 
-use super::paths::read_file;
+use crate::sys::fs::{Mode, read_file};
 use crate::{DataDir, private};
 use anyhow::{Context, Result, ensure};
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tempfile::NamedTempFile;
@@ -39,7 +38,7 @@ impl Copies {
         };
         kept.with_context(|| format!("cannot write to {}", self.folder.display()))?;
         let mode = copy.with_extension("mode");
-        let _ = private::draft(&mode, format!("{:o}", about.mode() & 0o777).as_bytes())
+        let _ = private::draft(&mode, Mode::of(&about).to_text().as_bytes())
             .map(|draft| draft.persist(&mode));
         Ok(digest)
     }
@@ -56,20 +55,14 @@ impl Copies {
         ensure!(private::digest(&bytes) == digest, "the copy {} is damaged", copy.display());
 
         let present = path.symlink_metadata().ok();
-        let kept_mode =
-            || u32::from_str_radix(&fs::read_to_string(copy.with_extension("mode")).ok()?, 8).ok();
-        let mode = present
-            .as_ref()
-            .filter(|about| about.is_file())
-            .map(MetadataExt::mode)
-            .or_else(kept_mode);
+        let kept_mode = || Mode::from_text(&fs::read_to_string(copy.with_extension("mode")).ok()?);
+        let mode =
+            present.as_ref().filter(|about| about.is_file()).map(Mode::of).or_else(kept_mode);
         let folder = path.parent().context("the path names no file")?;
         fs::create_dir_all(folder)?;
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(&bytes)?;
-        draft
-            .as_file()
-            .set_permissions(Permissions::from_mode(mode.unwrap_or(private::FILE_MODE) & 0o777))?;
+        draft.as_file().set_permissions(mode.unwrap_or(Mode::PRIVATE).permissions())?;
         draft.as_file().sync_all()?;
 
         // Moved, not overwritten: whatever is there survives, and a symlink is not written through.

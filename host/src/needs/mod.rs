@@ -1,11 +1,12 @@
 //! Answers the component's questions about what lies outside its folder.
 
 pub(crate) mod copies;
-pub(crate) mod paths;
-pub(crate) mod process;
+mod paths;
 
-use crate::Project;
+use crate::DataDir;
 use crate::index::Index;
+use crate::path::RealPath;
+use crate::sys::process_token;
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Fact, Need};
 use copies::Copies;
@@ -24,21 +25,38 @@ pub(crate) trait Witness {
     }
 }
 
+/// Reads from the projects that a session ran in earlier.
+pub(crate) trait OtherProjects {
+    /// The session's state in the project `root`, as opaque text, if it has any there.
+    fn export(&self, root: RealPath, session: &str) -> Option<String>;
+}
+
 /// Answers the questions of one call.
 pub(crate) struct Needs<'a> {
-    project: &'a Project<'a>,
+    data: &'a DataDir,
+    root: &'a RealPath,
+    others: &'a dyn OtherProjects,
     /// `None` for a command.
     event: Option<(&'a Event, &'a dyn Witness)>,
     copies: Copies,
     index: Index,
     waiting_left: Duration,
+    /// Whether a policy was asked for a ruling and gave none.
+    pub policy_failed: bool,
 }
 
 impl<'a> Needs<'a> {
-    pub fn new(project: &'a Project, event: Option<(&'a Event, &'a dyn Witness)>) -> Self {
-        let data = &project.runtime.data;
+    pub fn new(
+        data: &'a DataDir,
+        root: &'a RealPath,
+        others: &'a dyn OtherProjects,
+        event: Option<(&'a Event, &'a dyn Witness)>,
+    ) -> Self {
         Self {
-            project,
+            data,
+            root,
+            others,
+            policy_failed: false,
             event,
             copies: Copies::of(data),
             index: Index::of(data),
@@ -47,7 +65,7 @@ impl<'a> Needs<'a> {
     }
 
     pub fn meet(&mut self, need: Need) -> Fact {
-        let root = self.project.root();
+        let root = self.root;
         let witness = self.event.map(|(_, witness)| witness);
         let tried = |outcome: anyhow::Result<String>| {
             Some(outcome.map_or_else(|error| Fact::Failed(format!("{error:#}")), Fact::Text))
@@ -62,13 +80,16 @@ impl<'a> Needs<'a> {
             Need::KeepCopy(path) => tried(self.copies.keep(Path::new(&path))),
             Need::PutBack(copy) => tried(self.copies.put_back(Path::new(&copy.path), &copy.digest)),
             Need::Policy(request) => {
-                Some(crate::policy::judge(&self.project.runtime.data, request))
+                let fact = crate::policy::judge(self.data, request);
+                self.policy_failed |= !matches!(fact, Fact::Ruling(_));
+                Some(fact)
             }
             Need::Wait(milliseconds) => self.wait(Duration::from_millis(milliseconds.into())),
-            Need::OwnProcess => {
-                witness.and_then(Witness::harness_pid).and_then(process::token).map(Fact::Text)
-            }
-            Need::ProcessAlive(token) => process::is_alive(&token).map(Fact::Flag),
+            Need::OwnProcess => witness
+                .and_then(Witness::harness_pid)
+                .and_then(process_token::token)
+                .map(Fact::Text),
+            Need::ProcessAlive(token) => process_token::is_alive(&token).map(Fact::Flag),
             Need::ParentSession => witness.and_then(Witness::parent_session).map(Fact::Text),
             Need::StateElsewhere(session) => self.state_elsewhere(&session),
             Need::Resumable(session) => {
@@ -96,10 +117,10 @@ impl<'a> Needs<'a> {
         let carries_on = session != event.session
             || matches!(event.kind, EventKind::Start(StartKind::Resumed | StartKind::Forked));
         self.index.stays(session).into_iter().filter(|stay| stay.has_state).find_map(|stay| {
-            if stay.root == self.project.root() {
+            if stay.root == *self.root {
                 Some(Fact::Flag(true))
             } else if carries_on {
-                Project::new(self.project.runtime, stay.root).export(session).map(Fact::Text)
+                self.others.export(stay.root, session).map(Fact::Text)
             } else {
                 None
             }

@@ -5,9 +5,9 @@
 
 mod sandbox;
 
-use crate::needs::paths::read_file;
 use crate::runtime::cache;
 use crate::runtime::engine::{self, Addresses};
+use crate::sys::fs::read_file;
 use crate::wit::types::{Fact, PolicyRequest};
 use crate::{DataDir, private};
 use anyhow::{Context, Result, bail, ensure};

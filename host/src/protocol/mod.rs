@@ -7,7 +7,8 @@ pub(crate) mod reply;
 pub(crate) mod translate;
 pub(crate) mod wire;
 
-use crate::wit::hooks::{Event, EventKind, Harness, Verdict};
+use crate::path::{AbsolutePath, to_text};
+use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
 use anyhow::{Context, Result};
 use reply::Reply;
 use serde_json::{Value, json};
@@ -64,24 +65,35 @@ pub struct Incoming {
     pub name: String,
     pub event: Event,
     /// The folder that the agent is working in. It may be outside the project.
-    pub cwd: PathBuf,
+    pub cwd: AbsolutePath,
     /// The folder that the harness was started in, if that is known.
-    pub project_dir: Option<PathBuf>,
-    pub transcript: Option<PathBuf>,
+    pub project_dir: Option<AbsolutePath>,
+    pub transcript: Option<AbsolutePath>,
     /// Who said each text of a `model-request`.
     pub(crate) roles: Vec<String>,
     adapter: &'static dyn Adapter,
 }
 
 impl Incoming {
-    /// Reads one event. `describe` tells the component what the harness is like.
+    /// Reads one event, and normalises its folders for every harness alike.
+    /// `describe` tells the component what the harness is like.
     pub(crate) fn read(
         adapter: &'static dyn Adapter,
         input: &[u8],
         describe: impl FnOnce(&Reading) -> Harness,
     ) -> Result<Self> {
         let mut payload = adapter.decode(input).context("the hook's input is not a hook event")?;
-        let reading = adapter.read(&mut payload);
+        payload.cwd = to_text(&AbsolutePath::new(&payload.cwd));
+        let mut reading = adapter.read(&mut payload);
+        // An adapter may have given the call a folder of its own.
+        if let EventKind::BeforeCall(call) | EventKind::AfterCall(CallResult { call, .. }) =
+            &mut reading.kind
+        {
+            call.cwd = to_text(&AbsolutePath::new(&call.cwd));
+        }
+        let given = |path: Option<PathBuf>| {
+            path.filter(|path| !path.as_os_str().is_empty()).map(AbsolutePath::new)
+        };
         Ok(Self {
             name: payload.hook_event_name,
             event: Event {
@@ -92,9 +104,9 @@ impl Incoming {
                 planning: reading.planning,
                 kind: reading.kind,
             },
-            cwd: payload.cwd.into(),
-            project_dir: reading.project_dir,
-            transcript: payload.transcript_path,
+            cwd: AbsolutePath::new(payload.cwd),
+            project_dir: given(reading.project_dir),
+            transcript: given(payload.transcript_path),
             roles: payload.llm_request.messages.into_iter().map(|message| message.role).collect(),
             adapter,
         })

@@ -5,11 +5,10 @@
 //! write changes the time, and the file is checked again.
 
 use super::engine;
-use crate::{DataDir, private};
+use crate::{DataDir, NAME, private, sys};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use std::fs::{self, File};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use wasmtime::Engine;
@@ -31,8 +30,13 @@ pub(super) fn load(
     }
     let mut code = Code { wasm, compiled: None };
     // With nowhere to keep it, every hook would spend seconds compiling.
-    let kept = rebuild(engine, &path, &mut code)
-        .or_else(|_| rebuild(engine, &spare_folder()?.join(file_name(engine, sha256)), &mut code));
+    let kept = rebuild(engine, &path, &mut code).or_else(|_| {
+        rebuild(
+            engine,
+            &sys::fs::private_temporary_folder(NAME)?.join(file_name(engine, sha256)),
+            &mut code,
+        )
+    });
     kept.or_else(|_| from_memory(engine, code.compiled(engine)?))
 }
 
@@ -116,21 +120,10 @@ fn from_memory(engine: &Engine, compiled: &[u8]) -> Result<Component> {
     Ok(unsafe { Component::deserialize(engine, compiled) }?)
 }
 
-/// This user's own folder among the temporary files.
-fn spare_folder() -> Result<PathBuf> {
-    let user = rustix::process::geteuid().as_raw();
-    let folder = std::env::temp_dir().join(format!("intent-review-{user}"));
-    ensure!(folder.is_absolute(), "TMPDIR is relative");
-    private::create_folder(&folder)?;
-    let about = fs::symlink_metadata(&folder)?;
-    ensure!(about.is_dir() && about.uid() == user && about.mode() & 0o077 == 0, "not private");
-    Ok(folder)
-}
-
 fn prune(beside: &Path) {
     let mut files = beside.parent().map(private::newest_first).unwrap_or_default();
     files.retain(|(path, _)| !path.ends_with("lock"));
-    files.sort_by_key(|(_, about)| std::cmp::Reverse(about.ctime()));
+    files.sort_by_key(|(_, about)| std::cmp::Reverse(sys::fs::change_time(about)));
     for (path, _) in files.iter().skip(MOST_FILES - 1) {
         let _ = fs::remove_file(path);
     }

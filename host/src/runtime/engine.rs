@@ -1,7 +1,7 @@
 //! How wasmtime is set up. Compiled code fits only the settings that it was compiled with.
 
+use crate::sys::limits::address_space_is_limited;
 use anyhow::Result;
-use rustix::process::{Resource, getrlimit};
 use wasmtime::{Config, Engine};
 
 const FEW_ADDRESSES: u64 = 64 << 20;
@@ -17,7 +17,7 @@ pub(crate) enum Addresses {
 
 impl Addresses {
     pub(crate) fn allowed() -> Self {
-        if getrlimit(Resource::As).current.is_some() { Self::Few } else { Self::All }
+        if address_space_is_limited() { Self::Few } else { Self::All }
     }
 
     fn of(engine: &Engine) -> Self {

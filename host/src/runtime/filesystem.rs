@@ -2,16 +2,14 @@
 //! `.intent-review/` by cap-std.
 
 use super::bindings::wasi::filesystem::{preopens, types};
-use crate::private::{FILE_MODE, FOLDER_MODE};
+use crate::sys;
+use crate::sys::fs::Cause;
 use anyhow::{Context, bail};
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
-use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, ReadDir};
-use rustix::fs::{Mode, OFlags};
-use rustix::io::Errno;
+use cap_std::fs::{Dir, OpenOptions, ReadDir};
 use std::cell::{Cell, OnceCell};
 use std::fs::File;
-use std::io;
-use std::os::unix::fs::FileExt;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use types::{DescriptorFlags, DescriptorType, DirectoryEntry, ErrorCode, OpenFlags, PathFlags};
 use wasmtime::component::{Resource, ResourceTable};
@@ -56,7 +54,7 @@ impl Filesystem {
             Err(_) if this.path.is_symlink() => {
                 bail!("{} is a symbolic link, and must be a real folder", this.path.display())
             }
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
                 Err(error).with_context(|| format!("cannot open {}", this.path.display()))
             }
             _ => Ok(this),
@@ -68,25 +66,24 @@ impl Filesystem {
             return Ok(root);
         }
         if writing && self.may_create {
-            match rustix::fs::mkdir(&self.path, Mode::RWXU) {
+            match sys::fs::private_folders().create(&self.path) {
                 // The new folder's own name must survive a crash, like what goes in it.
                 Ok(()) => {
                     drop(File::open(self.path.join("..")).and_then(|project| project.sync_all()))
                 }
-                Err(Errno::EXIST) => {}
-                Err(error) => return Err(error.into()),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(error),
             }
         }
-        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let opened = rustix::fs::open(&self.path, flags, Mode::empty())?;
-        Ok(self.root.get_or_init(|| Dir::from_std_file(opened.into())))
+        let opened = sys::fs::open_real_folder(&self.path)?;
+        Ok(self.root.get_or_init(|| opened))
     }
 
     fn folder<'a>(&'a self, descriptor: &'a Descriptor, writing: bool) -> io::Result<&'a Dir> {
         match descriptor {
             Descriptor::Root => self.root(writing),
             Descriptor::Folder(folder) => Ok(folder),
-            Descriptor::File(..) => Err(Errno::NOTDIR.into()),
+            Descriptor::File(..) => Err(ErrorKind::NotADirectory.into()),
         }
     }
 
@@ -137,7 +134,7 @@ fn open(folder: &Dir, path: &str, how: &OpenOptions) -> io::Result<Descriptor> {
     } else if about.is_file() {
         Ok(Descriptor::File(file, about.len()))
     } else {
-        Err(Errno::INVAL.into())
+        Err(ErrorKind::InvalidInput.into())
     }
 }
 
@@ -161,15 +158,12 @@ impl types::HostDescriptor for Filesystem {
         let create = open_flags.contains(OpenFlags::CREATE);
         let truncate = open_flags.contains(OpenFlags::TRUNCATE);
         let write = create || truncate || flags.contains(DescriptorFlags::WRITE);
-        // Without NONBLOCK, opening a FIFO would wait for its other end.
-        let mut extra = OFlags::NONBLOCK;
-        extra.set(OFlags::DIRECTORY, open_flags.contains(OpenFlags::DIRECTORY));
         let follow = FollowSymlinks::follow(path_flags.contains(PathFlags::SYMLINK_FOLLOW));
 
-        let mut how = OpenOptions::new();
+        let mut how = sys::fs::private_files_in_folder(open_flags.contains(OpenFlags::DIRECTORY));
         how.read(!write || flags.contains(DescriptorFlags::READ)).write(write).truncate(truncate);
         how.create(create).create_new(create && open_flags.contains(OpenFlags::EXCLUSIVE));
-        how.mode(FILE_MODE).custom_flags(extra.bits().cast_signed()).follow(follow);
+        how.follow(follow);
         let opened = self.within(&at, create, |folder| open(folder, &path, &how))?;
         self.hand_out(opened)
     }
@@ -184,7 +178,7 @@ impl types::HostDescriptor for Filesystem {
             // One byte more than is expected, so that a single read also finds the end.
             let expected = known.checked_sub(offset).map_or(64 << 10, |left| left + 1);
             let mut bytes = vec![0; length.min(expected).min(LONGEST_READ) as usize];
-            let count = file.read_at(&mut bytes, offset)?;
+            let count = sys::fs::read_at(file, &mut bytes, offset)?;
             let ended = count < bytes.len() && (count == 0 || offset + count as u64 == known);
             bytes.truncate(count);
             Ok((bytes, ended))
@@ -192,15 +186,15 @@ impl types::HostDescriptor for Filesystem {
     }
 
     fn write(&mut self, at: Resource<Descriptor>, bytes: Vec<u8>, offset: u64) -> Reply<u64> {
-        self.on_file(&at, |file, _| file.write_all_at(&bytes, offset).map(|()| bytes.len() as u64))
+        self.on_file(&at, |file, _| {
+            sys::fs::write_all_at(file, &bytes, offset).map(|()| bytes.len() as u64)
+        })
     }
 
     fn sync(&mut self, at: Resource<Descriptor>) -> Reply<()> {
         match self.handles.get(&at)? {
-            Descriptor::File(file, _) => {
-                Ok(rustix::fs::fsync(file).map_err(|error| error_code(error.into())))
-            }
-            _ => self.within(&at, false, |folder| Ok(rustix::fs::fsync(folder)?)),
+            Descriptor::File(file, _) => Ok(sys::fs::sync(file).map_err(error_code)),
+            _ => self.within(&at, false, |folder| sys::fs::sync(folder)),
         }
     }
 
@@ -213,9 +207,7 @@ impl types::HostDescriptor for Filesystem {
     }
 
     fn create_directory_at(&mut self, at: Resource<Descriptor>, path: String) -> Reply<()> {
-        self.within(&at, true, |folder| {
-            folder.create_dir_with(&path, DirBuilder::new().mode(FOLDER_MODE))
-        })
+        self.within(&at, true, |folder| sys::fs::create_private_folder_in(folder, &path))
     }
 
     fn remove_directory_at(&mut self, at: Resource<Descriptor>, path: String) -> Reply<()> {
@@ -277,34 +269,30 @@ impl types::HostDirectoryEntryStream for Filesystem {
 }
 
 fn error_code(error: io::Error) -> ErrorCode {
-    let Some(number) = Errno::from_io_error(&error) else {
-        // cap-std's own refusal of a path that leads outside.
-        let escaped = error.kind() == io::ErrorKind::PermissionDenied;
-        return if escaped { ErrorCode::NotPermitted } else { ErrorCode::Io };
-    };
-    match number {
-        Errno::ACCESS => ErrorCode::Access,
-        Errno::BADF => ErrorCode::BadDescriptor,
-        Errno::BUSY => ErrorCode::Busy,
-        Errno::DQUOT => ErrorCode::Quota,
-        Errno::EXIST => ErrorCode::Exist,
-        Errno::FBIG => ErrorCode::FileTooLarge,
-        Errno::INTR => ErrorCode::Interrupted,
-        Errno::INVAL => ErrorCode::Invalid,
-        Errno::ISDIR => ErrorCode::IsDirectory,
-        Errno::LOOP => ErrorCode::Loop,
-        Errno::MLINK => ErrorCode::TooManyLinks,
-        Errno::NAMETOOLONG => ErrorCode::NameTooLong,
-        Errno::NOENT => ErrorCode::NoEntry,
-        Errno::NOMEM => ErrorCode::InsufficientMemory,
-        Errno::NOSPC => ErrorCode::InsufficientSpace,
-        Errno::NOTDIR => ErrorCode::NotDirectory,
-        Errno::NOTEMPTY => ErrorCode::NotEmpty,
-        Errno::NOTSUP => ErrorCode::Unsupported,
-        Errno::NXIO => ErrorCode::NoSuchDevice,
-        Errno::PERM => ErrorCode::NotPermitted,
-        Errno::ROFS => ErrorCode::ReadOnly,
-        Errno::XDEV => ErrorCode::CrossDevice,
-        _ => ErrorCode::Io,
+    match (Cause::of(&error), error.kind()) {
+        (Some(Cause::Permissions), _) => ErrorCode::Access,
+        (Some(Cause::BadDescriptor), _) => ErrorCode::BadDescriptor,
+        (Some(Cause::SymlinkLoop), _) => ErrorCode::Loop,
+        (Some(Cause::Unsupported), _) => ErrorCode::Unsupported,
+        (Some(Cause::NoSuchDevice), _) => ErrorCode::NoSuchDevice,
+        // cap-std also gives this for a path that leads outside the folder.
+        (None, ErrorKind::PermissionDenied) => ErrorCode::NotPermitted,
+        (None, ErrorKind::ResourceBusy) => ErrorCode::Busy,
+        (None, ErrorKind::QuotaExceeded) => ErrorCode::Quota,
+        (None, ErrorKind::AlreadyExists) => ErrorCode::Exist,
+        (None, ErrorKind::FileTooLarge) => ErrorCode::FileTooLarge,
+        (None, ErrorKind::Interrupted) => ErrorCode::Interrupted,
+        (None, ErrorKind::InvalidInput) => ErrorCode::Invalid,
+        (None, ErrorKind::IsADirectory) => ErrorCode::IsDirectory,
+        (None, ErrorKind::TooManyLinks) => ErrorCode::TooManyLinks,
+        (None, ErrorKind::InvalidFilename) => ErrorCode::NameTooLong,
+        (None, ErrorKind::NotFound) => ErrorCode::NoEntry,
+        (None, ErrorKind::OutOfMemory) => ErrorCode::InsufficientMemory,
+        (None, ErrorKind::StorageFull) => ErrorCode::InsufficientSpace,
+        (None, ErrorKind::NotADirectory) => ErrorCode::NotDirectory,
+        (None, ErrorKind::DirectoryNotEmpty) => ErrorCode::NotEmpty,
+        (None, ErrorKind::ReadOnlyFilesystem) => ErrorCode::ReadOnly,
+        (None, ErrorKind::CrossesDevices) => ErrorCode::CrossDevice,
+        (None, _) => ErrorCode::Io,
     }
 }

@@ -7,7 +7,7 @@ mod filesystem;
 
 use crate::wit::types::{Action, Call, Situation};
 use crate::wit::{commands, hooks};
-use crate::{DataDir, Project, roots};
+use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
 use bindings::{Review, ReviewPre};
 use engine::Addresses;
@@ -52,15 +52,6 @@ impl Runtime {
             &cache::compile(&engine::runner(Addresses::allowed())?, wasm)
                 .context("cannot compile the component")?,
         )
-    }
-
-    /// The project in the folder `root`. Its `.intent-review/` is created when there is something to save.
-    pub fn open(&self, root: impl AsRef<Path>) -> Result<Project<'_>> {
-        let root = root.as_ref();
-        let real = root
-            .canonicalize()
-            .with_context(|| format!("cannot open the project {}", root.display()))?;
-        Ok(Project::new(self, real))
     }
 
     /// Compiles the built-in component into `data` unless it is there, and says where it is.

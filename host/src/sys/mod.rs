@@ -1,3 +1,17 @@
 //! Everything that depends on the operating system.
+//!
+//! The rest of the crate uses only the portable parts of `std`, and a test checks that.
+//! Supporting another system means writing these modules for it.
 
+pub(crate) mod desktop;
+pub(crate) mod fs;
+pub(crate) mod limits;
 pub(crate) mod process;
+pub(crate) mod process_token;
+pub(crate) mod signals;
+
+pub(crate) const IS_MAC: bool = cfg!(target_os = "macos");
+
+/// The system's folders for temporary files. On a Mac, `/tmp` and `/var` lead into `/private`.
+pub(crate) const TEMPORARY_FOLDERS: [&str; 4] =
+    ["/tmp", "/var/tmp", "/private/tmp", "/private/var/folders"];

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+pub use std::os::unix::process::parent_id;
+
 /// A hook may be started through a shell and a launcher script.
 const GENERATIONS: usize = 4;
 
@@ -26,7 +28,7 @@ impl Process {
 
 /// The nearest ancestor that runs `program`.
 pub fn ancestor(program: &str) -> Option<Process> {
-    std::iter::successors(Some(std::os::unix::process::parent_id()), |pid| system::parent(*pid))
+    std::iter::successors(Some(parent_id()), |pid| system::parent(*pid))
         .take(GENERATIONS)
         .map(|pid| Process { pid, arguments: arguments(pid) })
         .find(|process| process.runs(program))

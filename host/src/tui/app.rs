@@ -55,7 +55,7 @@ pub(super) struct Draft {
 
 /// A command for the component, with the session that it is about.
 #[derive(Debug, PartialEq)]
-pub(super) struct Request {
+pub(crate) struct Request {
     pub session: Option<String>,
     pub command: Command,
 }

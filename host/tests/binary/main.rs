@@ -21,4 +21,5 @@ mod rule_cases;
 mod safety_net;
 mod sandbox;
 mod snapshots;
+mod structure;
 mod tasks;

@@ -183,3 +183,18 @@ fn git_sees_nothing_of_the_state_but_the_config() {
         fs::read_dir(rig.home.join("clone/.intent-review")).unwrap().flatten().collect();
     assert_eq!(cloned.iter().map(fs::DirEntry::file_name).collect::<Vec<_>>(), ["config.toml"]);
 }
+
+#[test]
+fn a_rule_holds_however_the_harness_spells_the_working_folder() {
+    let rig = Rig::new();
+    rig.write("data/a.csv", "1");
+    rig.session("s").is_told("c1", "Leave the data alone", crate::rig::protect("data/a.csv"));
+    let untidy = format!("{}//./data/", rig.project.display());
+    for (cwd, path) in
+        [(&*untidy, "a.csv"), ("data", "a.csv"), (".", "data/a.csv"), ("", "data/a.csv")]
+    {
+        let agent = rig.agent("s").at(cwd.as_ref());
+        agent.shell(&format!("rm {path}")).denies("Leave the data alone");
+        agent.shell("rm b.csv").passes();
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::cli::output::print;
 use crate::terminal::lines;
-use crate::{DataDir, Runtime};
+use crate::{DataDir, Runtime, sys};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::io::Write;
@@ -39,7 +39,7 @@ impl Stage {
         fs::create_dir(folder.path().join("home"))?;
         let compiled = DataDir::from_env().and_then(|data| Runtime::precompile(&data));
         if let Some(cache) = compiled.ok().as_ref().and_then(|file| file.parent()) {
-            std::os::unix::fs::symlink(cache, folder.path().join("home/compiled"))?;
+            sys::fs::symlink(cache, folder.path().join("home/compiled"))?;
         }
         Ok(Self { folder, project, context: String::new(), steps: 0 })
     }

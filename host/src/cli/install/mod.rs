@@ -7,9 +7,10 @@ mod tests;
 use crate::NAME;
 use crate::harness::{Harness, Host, all};
 use crate::install::machine::Machine;
-use crate::install::problem::{Problem, Result, printable};
+use crate::install::problem::{Problem, Result};
 use crate::install::setup::{Console, Setup};
 use crate::install::{Scope, program};
+use crate::terminal::lines;
 use clap::{Args, ValueEnum};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -79,7 +80,7 @@ pub(crate) fn conclude(command: impl FnOnce(&Machine) -> Outcome) -> ExitCode {
         Machine::current().map_err(|problem| vec![problem]).and_then(|machine| command(&machine));
     let Err(problems) = outcome else { return ExitCode::SUCCESS };
     for problem in problems {
-        writeln!(io::stderr(), "{}", printable(&problem.to_string())).ok();
+        writeln!(io::stderr(), "{}", lines(&problem.to_string(), "")).ok();
     }
     ExitCode::FAILURE
 }
@@ -229,7 +230,7 @@ pub(crate) struct Terminal;
 impl Console for Terminal {
     fn say(&self, line: &str) {
         // A closed pipe is no reason to stop halfway.
-        writeln!(io::stdout(), "{}", printable(line)).ok();
+        writeln!(io::stdout(), "{}", lines(line, "")).ok();
     }
 
     fn ask(&self, question: &str) -> Option<bool> {

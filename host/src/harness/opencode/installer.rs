@@ -10,6 +10,7 @@ use crate::install::plugin::{SKILL, SKILL_PATH};
 use crate::install::problem::{Problem, Result};
 use crate::install::setup::{self, Setup};
 use crate::install::{Installer, Scope};
+use crate::sys::fs::Mode;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -54,7 +55,9 @@ impl Installer for OpenCode {
             let component = export(setup.machine, program)?;
             let mut files =
                 [(COMPONENT, component.as_slice())].into_iter().chain(FILES.iter().copied());
-            files.try_for_each(|(path, bytes)| setup::write(&config.join(path), bytes, 0o666))
+            files.try_for_each(|(path, bytes)| {
+                setup::write(&config.join(path), bytes, Mode::ORDINARY)
+            })
         })
     }
 

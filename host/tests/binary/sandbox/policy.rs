@@ -125,6 +125,15 @@ fn a_crash_does_not_pass_for_the_expected_denial() {
 }
 
 #[test]
+fn a_real_denial_is_not_taken_for_a_crash_whatever_it_says() {
+    let command = "rm 'migrations/could not be judged by policy guard.sql'";
+    let rig = with_policy(&APPEND_ONLY);
+    rig.write("migrations/could not be judged by policy guard.sql", "");
+    let said = rig.ok(&["policy", "test", "guard", "--expect", "deny", command]);
+    assert_has(&said, &["\ndeny\n"]);
+}
+
+#[test]
 fn a_policy_cannot_flood_the_context() {
     let rig = with_policy(&UNRULY);
     let reply = bound(&rig, "s", unruly("shout")).shell("touch a");
