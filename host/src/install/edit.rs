@@ -21,15 +21,26 @@ pub(crate) trait Part {
 }
 
 /// A file that is ours alone, unless the user has changed it.
-pub(crate) struct WholeFile<'a>(pub &'a str);
+pub(crate) struct WholeFile<'a> {
+    pub text: &'a str,
+    /// The SHA-256 of the text in each release. A clone of a project may have one of those texts,
+    /// and it has no receipt to show that we wrote it.
+    pub released: &'a [&'a str],
+}
+
+impl WholeFile<'_> {
+    fn is_ours(&self, text: &str) -> bool {
+        text == self.text || self.released.contains(&digest(text).as_str())
+    }
+}
 
 impl Part for WholeFile<'_> {
     fn add(&self, _: &Path, text: Option<&str>) -> Result<String> {
-        Ok(text.unwrap_or(self.0).to_owned())
+        Ok(text.filter(|text| !self.is_ours(text)).unwrap_or(self.text).to_owned())
     }
 
     fn cut(&self, _: &Path, text: &str) -> Result<String> {
-        Ok(if text == self.0 { String::new() } else { text.to_owned() })
+        Ok(if self.is_ours(text) { String::new() } else { text.to_owned() })
     }
 }
 

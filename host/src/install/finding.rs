@@ -2,7 +2,7 @@
 
 use crate::NAME;
 use crate::install::problem::Problem;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -14,45 +14,91 @@ pub(crate) enum Level {
     Problem,
 }
 
+/// What a finding is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Check {
+    Duty,
+    Firing,
+    Installed,
+    IntentLoop,
+    Path,
+    Plugin,
+    Policy,
+    Program,
+    Project,
+    State,
+    StatusLine,
+    Trust,
+}
+
+impl Check {
+    /// Scripts select findings by this name, so it must not change.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Duty => "duty",
+            Self::Firing => "firing",
+            Self::Installed => "installed",
+            Self::IntentLoop => "intent-loop",
+            Self::Path => "path",
+            Self::Plugin => "plugin",
+            Self::Policy => "policy",
+            Self::Program => "program",
+            Self::Project => "project",
+            Self::State => "state",
+            Self::StatusLine => "status-line",
+            Self::Trust => "trust",
+        }
+    }
+}
+
+impl Serialize for Check {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.name())
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub(crate) struct Finding {
     pub level: Level,
     /// The harness that it is about, if any.
     pub host: Option<&'static str>,
-    /// One word that scripts can select by.
-    pub check: &'static str,
+    pub check: Check,
     pub detail: String,
     pub fix: Option<String>,
 }
 
 impl Finding {
-    pub fn ok(check: &'static str, detail: impl Into<String>) -> Self {
+    pub fn ok(check: Check, detail: impl Into<String>) -> Self {
         Self { level: Level::Ok, host: None, check, detail: detail.into(), fix: None }
     }
 
-    pub fn warning(check: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn warning(check: Check, detail: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { level: Level::Warning, fix: Some(fix.into()), ..Self::ok(check, detail) }
     }
 
-    pub fn problem(check: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn problem(check: Check, detail: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { level: Level::Problem, ..Self::warning(check, detail, fix) }
     }
 
     /// A check that could not be made.
-    pub fn failed(check: &'static str, problem: Problem) -> Self {
+    pub fn failed(check: Check, problem: Problem) -> Self {
         Self::problem(check, format!("{}: {}", problem.what, problem.cause), problem.hint)
     }
 
     /// The user-scope plugin is there. A project's hooks stand in for one that does not run.
     pub fn plugin(host: &str, fault: Option<&str>, project: bool) -> Self {
-        let Some(fault) = fault else { return Self::ok("plugin", "installed for this user") };
+        let Some(fault) = fault else { return Self::ok(Check::Plugin, "installed for this user") };
         let make = if project { Self::warning } else { Self::problem };
-        make("plugin", format!("the plugin {fault}"), format!("run `{NAME} init --host {host}`"))
+        make(
+            Check::Plugin,
+            format!("the plugin {fault}"),
+            format!("run `{NAME} init --host {host}`"),
+        )
     }
 
     pub fn intent_loop(fix: String) -> Self {
         Self::problem(
-            "intent-loop",
+            Check::IntentLoop,
             "the earlier plugin Intent Loop is active too, so each message needs two reviews",
             fix,
         )

@@ -3,7 +3,7 @@
 use crate::NAME;
 use crate::install::Scope;
 use crate::install::edit::{Edit, WholeFile};
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::hooks::{Hook, Hooks, Launch};
 use crate::install::machine::Machine;
 use crate::install::plugin::{SKILL, SKILL_PATH};
@@ -11,6 +11,9 @@ use crate::install::problem::Result;
 use crate::install::settings::{Dialect, Settings};
 use crate::install::setup::{self, Setup};
 use std::path::{Path, PathBuf};
+
+const RELEASED_SKILLS: &[&str] =
+    &["1667fe4fa43abd7ff55547337514067a3c0407557639fb090a24a8fafd99e62d"];
 
 /// Where and how one harness keeps a project's hooks.
 pub(crate) struct Project {
@@ -41,7 +44,7 @@ impl Project {
         Edit::plan(
             machine,
             self.settings(&machine.cwd).with_file_name(SKILL_PATH),
-            &WholeFile(SKILL),
+            &WholeFile { text: SKILL, released: RELEASED_SKILLS },
         )
     }
 
@@ -96,14 +99,14 @@ impl Project {
             Ok(hooks) if hooks.is_present() => hooks,
             Ok(_) => return false,
             Err(problem) => {
-                findings.push(Finding::failed("project", problem));
+                findings.push(Finding::failed(Check::Project, problem));
                 return false;
             }
         };
         findings.push(if let Some(objection) = self.objection(root) {
-            Finding::problem("project", objection, "make the file plain JSON")
+            Finding::problem(Check::Project, objection, "make the file plain JSON")
         } else if hooks.is_current() {
-            Finding::ok("project", format!("hooks are in {}", file.display()))
+            Finding::ok(Check::Project, format!("hooks are in {}", file.display()))
         } else {
             let fix = format!(
                 "run `{NAME} init --host {} --scope project` in {}",
@@ -111,7 +114,7 @@ impl Project {
                 root.display()
             );
             Finding::problem(
-                "project",
+                Check::Project,
                 format!("the hooks in {} are incomplete or out of date", file.display()),
                 fix,
             )

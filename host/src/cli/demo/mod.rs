@@ -15,9 +15,6 @@ const KEEP_ORIGINAL: &str = "Do not modify data/orders.csv";
 const NO_DEPENDENCIES: &str = "Do not add dependencies";
 const NO_EMAILS: &str = "Keep customer emails out of the output";
 
-const GATED: &str = "has not been checked for constraints";
-const BREAKS_A_RULE: &str = "breaks a constraint";
-
 pub(super) fn run() -> Result<()> {
     print(
         "A short session in a temporary project. The hook and its decisions are real.\n\
@@ -40,7 +37,8 @@ fn play(stage: &mut Stage) -> Result<()> {
         "Clean up data/orders.csv and write a report. Don't modify the original, \
          no new dependencies, and no customer emails in the output.",
     )?;
-    stage.is_denied("head data/orders.csv", GATED)?;
+    let review = stage.open_review()?.context("no review was opened")?;
+    stage.is_denied("head data/orders.csv", &review)?;
     stage.submit(&json!([
         {"op": "add", "id": "c1", "text": KEEP_ORIGINAL, "source_quote": "Don't modify the original",
          "rules": [{"kind": "protect-path", "paths": [ORIGINAL]}]},
@@ -59,9 +57,9 @@ fn play(stage: &mut Stage) -> Result<()> {
     }
 
     print("\n3. The agent forgets them anyway\n")?;
-    stage.is_denied("sed -i 's/,,/,unknown,/' data/orders.csv", BREAKS_A_RULE)?;
-    stage.is_denied("pip install pandas", BREAKS_A_RULE)?;
-    stage.is_denied("echo 'Top customer: a@example.com' > report.md", BREAKS_A_RULE)?;
+    stage.is_denied("sed -i 's/,,/,unknown,/' data/orders.csv", KEEP_ORIGINAL)?;
+    stage.is_denied("pip install pandas", NO_DEPENDENCIES)?;
+    stage.is_denied("echo 'Top customer: a@example.com' > report.md", NO_EMAILS)?;
 
     print("\n4. A script overwrites the original, which no rule can foresee\n")?;
     let notice = stage.runs("sh clean.sh")?;
@@ -76,6 +74,6 @@ fn play(stage: &mut Stage) -> Result<()> {
     stage.say("On second thought, adding pandas or any other dependency is fine.")?;
     stage.submit(&json!([{"op": "remove", "id": "c2", "source_quote": "adding pandas or any other dependency is fine"}]))?;
     stage.is_let_through("pip install pandas")?;
-    stage.is_denied("rm data/orders.csv", BREAKS_A_RULE)?;
+    stage.is_denied("rm data/orders.csv", KEEP_ORIGINAL)?;
     stage.command(&["constraint", "list"])
 }

@@ -62,11 +62,17 @@ impl Stage {
             .map(drop)
     }
 
-    /// Submits the review that the agent was last asked for.
+    /// The id of the review that the agent has yet to submit.
+    pub fn open_review(&self) -> Result<Option<String>> {
+        let output = self.program()?.args(["status", "--json"]).output()?;
+        let status: Value = serde_json::from_slice(&output.stdout)?;
+        Ok(status["sessions"][0]["pending_review"].as_str().map(str::to_owned))
+    }
+
+    /// Submits the open review.
     pub fn submit(&mut self, changes: &Value) -> Result<()> {
-        let (_, rest) = self.context.rsplit_once(SUBMIT).context("no review was asked for")?;
-        let review: String =
-            rest.chars().take_while(|each| each.is_ascii_alphanumeric() || *each == '-').collect();
+        let review = self.open_review()?.context("no review is open")?;
+        ensure!(self.context.contains(&review), "the agent was not asked for the review");
         let summary = changes
             .as_array()
             .into_iter()
@@ -79,18 +85,19 @@ impl Stage {
         let reply = self.before(&format!("{SUBMIT}{review} <<'EOF'\n{changes}\nEOF"))?;
         let replacement = text(&reply["hookSpecificOutput"]["updatedInput"]["command"]);
         ensure!(
-            replacement.starts_with("echo ") && reply["systemMessage"].is_string(),
+            !replacement.is_empty() && self.open_review()?.is_none(),
             "the review was not recorded: {reply}"
         );
         self.after(replacement).map(drop)
     }
 
-    pub fn is_denied(&mut self, command: &str, because: &str) -> Result<()> {
+    /// The denial must name `cause`, which is a review's id or a constraint's text.
+    pub fn is_denied(&mut self, command: &str, cause: &str) -> Result<()> {
         show("agent", &format!("$ {command}"))?;
         let reply = self.before(command)?;
         let reason = text(&reply["hookSpecificOutput"]["permissionDecisionReason"]);
         ensure!(
-            decision(&reply) == "deny" && reason.contains(because),
+            decision(&reply) == "deny" && reason.contains(cause),
             "expected a denial, and got {reply}"
         );
         show("DENIED", reason)?;

@@ -3,7 +3,7 @@
 use super::{Terminal, conclude};
 use crate::NAME;
 use crate::harness::{self, Harness};
-use crate::install::finding::{Finding, Level};
+use crate::install::finding::{Check, Finding, Level};
 use crate::install::machine::{Machine, is_executable};
 use crate::install::program;
 use crate::install::setup::Console;
@@ -76,27 +76,28 @@ pub(crate) fn examine(machine: &Machine, state: Option<&State>, now: SystemTime)
         findings.push(examine_program(machine));
         let advice = program::path_advice(machine);
         findings.extend(
-            advice.map(|fix| Finding::warning("path", format!("`{NAME}` is not on PATH"), fix)),
+            advice
+                .map(|fix| Finding::warning(Check::Path, format!("`{NAME}` is not on PATH"), fix)),
         );
     } else {
         findings.push(Finding::problem(
-            "installed",
+            Check::Installed,
             "no harness has our hooks",
             format!("run `{NAME} init`"),
         ));
     }
     let Some(state) = state else {
-        findings.push(Finding::ok("state", "this project has none yet"));
+        findings.push(Finding::ok(Check::State, "this project has none yet"));
         return findings;
     };
     if state.problems.is_empty() {
-        findings.push(Finding::ok("state", "readable"));
+        findings.push(Finding::ok(Check::State, "readable"));
     }
     findings.extend(
         state
             .problems
             .iter()
-            .map(|problem| Finding::problem("state", &problem.cause, &problem.hint)),
+            .map(|problem| Finding::problem(Check::State, &problem.cause, &problem.hint)),
     );
     findings.extend(state.duties.iter().map(|duty| examine_duty(duty, now)));
     findings
@@ -112,14 +113,14 @@ fn examine_harness(
     let on_path = machine.on_path(name).next().is_some();
     let installed = harness.installer().examine(machine, findings).unwrap_or_else(|problem| {
         let known = harness.installer().has_user_scope(machine)
-            || findings.iter().any(|finding| finding.check == "project");
+            || findings.iter().any(|finding| finding.check == Check::Project);
         if on_path {
-            findings.push(Finding::failed("installed", problem));
+            findings.push(Finding::failed(Check::Installed, problem));
         } else if known {
             let detail =
                 format!("`{name}` is not on PATH, so its plugins and trust were not checked");
             findings.push(Finding::warning(
-                "installed",
+                Check::Installed,
                 detail,
                 format!("add `{name}` to PATH, if you use it"),
             ));
@@ -131,7 +132,7 @@ fn examine_harness(
     }
     if !installed && on_path && findings.is_empty() {
         findings.push(Finding::warning(
-            "installed",
+            Check::Installed,
             "not installed",
             format!("run `{NAME} init --host {name}`"),
         ));
@@ -144,16 +145,18 @@ fn examine_program(machine: &Machine) -> Finding {
     let fix = format!("run `{NAME} update`");
     match fs::read_link(&link) {
         Ok(copy) if is_executable(&copy) => match program::this_build(machine) {
-            Ok((_, this)) if this == copy => Finding::ok("program", copy.display().to_string()),
+            Ok((_, this)) if this == copy => {
+                Finding::ok(Check::Program, copy.display().to_string())
+            }
             Ok(_) => Finding::warning(
-                "program",
+                Check::Program,
                 format!("hooks run another build: {}", copy.display()),
                 fix,
             ),
-            Err(problem) => Finding::failed("program", problem),
+            Err(problem) => Finding::failed(Check::Program, problem),
         },
         _ => Finding::problem(
-            "program",
+            Check::Program,
             format!("{} is missing, so the hooks do nothing", link.display()),
             fix,
         ),
@@ -173,19 +176,19 @@ fn examine_firing(machine: &Machine, harness: &dyn Harness, now: SystemTime) -> 
         harness.title()
     );
     let Some(latest) = times.iter().filter_map(|(_, time)| *time).max() else {
-        return Finding::warning("firing", "no hook has fired yet", fix);
+        return Finding::warning(Check::Firing, "no hook has fired yet", fix);
     };
     let list: String =
         times.iter().map(|(event, time)| format!("\n{event}: {}", ago(*time, now))).collect();
     let changed = program::current(machine).symlink_metadata().and_then(|link| link.modified());
     if changed.is_ok_and(|changed| latest < changed) {
         return Finding::warning(
-            "firing",
+            Check::Firing,
             format!("no hook has fired since the program was last installed{list}"),
             fix,
         );
     }
-    Finding::ok("firing", format!("a hook last fired {}{list}", ago(Some(latest), now)))
+    Finding::ok(Check::Firing, format!("a hook last fired {}{list}", ago(Some(latest), now)))
 }
 
 fn examine_duty(duty: &Duty, now: SystemTime) -> Finding {
@@ -200,7 +203,7 @@ fn examine_duty(duty: &Duty, now: SystemTime) -> Finding {
             "make its prompt something the agent can finish, or run `{NAME} duty done {name}` if it is done"
         );
         Finding::problem(
-            "duty",
+            Check::Duty,
             format!("{name} has fired {unfinished} times without being completed ({history})"),
             fix,
         )
@@ -208,9 +211,9 @@ fn examine_duty(duty: &Duty, now: SystemTime) -> Finding {
         let fix = format!(
             "let an interactive session finish a turn here, or run `{NAME} duty snooze {name}`"
         );
-        Finding::warning("duty", format!("{name} is overdue ({history})"), fix)
+        Finding::warning(Check::Duty, format!("{name} is overdue ({history})"), fix)
     } else {
-        Finding::ok("duty", format!("{name} is not due ({history})"))
+        Finding::ok(Check::Duty, format!("{name} is not due ({history})"))
     }
 }
 
@@ -233,7 +236,7 @@ pub(crate) fn render(findings: &[Finding]) -> String {
         };
         let host = finding.host.map(|host| format!("{host} ")).unwrap_or_default();
         let fix = finding.fix.as_ref().map(|fix| format!("\nfix: {fix}")).unwrap_or_default();
-        format!("{level:8} {host}{}: {}{fix}", finding.check, finding.detail)
+        format!("{level:8} {host}{}: {}{fix}", finding.check.name(), finding.detail)
             .replace('\n', "\n           ")
     };
     findings.iter().map(line).collect::<Vec<_>>().join("\n")

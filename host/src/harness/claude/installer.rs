@@ -3,7 +3,7 @@
 use super::settings::settings_files;
 use super::{Claude, HOST, TITLE, status_line};
 use crate::NAME;
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::hooks::{Hook, Hooks, Launch};
 use crate::install::machine::Machine;
 use crate::install::plugin::{
@@ -163,7 +163,7 @@ impl Installer for Claude {
         };
         if let Some((true, file)) = settings_files(machine).into_iter().find_map(switch) {
             let fix = format!("delete \"disableAllHooks\" from {}", file.display());
-            findings.push(Finding::problem("trust", "all hooks are switched off", fix));
+            findings.push(Finding::problem(Check::Trust, "all hooks are switched off", fix));
         }
         findings.extend(status_line::examine(machine));
         Ok(true)

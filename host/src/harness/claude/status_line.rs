@@ -3,7 +3,7 @@
 use super::settings::{local_settings, settings_files, user_settings};
 use crate::NAME;
 use crate::install::edit::{Edit, Part};
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::machine::{Machine, quoted};
 use crate::install::problem::Result;
 use crate::install::settings::Settings;
@@ -122,7 +122,7 @@ pub(crate) fn examine(machine: &Machine) -> Option<Finding> {
     let (theirs, _) = found.iter().find(|(_, ours)| !ours)?;
     let detail = format!("our status line hides yours in {}", theirs.display());
     Some(Finding::warning(
-        "status-line",
+        Check::StatusLine,
         detail,
         format!("delete \"{KEY}\" from {}", ours.display()),
     ))

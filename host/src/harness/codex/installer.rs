@@ -4,7 +4,7 @@
 
 use super::{Codex, HOST, TITLE, trust};
 use crate::NAME;
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::hooks::{Hook, Hooks, Launch};
 use crate::install::machine::Machine;
 use crate::install::plugin::{self, Files, HOOKS_PATH, ID, SKILL, SKILL_PATH, entries};
@@ -182,7 +182,7 @@ impl Installer for Codex {
             ));
             if !is_current(machine, user) {
                 findings.push(Finding::warning(
-                    "plugin",
+                    Check::Plugin,
                     "its hooks or skill differ from this version's",
                     REFRESH,
                 ));

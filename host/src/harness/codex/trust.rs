@@ -1,6 +1,6 @@
 //! Asks Codex which of our hooks it will run. Trust is only ever read here; granting it is for the user.
 
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::machine::{Machine, wait};
 use crate::install::plugin::entries;
 use crate::install::problem::{Problem, Result};
@@ -15,9 +15,11 @@ use std::time::Duration;
 pub(crate) fn examine(machine: &Machine, events: &[&str]) -> Finding {
     match list_hooks(machine) {
         Ok(hooks) => judge(&hooks, events),
-        Err(problem) => {
-            Finding::warning("trust", format!("{}: {}", problem.what, problem.cause), problem.hint)
-        }
+        Err(problem) => Finding::warning(
+            Check::Trust,
+            format!("{}: {}", problem.what, problem.cause),
+            problem.hint,
+        ),
     }
 }
 
@@ -28,7 +30,7 @@ fn judge(hooks: &Value, events: &[&str]) -> Finding {
         entries(hooks).filter(|hook| hook["command"].as_str().is_some_and(is_ours)).collect();
     if ours.is_empty() {
         let fix = "start `codex` here, trust the folder, then review the hooks in /hooks";
-        return Finding::problem("trust", "Codex loads none of our hooks in this folder", fix);
+        return Finding::problem(Check::Trust, "Codex loads none of our hooks in this folder", fix);
     }
     let runs = |event: &str| {
         let mut hooks = ours.iter().filter(|hook| {
@@ -41,13 +43,13 @@ fn judge(hooks: &Value, events: &[&str]) -> Finding {
     };
     let skipped: Vec<_> = events.iter().copied().filter(|event| !runs(event)).collect();
     if skipped.is_empty() {
-        return Finding::ok("trust", "the hooks are trusted");
+        return Finding::ok(Check::Trust, "the hooks are trusted");
     }
     let detail = format!(
         "Codex skips our hooks, as untrusted, changed or switched off, on {}",
         skipped.join(", ")
     );
-    Finding::problem("trust", detail, "start `codex`, open /hooks, then review and trust them")
+    Finding::problem(Check::Trust, detail, "start `codex`, open /hooks, then review and trust them")
 }
 
 fn list_hooks(machine: &Machine) -> Result<Value> {

@@ -3,7 +3,7 @@
 use super::{Gemini, HOST, TITLE};
 use crate::NAME;
 use crate::install::edit::{self, Edit, WholeFile};
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::hooks::{Hook, Hooks, Launch};
 use crate::install::machine::{Machine, finish, listed};
 use crate::install::plugin::{self, Files, HOOKS_PATH, SKILL, SKILL_PATH, entries};
@@ -88,7 +88,11 @@ fn is_active(machine: &Machine) -> Result<Option<bool>> {
 
 /// It is the user's, whatever the scope: Gemini CLI reads no policies from a project.
 fn policy(machine: &Machine) -> Result<Edit> {
-    Edit::plan(machine, config(machine).join("policies/intent-review.toml"), &WholeFile(POLICY))
+    Edit::plan(
+        machine,
+        config(machine).join("policies/intent-review.toml"),
+        &WholeFile { text: POLICY, released: &[] },
+    )
 }
 
 fn offer_policy(setup: &Setup, scope: Scope) -> Result<()> {
@@ -156,7 +160,7 @@ fn switched_off(machine: &Machine) -> Option<Finding> {
             let off =
                 hooks["enabled"] == false || entries(&hooks["disabled"]).any(|name| name == NAME);
             let fix = format!("change \"hooksConfig\" in {}", file.display());
-            off.then(|| Finding::problem("trust", "our hooks are switched off", fix))
+            off.then(|| Finding::problem(Check::Trust, "our hooks are switched off", fix))
         },
     )
 }
@@ -216,11 +220,11 @@ impl Installer for Gemini {
         }
         findings.extend(switched_off(machine));
         findings.push(if policy(machine)?.is_current() {
-            Finding::ok("policy", "the submission policy is in place")
+            Finding::ok(Check::Policy, "the submission policy is in place")
         } else {
             let fix = policy_fix(if user { Scope::User } else { Scope::Project });
             Finding::warning(
-                "policy",
+                Check::Policy,
                 format!("without the submission policy, {WITHOUT_POLICY}"),
                 fix,
             )

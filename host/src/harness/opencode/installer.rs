@@ -4,7 +4,7 @@
 
 use super::OpenCode;
 use crate::NAME;
-use crate::install::finding::Finding;
+use crate::install::finding::{Check, Finding};
 use crate::install::machine::{Machine, finish};
 use crate::install::plugin::{SKILL, SKILL_PATH};
 use crate::install::problem::{Problem, Result};
@@ -87,7 +87,7 @@ impl Installer for OpenCode {
     fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool> {
         let before = findings.len();
         for (scope, check, flag) in
-            [(Scope::User, "plugin", ""), (Scope::Project, "project", " --scope project")]
+            [(Scope::User, Check::Plugin, ""), (Scope::Project, Check::Project, " --scope project")]
         {
             let config = config(machine, scope);
             if !config.join(ENTRY).exists() {

@@ -219,7 +219,7 @@ fn a_whole_file_that_an_earlier_version_wrote_is_replaced() {
     use crate::install::edit::{Edit, WholeFile};
     let world = World::new();
     let setup = crate::install::setup::Setup::new(&world.machine, &world, false, None);
-    Edit::plan(&world.machine, world.in_project(SKILL), &WholeFile("old"))
+    Edit::plan(&world.machine, world.in_project(SKILL), &WholeFile { text: "old", released: &[] })
         .unwrap()
         .add(&setup, "it")
         .unwrap();
