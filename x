@@ -84,7 +84,7 @@ task_lint() {
     "$VENV/bin/ruff" check .
     "$VENV/bin/ruff" format --check .
     "$VENV/bin/mypy"
-    "$VENV/bin/shellcheck" -x x .ci/run scripts/*.sh
+    "$VENV/bin/shellcheck" -x x .ci/run scripts/*.sh host/tests/released/*.sh
     scripts/embed.sh lint
     scripts/mod.sh
 }

@@ -17,7 +17,7 @@ enum Class {
 
 /// One valid use of every command. `REVIEW` stands for the id of the open review.
 const EXAMPLES: &[(Class, &str)] = &[
-    (Agents, "submit REVIEW --unchanged"),
+    (Agents, "submit REVIEW"),
     (Agents, "task assign --kind do --title Deploy --why Needed"),
     (Agents, "task withdraw 1"),
     (Agents, "task list"),

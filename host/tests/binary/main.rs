@@ -16,6 +16,7 @@ mod gate;
 mod large;
 mod limits;
 mod projects;
+mod released;
 mod rig;
 mod rule_cases;
 mod safety_net;
