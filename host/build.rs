@@ -1,4 +1,4 @@
-//! Builds the component from `guest/`, for the binary to carry.
+//! Builds the component from `guest/`, so that the program can embed it.
 
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
@@ -51,8 +51,8 @@ fn require_target() -> Result<()> {
 }
 
 fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
-    // `out` is <profile>/build/<package>/out. The outer cargo holds the lock on <profile>, and
-    // one folder beside it serves builds and clippy alike.
+    // `out` is <profile>/build/<package>/out. The outer cargo has locked <profile>, so the
+    // component is built in a folder beside it. Builds and clippy share that folder.
     let folder =
         out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("component");
     let mut cargo = Command::new(env::var("CARGO")?);
@@ -66,7 +66,7 @@ fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
     cargo.args(["--target", TARGET, "--target-dir"]).arg(&folder);
     // The linker otherwise pads every index and address in the code to five bytes.
     cargo.args(["--crate-type", "cdylib", "--", "-C", "link-arg=--compress-relocations"]);
-    // This takes the place of any flags meant for the host. Wide moves make the code smaller.
+    // This replaces any flags that were meant for the host. SIMD moves make the code smaller.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
     ensure!(

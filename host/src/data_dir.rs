@@ -1,11 +1,11 @@
-//! The user's data directory: all that must be kept outside every project.
+//! The user's data directory, which has everything that must be kept outside the projects.
 
 use crate::{NAME, private};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// Where compiled code, the user's key, the session index and kept copies live.
+/// The folder for compiled code, the user's key, the session index and kept copies of files.
 ///
 /// Native code is loaded from here, so nobody but the user may be able to write to it.
 /// It is created when first needed.
@@ -13,7 +13,8 @@ use std::{env, fs};
 pub struct DataDir(PathBuf);
 
 impl DataDir {
-    /// `$INTENT_REVIEW_HOME`, else `$XDG_DATA_HOME/intent-review`, else `~/.local/share/intent-review`.
+    /// Uses `$INTENT_REVIEW_HOME` if it is set, then `$XDG_DATA_HOME/intent-review`, and otherwise
+    /// `~/.local/share/intent-review`.
     pub fn from_env() -> Result<Self> {
         let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         // A relative path would point into the project, and native code is loaded from this folder.
@@ -34,7 +35,7 @@ impl DataDir {
         Self(path.into())
     }
 
-    /// Where it is.
+    /// The folder's path.
     pub fn path(&self) -> &Path {
         &self.0
     }
@@ -43,7 +44,8 @@ impl DataDir {
         self.0.join(name)
     }
 
-    /// Empty if no key can be kept, which makes the component trust nothing.
+    /// The secret that signs what the user has trusted. It is empty if it cannot be stored, and the
+    /// component then trusts nothing.
     pub(crate) fn user_key(&self) -> String {
         let path = self.0.join("user-key");
         let read = || fs::read_to_string(&path).ok().map(|key| key.trim().to_owned());
@@ -56,13 +58,13 @@ fn create_key(path: &Path) -> Option<()> {
     getrandom::fill(&mut secret).ok()?;
     let draft = private::draft(path, private::digest(secret).as_bytes()).ok()?;
     draft.as_file().sync_all().ok()?;
-    // Of several hooks at once the first wins, and all of them read its key.
+    // If several hooks get here at once, the first one's key stays and all of them read that.
     let _ = draft.persist_noclobber(path);
     Some(())
 }
 
 /// The user's home folder.
 pub(crate) fn home() -> Option<PathBuf> {
-    // Not `env::home_dir`: it falls back on the user database, which a static binary cannot load.
+    // `env::home_dir` would fall back on the user database, which a static program cannot load.
     env::var_os("HOME").map(PathBuf::from).filter(|path| path.is_absolute())
 }

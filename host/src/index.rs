@@ -1,7 +1,8 @@
-//! Where each session has run, so that its state follows it. It holds none of the user's text.
+//! Records which projects each session has run in, so that its state can follow it to another
+//! project. The index has none of the user's text.
 //!
-//! The index is an aid: where it cannot be read or written, a session's project is found
-//! from its folder alone.
+//! The index is optional. If it cannot be read or written, a session's project is found from its
+//! working folder alone.
 
 use crate::path::{AbsolutePath, RealPath};
 use crate::{DataDir, private};
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Past this many files, the oldest quarter goes.
+/// When the index has this many files, the oldest quarter is deleted.
 const MOST_FILES: usize = 4000;
 const MOST_STAYS: usize = 8;
 
@@ -18,18 +19,19 @@ pub(crate) struct Index(PathBuf);
 #[derive(Default, Deserialize, Serialize)]
 struct Entry {
     session: String,
-    /// Latest first.
+    /// The latest stay comes first.
     stays: Vec<Stay>,
 }
 
-/// A session's time in one project.
+/// One project that a session has run in.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Stay {
     pub root: RealPath,
-    /// The folder that the session started in, as the harness spells it.
+    /// The folder that the session started in. Symlinks are not resolved, so that it can be
+    /// compared with later events without asking the disk.
     pub start: AbsolutePath,
     pub transcript: Option<AbsolutePath>,
-    /// The component is known to have saved state for it there.
+    /// Whether the component is known to have saved state for the session in this project.
     pub has_state: bool,
 }
 
@@ -42,7 +44,7 @@ impl Index {
         self.0.join(private::digest(session) + ".json")
     }
 
-    /// Latest first.
+    /// The latest stay comes first.
     pub fn stays(&self, session: &str) -> Vec<Stay> {
         read(&self.file(session)).stays
     }
@@ -51,7 +53,7 @@ impl Index {
         self.stays(session).into_iter().find(|stay| stay.root == *root)
     }
 
-    /// The sessions that have run in `root`, the last started first.
+    /// The sessions that have run in `root`, with the most recently started first.
     pub fn sessions_in(&self, root: &RealPath) -> impl Iterator<Item = String> {
         let files = private::newest_first(&self.0).into_iter().map(|(path, _)| read(&path));
         files
@@ -65,7 +67,7 @@ impl Index {
         if stays.is_empty() {
             self.prune();
         }
-        // A hook beside this one may have learnt that there is state.
+        // Another hook that runs at the same time may have learnt that there is state.
         let has_state =
             stay.has_state || stays.iter().any(|each| each.root == stay.root && each.has_state);
         stays.retain(|each| each.root != stay.root);
@@ -111,8 +113,8 @@ fn read(file: &Path) -> Entry {
     fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
 }
 
-/// The user's way out when the component cannot keep a pause itself.
-/// It is an empty file, which even a full disk usually takes.
+/// Pauses a session when the component cannot store the pause itself. The marker is an empty file,
+/// which can usually be created even on a full disk.
 pub(crate) struct PauseMarker(PathBuf);
 
 impl PauseMarker {
@@ -124,7 +126,7 @@ impl PauseMarker {
         private::touch(&self.0)
     }
 
-    /// Whether it was set, and is no more.
+    /// Removes the marker, and returns whether there was one and it is now gone.
     pub fn clear(&self) -> bool {
         fs::remove_file(&self.0).is_ok()
     }

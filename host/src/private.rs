@@ -12,7 +12,7 @@ pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
     sys::fs::private_folders().recursive(true).create(path)
 }
 
-/// A file holding `bytes` in the folder of `path`, ready to be renamed to it.
+/// Writes `bytes` to a temporary file beside `path`. The caller renames it to `path`.
 pub(crate) fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     create_folder(folder)?;
@@ -21,7 +21,7 @@ pub(crate) fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
-/// Replaces `path` durably, and in one step.
+/// Replaces `path` in one step, after the new contents have reached the disk.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = draft(path, bytes)?;
     draft.as_file().sync_all()?;
@@ -40,7 +40,8 @@ pub(crate) fn touch(path: &Path) -> io::Result<()> {
     sys::fs::set_times_to_now(path).or_else(|_| open(path).map(drop))
 }
 
-/// The entries of `folder`, the last modified first. Those that vanish meanwhile are left out.
+/// Lists `folder`, with the most recently modified entry first. An entry that vanishes meanwhile is
+/// left out.
 pub(crate) fn newest_first(folder: &Path) -> Vec<(PathBuf, Metadata)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut found: Vec<_> =
@@ -51,7 +52,7 @@ pub(crate) fn newest_first(folder: &Path) -> Vec<(PathBuf, Metadata)> {
     found
 }
 
-/// A file name for any bytes: their SHA-256, in hex.
+/// The SHA-256 of `bytes` in hex, which is safe to use as a file name.
 pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }

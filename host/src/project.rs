@@ -29,7 +29,7 @@ pub(crate) struct Checked {
 pub struct Project<'a> {
     runtime: &'a Runtime,
     root: RealPath,
-    /// The folder that holds `.intent-review/`: `root`, except in a replay.
+    /// The folder that contains `.intent-review/`. It differs from `root` only in a replay.
     store: PathBuf,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Project<'a> {
         Ok(self.decide_for(event, &InProcess)?.0)
     }
 
-    /// Also says whether the component saved anything.
+    /// Works like [`Self::decide`], and also returns whether the component saved anything.
     pub(crate) fn decide_for(
         &self,
         event: &Event,
@@ -127,7 +127,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    /// Should this session, whose turn ended at `since`, be woken?
+    /// Says whether the session, whose turn ended at `since`, should be woken.
     pub fn idle(&self, session: &str, since: Timestamp) -> Result<IdleState> {
         self.runtime.instantiate(&self.store, false)?.idle(session, since)
     }
@@ -184,7 +184,7 @@ impl OtherProjects for Runtime {
     }
 }
 
-/// A harness that has the library built in.
+/// The witness for a harness that embeds this library, and so is this very process.
 struct InProcess;
 
 impl Witness for InProcess {

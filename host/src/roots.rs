@@ -1,4 +1,4 @@
-//! Which folder is the project, and which git worktrees belong to it.
+//! Finds the project that a folder belongs to, and the git worktrees that belong to a project.
 
 use crate::data_dir::home;
 use crate::path::RealPath;
@@ -42,7 +42,8 @@ pub(crate) fn for_command(folder: &Path) -> RealPath {
     is_linked().then(in_main_worktree).flatten().unwrap_or(root)
 }
 
-/// The project `root`, or its counterpart in the innermost of its worktrees, that holds `real`.
+/// Finds the root that `real` lies under. That is `root` itself, or the same folder in one of the
+/// project's git worktrees. If worktrees are nested, the innermost one wins.
 pub(crate) fn holding(root: &RealPath, real: &RealPath) -> Option<PathBuf> {
     let mut own = None;
     for folder in real.ancestors() {
@@ -63,7 +64,8 @@ pub(crate) fn holding(root: &RealPath, real: &RealPath) -> Option<PathBuf> {
     None
 }
 
-/// `folder` and those above it, short of the home folder, whose `.git` is for dotfiles.
+/// `folder` and the folders above it, stopping below the home folder. A `.git` in the home folder
+/// tracks dotfiles, and does not make it a project.
 fn upwards(folder: &RealPath) -> impl Iterator<Item = RealPath> {
     let home = home().map(RealPath::new);
     folder.upwards().take_while(move |each| each == folder || Some(each) != home.as_ref())
@@ -73,7 +75,7 @@ fn has(folder: &Path, name: &str) -> bool {
     folder.join(name).symlink_metadata().is_ok()
 }
 
-/// Whether `.intent-review/` holds more than a checkout brings.
+/// Whether `.intent-review/` has any file besides the ones that git checks out.
 fn has_state(root: &Path) -> bool {
     let mut entries = fs::read_dir(root.join(STATE)).into_iter().flatten().flatten();
     entries.any(|entry| entry.file_name() != CONFIG && entry.file_name() != ".gitignore")

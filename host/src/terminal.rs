@@ -1,6 +1,6 @@
-//! Keeps other people's text from acting on a terminal.
+//! Escapes text from users, models and files, so that it cannot control the terminal.
 
-/// `text` on one line, with every control character spelt out.
+/// Puts `text` on one line, and writes each control character as an escape such as `\n`.
 pub(crate) fn line(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -13,12 +13,12 @@ pub(crate) fn line(text: &str) -> String {
     shown
 }
 
-/// As [`line`], but keeps line breaks, and puts `indent` after each.
+/// Works like [`line`], but keeps line breaks and puts `indent` after each.
 pub(crate) fn lines(text: &str, indent: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join(&format!("\n{indent}"))
 }
 
-/// A control character, or one that reorders the text around it.
+/// Whether this is a control character, or one that reorders the text around it.
 pub(crate) fn is_active(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

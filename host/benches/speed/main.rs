@@ -46,7 +46,8 @@ impl Samples {
 struct Timer(BTreeMap<String, Samples>);
 
 impl Timer {
-    /// From before the process is made until it has been reaped. Its input is ready in a pipe.
+    /// Times a process from before it is created until it has been reaped. Its input is already
+    /// waiting in a pipe.
     fn run(&mut self, name: &str, command: &mut Command, input: &str) -> Output {
         let (reader, mut writer) = io::pipe().unwrap();
         writer.write_all(input.as_bytes()).unwrap();

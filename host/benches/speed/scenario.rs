@@ -4,13 +4,13 @@ use crate::Timer;
 use crate::rig::{Agent, BREAKS, Reply, Rig, no_push, protect};
 use serde_json::{Value, json};
 
-/// Breaks no rule, so every rule must look at it.
+/// This command breaks no rule, so every rule has to examine it.
 pub const COMMAND: &str = "cd src && cargo test --workspace 2>&1 | tail -n 20 > ../test.log";
 /// The events of one turn.
 pub const STEPS: usize = 5;
 
 pub struct Size {
-    /// Every second one has a rule.
+    /// Every second constraint has a rule.
     pub constraints: usize,
     pub turns: usize,
     pub sessions: usize,

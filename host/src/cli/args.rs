@@ -28,19 +28,20 @@ pub(super) enum Command {
     /// Add, remove and list constraints
     #[command(subcommand)]
     Constraint(ConstraintCommand),
-    /// Judge a shell command or a tool call, changing nothing
+    /// Show whether a shell command or a tool call would be denied, without running it
     ///
-    /// Exits with 0 for pass or warn, 1 for ask or deny, and 2 for an error.
+    /// The exit code is 0 for pass or warn, 1 for ask or deny, and 2 for an error.
     Check(Check),
-    /// Let a denied call through once
+    /// Allow a denied call to run once
     Approve {
-        /// The id that `status` shows; not needed when only one call waits
+        /// The call's id, as `status` shows it. You can leave it out if only one call is waiting
         id: Option<String>,
         #[command(flatten)]
         session: Session,
     },
-    /// Bring back a protected file, keeping the changed version beside it
+    /// Restore a protected file, and keep the changed version beside it
     Restore {
+        /// The file to restore
         path: PathBuf,
         #[command(flatten)]
         session: Session,
@@ -50,21 +51,21 @@ pub(super) enum Command {
     /// List and respond to what the agent needs from you
     #[command(subcommand)]
     Task(TaskCommand),
-    /// Manage chores that the agent is to do regularly
+    /// Manage duties, which are chores that the agent does regularly
     #[command(subcommand)]
     Duty(DutyCommand),
-    /// Install and try sandboxed checks of your own
+    /// Install and try policies, which are sandboxed checks that you write yourself
     #[command(subcommand)]
     Policy(super::policy::PolicyCommand),
-    /// Show what rules would have denied in recorded hook events, changing nothing
+    /// Try rules on recorded hook events, and show what they would have denied
     Replay(super::replay::Replay),
-    /// Stop gating and enforcing in a session
+    /// Stop asking for reviews and enforcing constraints in a session
     Pause(Session),
-    /// Undo `pause`
+    /// Turn intent-review back on in a paused session
     Resume(Session),
-    /// Accept .intent-review/config.toml as it is now
+    /// Trust the current contents of .intent-review/config.toml
     Trust,
-    /// Remove what no session can need any more
+    /// Delete old session state and expired copies of files
     Gc,
     /// Print the number of open tasks, for a status line
     Statusline,
@@ -77,7 +78,7 @@ pub(super) enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-    /// Decide one event from stdin; harnesses run this
+    /// Decide one hook event from stdin. Harnesses run this command
     Hook {
         /// The harness that sends the event
         #[arg(long, value_parser = Host::parser_with_hooks())]
@@ -89,13 +90,13 @@ pub(super) enum Command {
         #[arg(long)]
         wake: bool,
     },
-    /// Submit a review; the agent runs this, and the hook records it
+    /// Submit a review. The agent runs this command, and the hook records it
     Submit(Recorded),
 }
 
 #[derive(Args, Default)]
 pub(super) struct Session {
-    /// A session's id, the start of one, or its tag; needed when several are live
+    /// The session's id, the start of its id, or the tag that `status` shows. It is needed when several sessions are running
     #[arg(long = "session", id = "session", value_name = "SESSION")]
     pub name: Option<String>,
 }
@@ -109,7 +110,7 @@ pub(super) struct View {
     pub json: bool,
 }
 
-/// Only the hook reads these.
+/// The arguments of one of the agent's commands. The hook reads them, and this parser ignores them.
 #[derive(Args)]
 pub(super) struct Recorded {
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, hide = true)]
@@ -122,44 +123,46 @@ pub(super) enum ConstraintCommand {
     Add {
         /// The constraint, in your words
         text: String,
-        /// A rule that enforces it, such as '{"kind":"protect-path","paths":["data/"]}'; may be repeated
+        /// A rule that enforces it, such as '{"kind":"protect-path","paths":["data/"]}'. You can repeat this option
         #[arg(long = "rule", value_name = "JSON")]
         rules: Vec<String>,
-        /// For every session in the project
+        /// Pin it, so that it applies to every session in the project
         #[arg(long)]
         pin: bool,
-        /// Its id, instead of the next free one
+        /// The id to give it. The default is the next free one
         #[arg(long)]
         id: Option<String>,
-        /// action, information, process, preference or output
+        /// What it limits: action, information, process, preference or output
         #[arg(long)]
         category: Option<String>,
-        /// must (the default) or prefer
+        /// How strict it is: must (the default) or prefer
         #[arg(long)]
         strength: Option<String>,
         #[command(flatten)]
         session: Session,
     },
-    /// Remove a constraint; a pinned one, from the whole project
+    /// Remove a constraint. A pinned constraint is removed from the whole project
     Remove {
+        /// The constraint's id, as `constraint list` shows it
         id: String,
         #[command(flatten)]
         session: Session,
     },
-    /// Move a constraint into config.toml, for every session in the project
+    /// Move a constraint into config.toml, so that it applies to every session in the project
     Pin {
+        /// The constraint's id, as `constraint list` shows it
         id: String,
         #[command(flatten)]
         session: Session,
     },
-    /// Copy in the constraints that /clear left behind, or another session's
+    /// Copy constraints into this session from before /clear, or from another session
     Keep {
         /// The session to copy from
         from: Option<String>,
         #[command(flatten)]
         session: Session,
     },
-    /// Take back the latest change to the session's constraints
+    /// Undo the latest change to the session's constraints
     Undo(Session),
     /// List the constraints in force
     List(View),
@@ -170,13 +173,13 @@ pub(super) struct Check {
     /// The shell command, as one argument
     #[arg(required_unless_present = "payload", conflicts_with = "payload")]
     pub command: Option<String>,
-    /// A harness's event before a tool call, from a file or from - (stdin)
+    /// A file with the event that a harness sends before a tool call. Use - for stdin
     #[arg(long, value_name = "FILE")]
     pub payload: Option<PathBuf>,
     /// The harness that the payload is from
     #[arg(long, default_value = "claude", value_parser = Host::parser_with_hooks())]
     pub host: Host,
-    /// Judge by this rule instead of the session's; may be repeated
+    /// Use this rule instead of the session's rules. You can repeat this option
     #[arg(long = "rule", value_name = "JSON")]
     pub rules: Vec<String>,
     #[command(flatten)]
@@ -185,7 +188,7 @@ pub(super) struct Check {
 
 #[derive(Subcommand)]
 pub(super) enum TaskCommand {
-    /// List the open tasks of every session, or of the one named
+    /// List the open tasks of every session, or of the session that you name
     List(View),
     /// Say that you have done a task
     Done(Responding),
@@ -200,7 +203,7 @@ pub(super) enum TaskCommand {
     Choose {
         #[command(flatten)]
         to: Responding,
-        /// The option's number, from 1
+        /// The option's number, counting from 1
         option: u32,
     },
     /// Say that you will not do a task, and why
@@ -210,9 +213,9 @@ pub(super) enum TaskCommand {
         #[arg(required = true)]
         reason: Vec<String>,
     },
-    /// Give the user a task; the agent runs this, and the hook records it
+    /// Give the user a task. The agent runs this command, and the hook records it
     Assign(Recorded),
-    /// Take a task back; the agent runs this, and the hook records it
+    /// Withdraw a task. The agent runs this command, and the hook records it
     Withdraw(Recorded),
 }
 
@@ -221,7 +224,7 @@ pub(super) struct Responding {
     /// The task's number
     #[arg(value_parser = |text: &str| text.trim_start_matches('#').parse::<u32>())]
     pub task: u32,
-    /// Save it for your next prompt instead of sending it now
+    /// Send the response with your next message instead of now
     #[arg(long)]
     pub later: bool,
 }
@@ -231,7 +234,7 @@ pub(super) enum DutyCommand {
     /// Add a duty
     Add {
         name: String,
-        /// How often, such as 7d, 12h or 90m
+        /// How often it is due, such as 7d, 12h or 90m
         #[arg(long, value_name = "DURATION")]
         every: String,
         /// What the agent is told to do
@@ -240,23 +243,23 @@ pub(super) enum DutyCommand {
         /// When it was last done, in epoch seconds or ISO 8601
         #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
         last_run: Option<String>,
-        /// How long until a duty that was left unfinished fires again
+        /// How long to wait before asking again if the agent leaves it unfinished
         #[arg(long, value_name = "DURATION")]
         retry: Option<String>,
-        /// Fire in headless runs too
+        /// Ask for it in headless runs too
         #[arg(long)]
         headless: bool,
     },
-    /// List the duties, with when each last fired and was completed
+    /// List the duties, and when each was last asked for and last completed
     List {
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
-    /// Keep a duty quiet for a while
+    /// Stop asking for a duty for a while
     Snooze {
         name: String,
-        /// How long, such as 2d; by default, a day
+        /// How long, such as 2d. The default is one day
         duration: Option<String>,
     },
     /// Remove a duty
@@ -267,7 +270,7 @@ pub(super) enum DutyCommand {
 
 #[derive(Subcommand)]
 pub(super) enum ComponentCommand {
-    /// Compile the component into the data directory, so that no hook has to
+    /// Compile the component now, so that the first hook does not have to
     Compile,
     /// Write intent-review.wasm and wit/ into a folder
     Export {

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 pub(super) struct Context {
     runtime: Runtime,
     pub root: RealPath,
-    /// With none, the component chooses.
+    /// If this is `None`, the component chooses the session.
     pub session: Option<String>,
 }
 
@@ -27,7 +27,8 @@ impl Context {
         Ok(Self { runtime: Runtime::load(DataDir::from_env()?)?, root, session: None })
     }
 
-    /// As `project`, with the named session; else the one in whose shell this runs, if it is this project's.
+    /// The project around the current folder, with the named session. Without a name, it uses the
+    /// session whose agent runs this command, if that session belongs to the project.
     pub fn session(name: Option<String>) -> Result<Self> {
         let context = Self::project()?;
         let session = name.or_else(|| surrounding_session(&context.index(), &context.root));

@@ -38,7 +38,7 @@ pub(crate) fn definition() -> clap::Command {
 
 pub(crate) fn main() -> ExitCode {
     let command = Cli::parse().command;
-    // For `check`, 1 is a verdict.
+    // `check` uses exit code 1 for a denial, so its errors get 2.
     let failure = ExitCode::from(if matches!(command, Command::Check(_)) { 2 } else { 1 });
     run(command).unwrap_or_else(|error| {
         output::print_error(&error);
@@ -200,7 +200,8 @@ fn duty(command: DutyCommand) -> Result<()> {
     Context::project()?.tell(&command)
 }
 
-/// With the folder resolved but not the name, which may have been replaced by a symlink.
+/// Makes `path` absolute and resolves symlinks in its folder. The last part is left alone, because
+/// the protected file may have been replaced by a symlink.
 fn absolute(path: &Path) -> String {
     let path = path.parent().zip(path.file_name()).map_or_else(
         || RealPath::new(path).to_path_buf(),
@@ -209,7 +210,7 @@ fn absolute(path: &Path) -> String {
     to_text(&path)
 }
 
-/// The hook replaces the agent's commands, so one that really runs has been missed.
+/// The hook records the agent's commands and replaces them. If one really runs, no hook saw it.
 fn uncaught(command: &str) -> Result<()> {
     bail!(Failure::new(
         format!(

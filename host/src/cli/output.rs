@@ -7,7 +7,8 @@ use serde_json::Value;
 use std::fmt;
 use std::io::{self, Write};
 
-/// An error that says what to do next. As `context` of another error, that one is its cause.
+/// An error that says what to do next. When it is the `context` of another error, the other error
+/// is shown as its cause.
 #[derive(Debug)]
 pub(crate) struct Failure {
     what: String,
@@ -57,7 +58,8 @@ pub(crate) fn print(text: &str) -> Result<()> {
 pub(crate) fn print_json(value: &Value) -> Result<()> {
     let mut text = String::new();
     for character in format!("{value:#}\n").chars() {
-        // JSON allows these raw, and they can only be inside a string.
+        // JSON allows these characters unescaped, but a terminal acts on them. They occur only
+        // inside strings, so an escape is valid here.
         match character {
             '\u{7f}'.. if is_active(character) => {
                 text += &format!("\\u{:04x}", u32::from(character))
@@ -70,7 +72,7 @@ pub(crate) fn print_json(value: &Value) -> Result<()> {
 
 pub(crate) fn write(bytes: &[u8]) -> Result<()> {
     match io::stdout().write_all(bytes) {
-        // The reader, `head` say, has all that it wants.
+        // A reader such as `head` has closed the pipe because it has read enough.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write the output"),
     }

@@ -33,7 +33,7 @@ pub(super) fn pause(name: Option<String>) -> Result<()> {
         .context(Failure::new("cannot store the pause", LAST_WAY_OUT))?;
     print(&format!(
         "Paused session {session}: nothing is recorded or enforced. `intent-review resume` turns it back on.\n\
-         The pause is kept in your data directory, because the project could not take it: {error:#}"
+         The pause is kept in your data directory, because it could not be stored in the project: {error:#}"
     ))
 }
 
@@ -58,7 +58,8 @@ pub(super) fn resume(name: Option<String>) -> Result<()> {
                     "make the data directory writable, then try again"
                 ));
             }
-            // The component may hold a pause of its own. If it is still broken, the next hook says so.
+            // The component may have stored a pause too. If it is still broken, the next hook says
+            // so.
             let _ = Context::session(Some(session.clone()))
                 .and_then(|context| context.run(&Command::Resume));
             print(&format!("Resumed session {session}."))
@@ -85,7 +86,7 @@ impl Known {
         Ok(Self { index, root, name })
     }
 
-    /// Those that the name fits, the last started first.
+    /// The sessions whose id starts with the name, with the most recently started first.
     fn sessions(&self) -> impl Iterator<Item = String> {
         self.index.sessions_in(&self.root).filter(|session| session.starts_with(&self.name))
     }

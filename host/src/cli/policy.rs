@@ -15,9 +15,9 @@ const SEE_LIST: &str = "`intent-review policy list` shows the installed policies
 
 #[derive(Subcommand)]
 pub(super) enum PolicyCommand {
-    /// Check a policy component, compile it and pin its hash; a rule then switches it on
+    /// Install a policy component. It has no effect until a rule names it
     Add {
-        /// What rules will call it; an earlier policy of this name is replaced
+        /// The name that rules will use for it. An earlier policy of this name is replaced
         name: String,
         /// The .wasm file
         file: PathBuf,
@@ -28,15 +28,15 @@ pub(super) enum PolicyCommand {
         #[arg(long)]
         json: bool,
     },
-    /// Uninstall a policy; a rule that still names it denies the calls it was to judge
+    /// Uninstall a policy. A rule that still names it will deny the calls that the policy would have checked
     Remove { name: String },
-    /// Show an installed policy's verdict on shell commands, running none of them
+    /// Show an installed policy's verdict on shell commands, without running them
     Test {
         name: String,
-        /// Each as one argument
+        /// The shell commands, each as one argument
         #[arg(required = true, value_name = "COMMAND")]
         commands: Vec<String>,
-        /// The rule's config
+        /// The `config` to give the policy, as a rule would
         #[arg(long, value_name = "JSON", value_parser = |text: &str| text.parse::<Value>())]
         config: Option<Value>,
         /// Fail unless every verdict is this one
@@ -54,7 +54,7 @@ pub(super) fn run(command: PolicyCommand) -> Result<()> {
             let removed = Policy::named(&data, &name).and_then(|policy| policy.remove());
             removed.context(Failure::new(format!("cannot remove policy {name}"), SEE_LIST))?;
             print(&format!(
-                "Removed policy {name}. A rule that still names it denies the calls it was to judge."
+                "Removed policy {name}. A rule that still names it will deny the calls that the policy would have checked."
             ))
         }
         PolicyCommand::Test { name, commands, config, expect } => {
@@ -63,7 +63,8 @@ pub(super) fn run(command: PolicyCommand) -> Result<()> {
     }
 }
 
-/// Compiles each policy for this version's engine. A broken one must not hold up an update.
+/// Compiles each policy for this version's engine. A broken policy is reported, and does not stop
+/// an update.
 pub(super) fn compile_all(data: &DataDir) -> Result<()> {
     for policy in Policy::all(data) {
         if let Err(error) = policy.compile() {
@@ -75,7 +76,7 @@ pub(super) fn compile_all(data: &DataDir) -> Result<()> {
 
 fn add(data: &DataDir, name: &str, file: &Path) -> Result<()> {
     let policy = Policy::named(data, name)
-        .context(Failure::new(format!("cannot use the name {name:?}"), "choose another"))?;
+        .context(Failure::new(format!("cannot use the name {name:?}"), "choose another name"))?;
     let done = if policy.is_installed() { "Replaced" } else { "Added" };
     let hint = "nothing was changed; docs/policies.md shows how to build a policy";
     let sha256 = policy

@@ -21,12 +21,12 @@ const SHOWN_CHARACTERS: usize = 200;
 
 #[derive(Args)]
 pub(super) struct Replay {
-    /// Hook events as the harness sent them, one to a line; - for stdin
+    /// A file of hook events as the harness sent them, one on each line. Use - for stdin
     file: PathBuf,
     /// The harness that sent them
     #[arg(long, default_value = "claude", value_parser = Host::parser_with_hooks())]
     host: Host,
-    /// A rule to try, such as '{"kind":"policy","name":"append-only"}'; may be repeated
+    /// A rule to try, such as '{"kind":"policy","name":"append-only"}'. You can repeat this option
     #[arg(long = "rule", value_name = "JSON", required = true)]
     rules: Vec<String>,
     /// Print JSON
@@ -43,7 +43,7 @@ struct Objection {
 pub(super) fn run(replay: Replay) -> Result<()> {
     let unreadable = |place: String| {
         let hint = format!(
-            "give the JSON that {} sends to hooks, one event to a line, or another --host",
+            "give the JSON that {} sends to hooks, one event on each line, or another --host",
             replay.host.name()
         );
         Failure::new(format!("cannot replay {}{place}", replay.file.display()), hint)
@@ -106,7 +106,8 @@ fn read_line(input: &mut impl BufRead) -> Result<Option<Vec<u8>>> {
     Ok((length > 0).then_some(line))
 }
 
-/// The user's policies, but nothing else of their data directory: a replay keeps copies of files too.
+/// A runtime that has the user's policies but a scratch data directory, because a replay makes
+/// copies of protected files.
 fn scratch_runtime(scratch: &Path) -> Result<Runtime> {
     let mut runtime = Runtime::load(DataDir::from_env()?)?;
     sys::fs::symlink(runtime.data.folder("policies"), scratch.join("policies"))?;
@@ -143,8 +144,9 @@ fn begin<'a>(
     Ok(project)
 }
 
-/// Judges a call, and reports it so that `require-before` knows what has run. Messages are left
-/// out: they would shut the gate, and the recorded reviews have other ids.
+/// Judges a call, and passes the event on so that `require-before` knows what has run. Messages are
+/// skipped. They would open reviews, and the recorded submissions have other review ids, so tools
+/// would stay paused.
 fn play(project: &Project, event: Event) -> Result<Option<(Call, Ruling)>> {
     let judged = match &event.kind {
         EventKind::BeforeCall(call) => {
@@ -161,7 +163,7 @@ fn play(project: &Project, event: Event) -> Result<Option<(Call, Ruling)>> {
     Ok(judged)
 }
 
-/// The command or the path, else nothing.
+/// The call's command or path. It is empty for other calls.
 fn subject(call: &Call) -> &str {
     match &call.action {
         Action::Shell(shell) => &shell.command,

@@ -51,7 +51,7 @@ pub(super) fn run() -> Result<()> {
     }
 }
 
-/// Other status lines, tmux's for one, give none.
+/// Reads Claude Code's input. Other status lines, such as tmux's, send none.
 fn piped_input() -> Option<Input> {
     let mut stdin = Some(io::stdin()).filter(|stdin| !stdin.is_terminal())?;
     let mut input = Vec::new();

@@ -30,7 +30,8 @@ impl Page {
         }
     }
 
-    /// Shown in every list, since an untrusted config.toml would otherwise look like an empty one.
+    /// Problems are shown in every list, because an untrusted config.toml would otherwise look like
+    /// an empty one.
     fn problems(&mut self, status: &ProjectStatus) {
         self.section("Problems", &status.problems, |page, depth, problem| {
             page.row(depth, &problem.cause);

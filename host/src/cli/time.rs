@@ -6,12 +6,13 @@ use anyhow::{Context, Result, ensure};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-/// Two clocks may differ by this many milliseconds.
+/// A time may be this many milliseconds in the future, because clocks differ.
 const SKEW: u64 = 60_000;
 
 /// A time in the past, in epoch seconds or ISO 8601. Without an offset it is local time.
 ///
-/// Anything doubtful is an error, since a time that is wrongly late would keep a duty from ever falling due.
+/// Ambiguous input is an error, because a time that is wrongly late could keep a duty from ever
+/// falling due.
 pub(super) fn parse_past(text: &str, now: Timestamp) -> Result<Timestamp> {
     let text = text.trim();
     let time = if let Ok(seconds) = text.parse::<u64>() {
@@ -50,7 +51,7 @@ pub(super) fn local(time: Timestamp) -> String {
     instant(time).to_zoned(TimeZone::system()).strftime("%F %T").to_string()
 }
 
-/// Such as `5m ago` or `in 2d`.
+/// The distance from now, such as `5m ago` or `in 2d`.
 pub(crate) fn relative(time: Timestamp) -> String {
     let now = now();
     let span = match now.abs_diff(time) / 60_000 {

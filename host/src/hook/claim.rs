@@ -1,10 +1,10 @@
 //! Lets exactly one hook handle an event when both scopes are installed.
 //!
-//! Settings cannot say whether the other scope's hooks will run: Codex skips a plugin whose contents
-//! it has not approved, a harness can be started without the user's settings, and a session keeps the
-//! hooks it began with. But two hooks on one event are sent the same bytes. So the first leaves a
-//! claim on them and does the work, and one of the other scope that finds the claim stands down.
-//! A hook that runs alone never finds one.
+//! The settings cannot tell us whether the other scope's hooks will run. Codex skips a plugin that
+//! the user has not approved, a harness can be started without the user's settings, and a session
+//! keeps the hooks that it began with. However, both hooks are sent the same bytes for one event.
+//! So the first hook records a claim on those bytes and does the work. A hook of the other scope
+//! that finds the claim exits without a reply. A hook that runs alone never finds a claim.
 
 use crate::install::Scope;
 use crate::{DataDir, private, sys};
@@ -15,11 +15,13 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-/// Longer than the gap between two hooks of one event, even where they run one after the other.
+/// How long a claim counts. It must be longer than the gap between the two hooks of one event, even
+/// if they run one after the other.
 const LIFETIME_SECONDS: u64 = 30;
-/// The file's size in claims. The oldest gives way.
+/// The file has room for this many claims. A new claim overwrites the oldest.
 const SLOTS: usize = 256;
-/// Event digest, scope, time. Zeros are a free slot. Other versions read this file too.
+/// The size of a claim: the event's digest, the scope and the time. A slot of zeros is free. Other
+/// versions read this file too, so the layout must not change.
 const CLAIM: usize = 15 + 1 + 8;
 
 /// Whether the other scope's hook has taken this event, so that this one must exit silently.
@@ -50,7 +52,7 @@ fn settle(data: &Path, scope: Scope, event: &[u8], now: u64) -> io::Result<bool>
     if let Some((_, offset)) =
         claims().find(|(claim, _)| claim.starts_with(&wanted) && age(claim) < LIFETIME_SECONDS)
     {
-        // Used up, because a later event may have the same bytes.
+        // The claim is erased, because a later event may have the same bytes.
         sys::fs::write_all_at(&file, &[0; CLAIM], offset)?;
         return Ok(true);
     }
@@ -69,7 +71,7 @@ fn open_locked(data: &Path) -> io::Result<File> {
             .open(data.join("claims"))
     };
     let file = open().or_else(|_| private::create_folder(data).and_then(|()| open()))?;
-    // Bounded, so that a hook that was suspended while it held the lock cannot hang the others.
+    // The wait is limited, so that a hook that was suspended with the lock cannot hang the others.
     for _ in 0..1000 {
         match file.try_lock() {
             Ok(()) => return Ok(file),
@@ -87,7 +89,8 @@ mod tests {
 
     const NOW: u64 = 1_800_000_000;
 
-    /// Plays (scope, event, seconds from now), and returns which hooks stood down.
+    /// Runs one hook for each (scope, event, seconds from now), and returns which of them left the
+    /// event to the other scope.
     fn play(hooks: &[(Scope, u8, u64)]) -> Vec<bool> {
         let data = tempfile::tempdir().unwrap();
         hooks

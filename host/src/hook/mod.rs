@@ -1,4 +1,4 @@
-//! `intent-review hook`: one event on stdin, at most one JSON object on stdout.
+//! `intent-review hook` reads one event from stdin, and writes at most one JSON object to stdout.
 //!
 //! Harnesses read meaning into exit codes, and most let a call through when its hook fails.
 //! So whatever goes wrong here becomes a reply, and the exit code is 0.
@@ -25,10 +25,10 @@ use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use trouble::{Switch, guarded};
 
-/// The longest event that is read.
+/// An event may be this many bytes long.
 pub(crate) const INPUT_LIMIT: u64 = 64 << 20;
 
-/// A person wants help, where a harness would want a reply.
+/// Whether a person typed the command. A person should get help, while a harness needs a reply.
 pub(crate) fn is_run_by_hand(arguments: &[OsString]) -> bool {
     arguments.iter().any(|word| word == "--help" || word == "-h") || io::stdin().is_terminal()
 }
@@ -55,19 +55,20 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
     if let Some(reply) =
         reply.unwrap_or_else(|error| harness::unreadable(host, &payload, &format!("{error:#}")))
     {
-        // If this fails, nobody is listening.
+        // If the write fails, the harness has gone and there is nobody to tell.
         let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
     }
     ExitCode::SUCCESS
 }
 
-/// On failure, `payload` holds the beginning of the event.
+/// Reads the event into `payload`. After a failure, `payload` has the beginning of the event.
 pub(crate) fn read_event(input: &mut impl Read, payload: &mut Vec<u8>) -> Result<()> {
     payload.reserve(8 << 10);
     input.take(INPUT_LIMIT + 1).read_to_end(payload).context("cannot read the event")?;
     let fits = payload.len() as u64 <= INPUT_LIMIT;
     if !fits {
-        // A harness whose write is cut off may take the hook for broken, and ignore its reply.
+        // The rest is read too. A harness whose write is cut off may decide that the hook is
+        // broken, and ignore its reply.
         let _ = io::copy(&mut input.take(4 * INPUT_LIMIT), &mut io::sink());
     }
     ensure!(fits, "the event is larger than the limit of {} MiB", INPUT_LIMIT >> 20);
@@ -98,7 +99,8 @@ impl Hook<'_> {
         let (mut stay, is_news) = place::find(&index, self.incoming);
         let had_state = stay.has_state;
         let verdict = self.verdict(&index, &mut stay);
-        // Only now, since the component may have asked where the session ran last.
+        // The index is updated last, because the component may ask where the session ran before
+        // this event.
         if is_news || stay.has_state != had_state {
             index.record(&self.incoming.event.session, &stay);
         }
@@ -129,12 +131,13 @@ impl Hook<'_> {
         let runtime = ManuallyDrop::new(Runtime::load(self.data.clone())?);
         let project = Project::new(&runtime, stay.root.clone());
         let (verdict, saved) = project.decide_for(event, self)?;
-        // What was saved may have been the project's and not this session's.
+        // The component may have saved only the project's record, so check that the session has
+        // state.
         stay.has_state = stay.has_state || saved && project.export(&event.session).is_some();
         Ok(verdict)
     }
 
-    /// Lets `doctor` tell which events really fire.
+    /// Touches a file named after the event, so that `doctor` can tell which events really fire.
     fn mark_seen(&self) {
         let name = &self.incoming.name;
         if name.len() <= 40 && name.bytes().all(|byte| byte.is_ascii_alphabetic()) {

@@ -1,4 +1,4 @@
-//! Which project an event belongs to.
+//! Finds the project that an event belongs to.
 
 use crate::index::{Index, Stay};
 use crate::path::{AbsolutePath, RealPath};
@@ -7,7 +7,7 @@ use crate::roots;
 use crate::wit::hooks::{EventKind, StartKind};
 use std::cmp::Reverse;
 
-/// The event's project, and whether the index has yet to be told.
+/// Returns the event's project, and whether the index needs updating.
 pub(super) fn find(index: &Index, incoming: &Incoming) -> (Stay, bool) {
     let event = &incoming.event;
     let is_main = event.agent.is_none();
@@ -27,7 +27,7 @@ pub(super) fn find(index: &Index, incoming: &Incoming) -> (Stay, bool) {
     (stay, is_news)
 }
 
-/// Where a session under way is, whichever folder it has moved to.
+/// Finds the project of a running session, whichever folder the agent has moved to.
 pub(crate) fn follow(
     known: &[Stay],
     project_dir: Option<&AbsolutePath>,

@@ -1,4 +1,4 @@
-//! What the host says when the component cannot decide, and the user's way out.
+//! The replies for when the component cannot decide, and the pause that lets the user carry on.
 
 use crate::index::PauseMarker;
 use crate::terminal::line;
@@ -23,12 +23,14 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// A panic is reported in the reply. Some harnesses would take text on stderr for one.
+/// Stops panics from printing. They are reported in the reply, and some harnesses would mistake
+/// text on stderr for a reply.
 pub(super) fn quiet_panics() {
     panic::set_hook(Box::new(|_| {}));
 }
 
-/// Work stops, since constraints may be broken unseen. Nothing else is held up.
+/// The verdict after a failure. Tool calls are denied, because they could break a constraint
+/// unnoticed. Every other event goes on.
 pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
     let cause = cause(error);
     let told =
@@ -37,7 +39,7 @@ pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
         EventKind::BeforeCall(call) if call.action != Action::Converse => {
             only(Decision::Deny(format!(
                 "[intent-review] This call was not run, because it could not be checked against the user's \
-             constraints: {cause}.\nDo not work around this. Tell the user the cause, and their way out: \
+             constraints: {cause}.\nDo not work around this. Tell the user the cause, and what they can do: \
              {WAY_OUT} {LAST_WAY_OUT}"
             )))
         }
@@ -51,7 +53,8 @@ pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
     }
 }
 
-/// A chat message that is one of the two commands which must work when nothing else does.
+/// `intent-review pause` or `intent-review resume`, sent as a chat message. These two must work
+/// even when the component does not.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Switch {
     Pause,

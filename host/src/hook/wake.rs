@@ -13,10 +13,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 const INTERVAL: Duration = Duration::from_millis(500);
-/// With this code, Claude Code starts a turn with the hook's stderr.
+/// When the hook exits with this code, Claude Code starts a turn with the hook's stderr as the
+/// prompt.
 const WAKE: u8 = 2;
 
-/// Trouble ends the wait in silence: the plain Stop hook beside this one reports it.
+/// An error ends the wait silently, because the ordinary Stop hook of the same turn reports it.
 pub(super) fn watch(incoming: &Incoming) -> ExitCode {
     match guarded(|| wait(incoming)) {
         Ok(Some(text)) if io::stderr().write_all(text.as_bytes()).is_ok() => ExitCode::from(WAKE),

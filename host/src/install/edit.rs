@@ -1,7 +1,8 @@
 //! Changes to the user's files that can be taken back exactly.
 //!
-//! A receipt in the data directory says what a file held before. If the file is still as we left it,
-//! it gets those bytes back. If not, or with no receipt (a teammate's clone), our part is cut out.
+//! For each file that we change, a receipt in the data directory records its earlier text. If the
+//! file is still as we left it, removal writes that text back. If it has changed since, or there is
+//! no receipt (as in a teammate's clone), only our part is cut out.
 
 use crate::install::machine::Machine;
 use crate::install::problem::{Problem, Result};
@@ -60,7 +61,8 @@ pub(crate) struct Edit {
     new_folders: usize,
     now: Option<String>,
     without: Option<String>,
-    /// Kept as a result, so that a file that cannot take our part can still lose it.
+    /// The text with our part added. An error is kept for later, because our part may still be
+    /// removable from a file that we cannot add it to.
     with: Result<String>,
 }
 
@@ -85,7 +87,8 @@ impl Edit {
                 (rest == *text || was_there || !nothing_left).then_some(rest)
             }
         };
-        // An edit in place keeps the user's order; a whole file of an earlier version is replaced.
+        // A shared file is edited in place, which keeps the user's order. A file that an earlier
+        // version created is written afresh.
         let with = part.add(
             &path,
             if without.is_none() && untouched.is_some() { None } else { now.as_deref() },
@@ -127,7 +130,7 @@ impl Edit {
                 after_sha256: digest(&with),
                 new_folders: self.new_folders,
             };
-            // Private, because settings can hold keys.
+            // The receipt is private, because the user's settings may contain API keys.
             let json =
                 serde_json::to_vec(&receipt).map_err(Problem::file("write", &self.receipt))?;
             setup::write(&self.receipt, &json, Mode::PRIVATE)?;
@@ -146,7 +149,8 @@ impl Edit {
                 Some(text) => setup::write(&self.path, text.as_bytes(), Mode::ORDINARY)?,
                 None => fs::remove_file(&self.path).map_err(Problem::file("remove", &self.path))?,
             }
-            // A folder that holds anything else stays, and a receipt that stays does no harm.
+            // Failures are ignored. A folder that has other files should stay, and a leftover
+            // receipt does no harm.
             for folder in self.path.ancestors().skip(1).take(self.new_folders) {
                 fs::remove_dir(folder).ok();
             }
@@ -171,7 +175,7 @@ fn read_receipt(path: &Path) -> Option<Receipt> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
-/// Writing by rename would get past a file's read-only bit, which someone set on purpose.
+/// We write by renaming, which would ignore a read-only bit that someone set on purpose.
 fn require_writable(path: &Path) -> Result<()> {
     match path.metadata() {
         Ok(found) if found.permissions().readonly() => {

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     Ok,
-    /// Worth a look, but may be as the user wants it.
+    /// This deserves a look, but the user may want it that way.
     Warning,
     /// Something does not work. `doctor` exits with 1.
     Problem,
@@ -85,7 +85,8 @@ impl Finding {
         Self::problem(check, format!("{}: {}", problem.what, problem.cause), problem.hint)
     }
 
-    /// The user-scope plugin is there. A project's hooks stand in for one that does not run.
+    /// The finding for an installed user-scope plugin. A fault in it is only a warning if the
+    /// project has hooks of its own.
     pub fn plugin(host: &str, fault: Option<&str>, project: bool) -> Self {
         let Some(fault) = fault else { return Self::ok(Check::Plugin, "installed for this user") };
         let make = if project { Self::warning } else { Self::problem };

@@ -10,8 +10,9 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode};
 use jsonc_parser::json;
 use std::path::Path;
 
-/// The data directory's link, found as `data_dir` finds it. It uses `:=` because Gemini CLI expands
-/// `${A:-b}` in its settings by itself, and gets nested ones wrong.
+/// The shell's spelling of the link to the installed program. It must find the data directory as
+/// `DataDir::from_env` does. It uses `:=` because Gemini CLI expands `${A:-b}` in its settings by
+/// itself, and gets nested ones wrong.
 const CURRENT: &str = r#""${INTENT_REVIEW_HOME:=${XDG_DATA_HOME:=$HOME/.local/share}/intent-review}/bin/intent-review""#;
 
 /// One row of a harness's hook table.
@@ -37,15 +38,16 @@ impl Hook {
 /// How a hook starts the program.
 #[derive(Clone, Copy)]
 pub(crate) enum Launch<'a> {
-    /// This file, with no shell.
+    /// The harness runs this file directly, without a shell.
     Direct(&'a Path),
-    /// This file, in any shell.
+    /// The harness runs this file through a shell of any kind.
     Shell(&'a Path),
-    /// This file, in a POSIX shell, doing no harm when it is gone.
+    /// A POSIX shell runs this file, and does nothing if the file is gone.
     Guarded(&'a Path),
-    /// For files that are shared: whatever copy each user has, if any. Needs a POSIX shell.
+    /// A POSIX shell runs whichever copy the user has installed, if any. This suits settings that a
+    /// team shares.
     Shared,
-    /// As `Shared`, for a harness that uses the login shell, which may be fish.
+    /// This works like `Shared`, for a harness that uses the login shell, which may be fish.
     SharedInAnyShell,
 }
 
@@ -82,7 +84,9 @@ impl Hooks<'_> {
             if self.scope == Scope::Project { &["--scope", "project"] } else { &[] };
         let args = [&["hook", "--host", self.host], scope, hook.flags].concat();
         let guarded = |program: &str| {
-            // Someone without the program is told once a session. Gemini CLI would block every prompt.
+            // A user without the program is told once in each session. The hook must still succeed,
+            // or Gemini CLI would block every prompt. The notice is part of the installed command,
+            // so rewording it would make every installation look out of date.
             let init = [&["init", "--host", self.host], scope].concat().join(" ");
             let notice = format!(
                 "{NAME} is set up here but not installed, so it is off. Install it and run: {NAME} {init}"

@@ -1,4 +1,5 @@
-//! Everything the installer takes from its surroundings, in one value that tests can make up.
+//! Everything that the installer takes from its surroundings. It is one value, so that tests can
+//! make one up.
 
 use crate::data_dir::{DataDir, home};
 use crate::install::problem::{Problem, Result};
@@ -30,7 +31,7 @@ impl Machine {
             Problem::new(
                 format!("cannot find {what}"),
                 cause,
-                "put that right, then run the same command again",
+                "fix that, then run the same command again",
             )
         };
         let data = DataDir::from_env()
@@ -100,9 +101,9 @@ pub(crate) fn is_executable(file: &Path) -> bool {
     which::which(file).is_ok()
 }
 
-/// One word for a shell.
+/// Quotes `word` for a shell.
 pub(crate) fn quoted(word: impl AsRef<OsStr>) -> String {
-    // The only refusal is of a NUL byte, which no path or argument holds.
+    // Quoting fails only on a NUL byte, which no path or argument can contain.
     shlex::try_quote(&word.as_ref().to_string_lossy()).unwrap_or_default().into_owned()
 }
 
@@ -120,9 +121,8 @@ pub(crate) struct Printed {
 /// Runs a command with no input. It must succeed.
 pub(crate) fn finish(command: &mut Command) -> Result<Printed> {
     let what = format!("`{}` failed", spelled(command));
-    let failed = |cause: String| {
-        Problem::new(&what, cause, "put that right, then run the same command again")
-    };
+    let failed =
+        |cause: String| Problem::new(&what, cause, "fix that, then run the same command again");
     let (status, printed) = capture(command).map_err(|error| failed(error.to_string()))?;
     if !status.success() {
         let said = if printed.stderr.trim().is_empty() { printed.stdout } else { printed.stderr };
@@ -131,7 +131,7 @@ pub(crate) fn finish(command: &mut Command) -> Result<Printed> {
     Ok(printed)
 }
 
-/// Output goes to files: a pipe would be held open by any daemon that the harness starts.
+/// The output goes to files, because a daemon that the harness starts would keep a pipe open.
 fn capture(command: &mut Command) -> io::Result<(ExitStatus, Printed)> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     let mut child = command

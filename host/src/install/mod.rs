@@ -19,10 +19,10 @@ use setup::Setup;
 /// Where hooks are registered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Scope {
-    /// The harness's plugin, for all of the user's projects
+    /// A plugin in the harness, for all your projects
     #[default]
     User,
-    /// The settings file of one project
+    /// Hooks in the settings file of one project
     Project,
 }
 

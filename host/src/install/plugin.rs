@@ -1,4 +1,5 @@
-//! What all plugins share. Each harness's module lists its own files; `plugin/` is a copy of them.
+//! What the harnesses' plugins have in common. Each installer lists its plugin's files, and
+//! `plugin/` in the repository is generated from those lists.
 
 use crate::install::machine::Machine;
 use crate::install::problem::{Problem, Result};
@@ -15,7 +16,7 @@ pub(crate) const SKILL_PATH: &str = "skills/intent-review/SKILL.md";
 pub(crate) const HOOKS_PATH: &str = "hooks/hooks.json";
 pub(crate) const DESCRIPTION: &str =
     "Keeps a user's constraints in force through long coding-agent sessions";
-/// The plugin's name at its marketplace's name.
+/// The plugin's id, in the form `plugin@marketplace`.
 pub(crate) const ID: &str = "intent-review@intent-review";
 
 /// Paths inside a plugin, with their text.
@@ -30,19 +31,19 @@ pub(crate) fn manifest(more: &[(&str, CstInputValue)]) -> String {
     ))
 }
 
-/// The folder that the harness is told about. It never moves, as a harness loses a plugin that does.
+/// The plugin's folder. It never moves, because the harness would lose the plugin.
 pub(crate) fn folder(machine: &Machine, host: &str) -> PathBuf {
     machine.data.join("plugins").join(host)
 }
 
 /// Whether `folder` has this file with this text.
-pub(crate) fn holds(folder: &Path, (path, text): &(&str, String)) -> bool {
+pub(crate) fn has_file(folder: &Path, (path, text): &(&str, String)) -> bool {
     fs::read(folder.join(path)).is_ok_and(|found| found == text.as_bytes())
 }
 
-/// Brings `folder` up to date file by file, so that it is whole at every moment.
+/// Updates `folder` one file at a time, so that no file is ever missing.
 pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
-    if files.iter().all(|file| holds(folder, file)) {
+    if files.iter().all(|file| has_file(folder, file)) {
         return Ok(());
     }
     setup.step(&format!("write the plugin to {}", folder.display()), || {
@@ -52,8 +53,9 @@ pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
     })
 }
 
-/// Writes the plugin only if some of it is gone. A harness cannot list or remove one in that state.
-pub(crate) fn mend(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
+/// Writes the plugin again if any of its files is missing. A harness cannot list or remove an
+/// incomplete plugin.
+pub(crate) fn repair(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
     if files.iter().all(|(path, _)| folder.join(path).exists()) {
         Ok(())
     } else {
@@ -99,7 +101,7 @@ pub(crate) fn assert_checked_in(host: &str, files: Files) {
     let entries = walkdir::WalkDir::new(&folder).into_iter().flatten();
     let count = entries.filter(|entry| entry.file_type().is_file()).count();
     assert!(
-        count == files.len() && files.iter().all(|file| holds(&folder, file)),
+        count == files.len() && files.iter().all(|file| has_file(&folder, file)),
         "plugin/{host} is stale: run `UPDATE_PLUGIN=1 ./x cargo test --release --lib plugin_folder`"
     );
 }

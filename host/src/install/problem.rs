@@ -20,7 +20,7 @@ impl Problem {
     /// For `map_err`, on a failure to `verb` the file at `path`.
     pub fn file<E: Display>(verb: &str, path: &Path) -> impl Fn(E) -> Self + use<E> {
         let what = format!("cannot {verb} {}", path.display());
-        move |cause| Self::new(&what, cause, "put that right, then run the same command again")
+        move |cause| Self::new(&what, cause, "fix that, then run the same command again")
     }
 }
 

@@ -13,8 +13,8 @@ pub(crate) fn current(machine: &Machine) -> PathBuf {
     machine.data.join("bin").join(NAME)
 }
 
-/// The running program's bytes, and where its copy belongs. Two builds from git may share a version
-/// number, so the folder is named by contents too, and no copy is ever replaced by another build.
+/// Returns the running program's bytes, and the path for its copy. Two builds from git may share a
+/// version number, so the folder's name includes a hash. No build ever replaces another's copy.
 pub(crate) fn this_build(machine: &Machine) -> Result<(Vec<u8>, PathBuf)> {
     let bytes = fs::read(&machine.program).map_err(Problem::file("read", &machine.program))?;
     let folder = format!("{VERSION}-{:.8}", private::digest(&bytes));
@@ -29,7 +29,7 @@ pub(crate) fn install(setup: &Setup) -> Result<PathBuf> {
         setup.step(&format!("copy the program to {}", copy.display()), || {
             private::create_folder(&machine.data)
                 .map_err(Problem::file("create", &machine.data))?;
-            // A damaged copy must not lend its permissions to the new one.
+            // A damaged copy is deleted first, or the new one would inherit its permissions.
             fs::remove_file(&copy).ok();
             setup::write(&copy, &bytes, Mode::EXECUTABLE)
         })?;
@@ -46,7 +46,7 @@ pub(crate) fn install(setup: &Setup) -> Result<PathBuf> {
     Ok(copy)
 }
 
-/// By a rename, so that no hook finds the link missing.
+/// Replaces the link by renaming, so that no hook ever finds it missing.
 fn point(link: &Path, target: &Path) -> std::io::Result<()> {
     let folder = link.with_file_name("");
     fs::create_dir_all(&folder)?;
@@ -54,7 +54,7 @@ fn point(link: &Path, target: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-/// What to do so that `intent-review` can be typed, unless it can be already.
+/// Tells the user how to put `intent-review` on PATH. Returns `None` if it is there already.
 pub(crate) fn path_advice(machine: &Machine) -> Option<String> {
     // `npm exec` puts the program on PATH for that one command.
     let lasting = machine

@@ -21,7 +21,7 @@ pub(crate) struct Project {
     pub file: &'static str,
     pub dialect: Dialect,
     pub table: fn() -> Vec<Hook>,
-    /// One of the shared kinds, since the file may be committed.
+    /// This must be `Shared` or `SharedInAnyShell`, because the file may be committed.
     pub launch: Launch<'static>,
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    /// Why the harness cannot read a file that we can.
+    /// Says why the harness cannot read `text`, if it cannot. Our own parser accepts more.
     pub fn objection(self, text: &str) -> Option<String> {
         if text.starts_with(BOM) && !self.bom {
             return Some("it starts with a byte order mark".into());
@@ -66,7 +66,8 @@ impl Settings {
         Ok(Self { path: path.to_owned(), bom: text.starts_with(BOM), root, object })
     }
 
-    /// For adding to a file: one that no harness can read is left for the user to mend.
+    /// Fails if no harness could read the file. We add nothing to such a file until the user has
+    /// fixed it.
     pub fn require_readable(path: &Path) -> Result<()> {
         let any_harness = Dialect { bom: true, comments: true };
         let objection =
@@ -74,7 +75,7 @@ impl Settings {
         objection.map_or(Ok(()), |cause| Err(refusal(path, cause)))
     }
 
-    /// The values in a file; null when there is no file.
+    /// Reads the values in a file. The result is null if there is no file.
     pub fn values(path: &Path) -> Result<Value> {
         let Some(text) = crate::install::setup::read(path)? else { return Ok(Value::Null) };
         Ok(Self::parse(path, Some(&text))?.object.to_serde_value().unwrap_or_default())
@@ -88,7 +89,8 @@ impl Settings {
         refusal(&self.path, cause)
     }
 
-    /// Of two keys with one name the harness takes the last, and an edit would go to the first.
+    /// Fails if `key` appears twice. The harness would use the last one, and our edit would go to
+    /// the first.
     pub fn require_single(&self, object: &CstObject, key: &str) -> Result<()> {
         let count = object
             .properties()

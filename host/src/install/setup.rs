@@ -10,10 +10,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Whoever runs the installer.
+/// The terminal of the person who runs the installer.
 pub(crate) trait Console {
     fn say(&self, line: &str);
-    /// `None` when there is nobody to ask.
+    /// Asks a yes-or-no question. Returns `None` if there is nobody to ask.
     fn ask(&self, question: &str) -> Option<bool>;
 }
 

@@ -1,6 +1,8 @@
-//! The safety net's copies of protected files, named by the SHA-256 of their contents.
+//! Copies of protected files, which `restore` brings back. Each is named by the SHA-256 of its
+//! contents.
 //!
-//! Beside each is `<digest>.mode`, with the permissions to give a file that was deleted.
+//! A file named `<digest>.mode` beside each copy has the permissions to restore a deleted file
+//! with.
 
 use crate::sys::fs::{Mode, read_file};
 use crate::{DataDir, private};
@@ -25,7 +27,7 @@ impl Copies {
         Self { folder: data.folder("copies"), grown: false }
     }
 
-    /// Returns the digest.
+    /// Keeps a copy of the file at `path`, and returns the digest that names the copy.
     pub(super) fn keep(&mut self, path: &Path) -> Result<String> {
         let (bytes, about) = read_file(path, LARGEST_FILE)?;
         let digest = private::digest(&bytes);
@@ -43,7 +45,8 @@ impl Copies {
         Ok(digest)
     }
 
-    /// Returns where the changed version went, or nothing if the file had been deleted.
+    /// Restores a copy to `path`. Returns where the changed version was moved, or an empty string
+    /// if the file had been deleted.
     pub(super) fn put_back(&self, path: &Path, digest: &str) -> Result<String> {
         // The digest comes from the project's state, which anyone may have written.
         ensure!(
@@ -65,7 +68,8 @@ impl Copies {
         draft.as_file().set_permissions(mode.unwrap_or(Mode::PRIVATE).permissions())?;
         draft.as_file().sync_all()?;
 
-        // Moved, not overwritten: whatever is there survives, and a symlink is not written through.
+        // Whatever is at `path` is moved aside. That way nothing is lost, and a symlink is not
+        // written through.
         let aside = present.map(|_| fresh_name(path));
         if let Some(aside) = &aside {
             fs::rename(path, aside).with_context(|| {
@@ -76,7 +80,8 @@ impl Copies {
         Ok(aside.unwrap_or_default().to_string_lossy().into_owned())
     }
 
-    /// Removes what has not been kept again for 30 days, and the oldest of what is over the total.
+    /// Deletes the copies that were last kept over 30 days ago, and then the oldest ones until the
+    /// rest fit in the size limit.
     pub fn prune(&self) {
         let mut total = 0;
         for (path, about) in private::newest_first(&self.folder) {
@@ -90,7 +95,7 @@ impl Copies {
     }
 }
 
-/// Prunes once, however many files a call has kept.
+/// Pruning happens once at the end, however many files a call has kept.
 impl Drop for Copies {
     fn drop(&mut self) {
         if self.grown {
@@ -99,7 +104,7 @@ impl Drop for Copies {
     }
 }
 
-/// `PATH.changed`, then `PATH.changed-2` and so on.
+/// The first free name among `PATH.changed`, `PATH.changed-2` and so on.
 fn fresh_name(path: &Path) -> PathBuf {
     let mut name = path.with_added_extension("changed");
     for number in 2.. {

@@ -13,10 +13,11 @@ use copies::Copies;
 use std::path::Path;
 use std::time::Duration;
 
-/// All the waits of one call together. Harnesses give a hook 30 seconds or more.
+/// The most that one call may wait in total. Harnesses give a hook 30 seconds or more.
 const MOST_WAITING: Duration = Duration::from_secs(10);
 
-/// What only the receiver of an event knows. Each answer may be costly, and is seldom wanted.
+/// Answers the questions that only the receiver of an event can answer. They are asked on demand,
+/// because an answer may be slow and is seldom needed.
 pub(crate) trait Witness {
     fn harness_pid(&self) -> Option<u32>;
 
@@ -36,7 +37,7 @@ pub(crate) struct Needs<'a> {
     data: &'a DataDir,
     root: &'a RealPath,
     others: &'a dyn OtherProjects,
-    /// `None` for a command.
+    /// This is `None` when the call is one of the user's commands.
     event: Option<(&'a Event, &'a dyn Witness)>,
     copies: Copies,
     index: Index,
@@ -113,7 +114,7 @@ impl<'a> Needs<'a> {
 
     fn state_elsewhere(&self, session: &str) -> Option<Fact> {
         let (event, _) = self.event?;
-        // The same id merely started in another project is another session.
+        // A session that starts afresh with an id that another project has seen is a new session.
         let carries_on = session != event.session
             || matches!(event.kind, EventKind::Start(StartKind::Resumed | StartKind::Forked));
         self.index.stays(session).into_iter().filter(|stay| stay.has_state).find_map(|stay| {

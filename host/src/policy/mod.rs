@@ -1,7 +1,7 @@
 //! The policies that the user has installed, each in `policies/<name>/` in the data directory.
 //!
-//! The folder holds `pin`, with the component's SHA-256, and the component and its compiled
-//! code under that hash. Replacing `pin` is the one step that switches to another component.
+//! The folder has a file named `pin` with the component's SHA-256. The component and its compiled
+//! code are stored under that hash, so replacing `pin` switches to another component in one step.
 
 mod sandbox;
 
@@ -29,7 +29,7 @@ pub(crate) fn judge(data: &DataDir, request: PolicyRequest) -> Fact {
     }
 }
 
-/// A name that a policy may be installed under.
+/// A policy with a valid name. It need not be installed.
 pub(crate) struct Policy {
     pub name: String,
     folder: PathBuf,
@@ -47,7 +47,7 @@ impl Policy {
         Ok(Self { name: name.into(), folder: data.folder("policies").join(name) })
     }
 
-    /// The installed ones, by name.
+    /// The installed policies, sorted by name.
     pub fn all(data: &DataDir) -> Vec<Self> {
         let folders = private::newest_first(&data.folder("policies"));
         let named = folders
@@ -62,7 +62,8 @@ impl Policy {
         self.folder.join(PIN).exists()
     }
 
-    /// Checks, compiles and pins the component in `file`. On failure, the earlier one stays in force.
+    /// Checks and compiles the component in `file`, and records its hash. If that fails, the
+    /// earlier component stays in force.
     pub fn install(&self, file: &Path) -> Result<String> {
         let (wasm, _) = read_file(file, LARGEST)?;
         sandbox::admit(&wasm)?;
@@ -82,7 +83,8 @@ impl Policy {
         Ok(fs::remove_dir_all(&self.folder)?)
     }
 
-    /// Compiles it for this version's engine, if need be. Code for earlier engines stays, for live sessions.
+    /// Compiles the policy for this version's engine, unless that is done. Code for earlier engines
+    /// is kept, because running sessions may still use it.
     pub fn compile(&self) -> Result<()> {
         let (sha256, wasm) = self.pinned()?;
         cache::fill(&engine::runner(Addresses::Few)?, &self.cache(), &sha256, &wasm).map(drop)
@@ -128,7 +130,8 @@ impl Policy {
         self.folder.join(format!("{sha256}.wasm"))
     }
 
-    /// A cache of its own, so that pruning the shared one never takes a policy's code.
+    /// Each policy has its own cache, so that pruning the shared cache never deletes a policy's
+    /// code.
     fn cache(&self) -> DataDir {
         DataDir::at(&self.folder)
     }

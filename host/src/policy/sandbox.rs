@@ -15,10 +15,10 @@ mod bindings {
 }
 
 const MEMORY_MIB: usize = 128;
-/// Fuel is about one unit to an instruction. Long input gets more.
+/// One unit of fuel pays for about one instruction. Longer input gets more fuel.
 const BASE_FUEL: u64 = 500_000_000;
 const FUEL_PER_BYTE: u64 = 200;
-/// In characters. A reason goes into the model's context.
+/// A reason is cut to this many characters, because it goes into the model's context.
 const LONGEST_REASON: usize = 500;
 const CORE_MODULE_HEADER: &[u8] = b"\0asm\x01\0\0\0";
 

@@ -1,8 +1,8 @@
 //! Compiled components, kept in the data directory and mapped from there.
 //!
-//! A file is wasmtime's output followed by its SHA-256. Checking that would take longer than the
-//! rest of a hook, so a checked file gets a modification time made from its length. Any later
-//! write changes the time, and the file is checked again.
+//! Each file is wasmtime's output followed by its SHA-256. Checking the hash would take longer than
+//! the rest of a hook. So once a file has been checked, it is given a modification time that is
+//! computed from its length. Any later write changes that time, and the file is then checked again.
 
 use super::engine;
 use crate::{DataDir, NAME, private, sys};
@@ -14,7 +14,8 @@ use std::time::{Duration, SystemTime};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-/// Files beyond this many go, oldest first. A version still in use compiles its own again.
+/// The cache keeps this many files and deletes the oldest. A version that is still in use compiles
+/// its file again.
 const MOST_FILES: usize = 12;
 
 /// Loads `wasm`, whose SHA-256 is `sha256`, compiling it if no good copy is kept.
@@ -29,7 +30,8 @@ pub(super) fn load(
         return Ok(component);
     }
     let mut code = Code { wasm, compiled: None };
-    // With nowhere to keep it, every hook would spend seconds compiling.
+    // If the data directory is not writable, a temporary folder is used. Otherwise every hook would
+    // spend seconds compiling.
     let kept = rebuild(engine, &path, &mut code).or_else(|_| {
         rebuild(
             engine,
@@ -80,12 +82,12 @@ fn file_name(engine: &Engine, sha256: &str) -> String {
 }
 
 fn rebuild(engine: &Engine, path: &Path, code: &mut Code) -> Result<Component> {
-    // A copy that another process left, where this one cannot write.
+    // Another process may have left a good copy in a folder that this one cannot write to.
     if let Ok(component) = map(engine, path) {
         return Ok(component);
     }
     let lock = private::open(&path.with_file_name("lock"))?;
-    // The lock only saves work, so a file system without locks is no obstacle.
+    // The lock only avoids compiling twice, so it does not matter if the file system has no locks.
     let _ = lock.lock();
     if let Ok(component) = map(engine, path) {
         return Ok(component);
@@ -99,14 +101,15 @@ fn rebuild(engine: &Engine, path: &Path, code: &mut Code) -> Result<Component> {
 #[allow(unsafe_code)]
 fn map(engine: &Engine, path: &Path) -> Result<Component> {
     let about = fs::metadata(path)?;
-    // Even, because some file systems count in two seconds.
+    // The number of seconds is even, because some file systems store times in steps of two seconds.
     let checked =
         SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000 + 2 * (about.len() % (1 << 27)));
     if about.modified()? != checked {
-        ensure!(about.is_file(), "not a file");
+        ensure!(about.is_file(), "the compiled component is not a regular file");
         let bytes = fs::read(path)?;
-        let (code, sum) = bytes.split_last_chunk::<32>().context("cut short")?;
-        ensure!(Sha256::digest(code)[..] == sum[..], "damaged");
+        let (code, sum) =
+            bytes.split_last_chunk::<32>().context("the compiled file is cut short")?;
+        ensure!(Sha256::digest(code)[..] == sum[..], "the compiled file is damaged");
         let _ = File::open(path)?.set_modified(checked);
     }
     // SAFETY: the file is wasmtime's own output, as checked above, in a folder that only this

@@ -9,9 +9,10 @@ const FEW_ADDRESSES: u64 = 64 << 20;
 /// How much address space an instance's memory reserves.
 #[derive(Clone, Copy)]
 pub(crate) enum Addresses {
-    /// Over 4 GiB, so that the code needs no bounds checks.
+    /// The memory reserves over 4 GiB, so the compiled code needs no bounds checks.
     All,
-    /// This also works under `ulimit -v`. Policies always get it, since no hook may compile one anew.
+    /// The memory reserves little, which also works under `ulimit -v`. Policies always use this,
+    /// because a hook has no time to compile one again for other settings.
     Few,
 }
 

@@ -14,29 +14,29 @@ use std::path::PathBuf;
 use types::{DescriptorFlags, DescriptorType, DirectoryEntry, ErrorCode, OpenFlags, PathFlags};
 use wasmtime::component::{Resource, ResourceTable};
 
-/// The most that one `read` returns. The component reads on for the rest.
+/// One `read` returns at most this many bytes. The component reads again for the rest.
 const LONGEST_READ: u64 = 16 << 20;
 
 pub enum Descriptor {
     Root,
     Folder(Dir),
-    /// With its length when it was opened.
+    /// An open file, and the length that it had when it was opened.
     File(File, u64),
 }
 
-/// `None` lists a root that does not exist yet.
+/// A listing in progress. It is `None` for a state folder that does not exist yet.
 pub struct Entries(Option<ReadDir>);
 
-/// The outer error is a trap, for a handle that does not exist.
+/// The outer error traps the component, and means that it used a handle that does not exist.
 type Reply<T> = wasmtime::Result<Result<T, ErrorCode>>;
 
 pub(super) struct Filesystem {
     path: PathBuf,
-    /// Empty until the folder exists. It is created by the first write, so that merely
+    /// This is empty until the folder exists. The first write creates the folder, so that merely
     /// looking at a project leaves nothing in it.
     root: OnceCell<Dir>,
     may_create: bool,
-    /// Whether a file has been put in place.
+    /// Whether the component has saved a file, by linking or renaming it to its final name.
     pub(super) saved: Cell<bool>,
     handles: ResourceTable,
 }
@@ -67,7 +67,8 @@ impl Filesystem {
         }
         if writing && self.may_create {
             match sys::fs::private_folders().create(&self.path) {
-                // The new folder's own name must survive a crash, like what goes in it.
+                // The project folder is synced too, or a crash could lose the new folder and
+                // everything saved in it.
                 Ok(()) => {
                     drop(File::open(self.path.join("..")).and_then(|project| project.sync_all()))
                 }
@@ -175,7 +176,7 @@ impl types::HostDescriptor for Filesystem {
         offset: u64,
     ) -> Reply<(Vec<u8>, bool)> {
         self.on_file(&at, |file, known| {
-            // One byte more than is expected, so that a single read also finds the end.
+            // Asking for one byte more than expected lets a single read also find the end.
             let expected = known.checked_sub(offset).map_or(64 << 10, |left| left + 1);
             let mut bytes = vec![0; length.min(expected).min(LONGEST_READ) as usize];
             let count = sys::fs::read_at(file, &mut bytes, offset)?;

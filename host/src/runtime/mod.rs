@@ -1,4 +1,4 @@
-//! Loads the component, and makes bounded instances of it.
+//! Loads the component, and creates instances of it with limits on memory and running time.
 
 pub(crate) mod bindings;
 pub(crate) mod cache;
@@ -22,7 +22,8 @@ pub(crate) static COMPONENT: &[u8] =
 const COMPONENT_SHA256: &str = env!("COMPONENT_SHA256");
 
 const MEMORY_LIMIT: usize = 1 << 30;
-/// Fuel is about one unit to an instruction. A call gets a few seconds' worth, and more for long input.
+/// One unit of fuel pays for about one instruction. A call gets enough for a few seconds, and more
+/// if its input is long.
 const BASE_FUEL: u64 = 5_000_000_000;
 const FUEL_PER_BYTE: u64 = 4_000;
 
@@ -84,14 +85,14 @@ impl Runtime {
     }
 }
 
-/// One instance of the component, on one project. It is not to be called again after an error.
+/// One instance of the component, working on one project. Do not call it again after an error.
 pub(crate) struct Instance {
     store: Store<Sandbox>,
     exports: Review,
 }
 
 impl Instance {
-    /// Whether the component has put a file in place.
+    /// Whether the component has saved a file.
     pub(crate) fn has_saved(&self) -> bool {
         self.store.data().files.saved.get()
     }

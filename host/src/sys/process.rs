@@ -1,10 +1,10 @@
-//! Finds the harness among this process's ancestors, for what its payloads leave out.
+//! Finds the harness among this process's ancestors, to learn what its payloads do not say.
 
 use std::path::Path;
 
 pub use std::os::unix::process::parent_id;
 
-/// A hook may be started through a shell and a launcher script.
+/// How many ancestors are searched. A hook may be started through a shell and a launcher script.
 const GENERATIONS: usize = 4;
 
 pub struct Process {

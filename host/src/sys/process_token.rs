@@ -1,15 +1,16 @@
-//! Names a process so that no later one, given the same number, is mistaken for it.
+//! Identifies a process in a way that a later process with the same id cannot match.
 
-/// `<pid>/<pid namespace>/<when it started>`, or `None` if it does not run.
+/// Returns `<pid>/<pid namespace>/<start time>`, or `None` if the process is not running.
 pub(crate) fn token(pid: u32) -> Option<String> {
     Some(format!("{pid}/{}/{}", namespace(), started(pid)?))
 }
 
-/// `None` where that cannot be seen from here, as inside a sandbox or a container.
+/// Whether the process still runs. Returns `None` if it cannot be seen from here, for example from
+/// inside a sandbox or a container.
 pub(crate) fn is_alive(token: &str) -> Option<bool> {
     let mut parts = token.splitn(3, '/');
     let (pid, its_namespace, start) = (parts.next()?.parse().ok()?, parts.next()?, parts.next()?);
-    // A system that does not show this very process shows none.
+    // If the system hides even our own process, a missing process proves nothing.
     started(std::process::id()).filter(|_| its_namespace == namespace())?;
     Some(started(pid).as_deref() == Some(start))
 }
@@ -22,7 +23,7 @@ fn namespace() -> String {
 fn started(pid: u32) -> Option<String> {
     let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
     let stat = String::from_utf8_lossy(&stat);
-    // The program's name comes before, in brackets, and may hold anything.
+    // The program's name comes first, in parentheses, and may contain any character.
     let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
     fields.next().filter(|state| *state != "Z")?;
     let ticks_since_boot = fields.nth(18)?;

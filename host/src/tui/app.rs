@@ -1,4 +1,5 @@
-//! The view's state, and how keys and news change it. It touches neither terminal nor disk.
+//! The view's state, and how keys and status updates change it. This module uses neither the
+//! terminal nor the disk.
 
 use super::editor::Editor;
 use super::keys::{self, Action, Verb};
@@ -7,10 +8,12 @@ use crate::wit::commands::{
 };
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent};
 
-/// Well past what the component takes as an answer. It only keeps the view quick.
+/// A paste may make an answer this long. The component's own limit is far lower, and this one only
+/// keeps the view fast.
 const MOST_BYTES: usize = 64 * 1024;
 
-/// Something that waits for the user. It is a copy, never a place in a list, since the list changes.
+/// A task or a call that waits for the user. It is a copy rather than an index, because the list
+/// can change at any time.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Item {
     Task(Task),
@@ -60,7 +63,7 @@ pub(crate) struct Request {
     pub command: Command,
 }
 
-/// The window onto the list. Drawing corrects it, since only drawing knows the sizes.
+/// The visible part of the list. Drawing corrects it, because only drawing knows the sizes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Scroll {
     pub top: usize,
@@ -78,7 +81,7 @@ pub(super) struct App {
     pub trouble: Option<Problem>,
     pub selected: Option<Item>,
     pub draft: Option<Draft>,
-    /// What came of the last key.
+    /// The result of the last key press.
     pub notice: Option<Result<String, Problem>>,
     pub scroll: Scroll,
     pub quit: bool,
@@ -111,7 +114,8 @@ impl App {
 
     /// Takes in the latest status, and says whether anything changed.
     ///
-    /// When the selection is closed from elsewhere, nothing takes its place: the next key was meant for it.
+    /// If the selected item was closed from elsewhere, nothing is selected in its place. The user's
+    /// next key was meant for the old item.
     pub fn refresh(&mut self, status: Result<ProjectStatus, Problem>) -> bool {
         let status = match status {
             Ok(status) if status == self.status => return self.trouble.take().is_some(),
@@ -170,7 +174,8 @@ impl App {
         }
     }
 
-    /// Moves the selection; where it cannot, or is out of sight, scrolls a line.
+    /// Moves the selection. At the end of the list, or when the selection is out of sight, it
+    /// scrolls by a line instead.
     fn step(&mut self, by: isize) {
         let items = self.items();
         let place = self.selected.as_ref().and_then(|own| items.iter().position(|it| it.is(own)));
@@ -256,7 +261,7 @@ impl App {
     }
 }
 
-/// In the order of the list.
+/// The open items, in the order in which they are shown.
 fn items(status: &ProjectStatus) -> Vec<Item> {
     let tasks = status.tasks.iter().filter(|task| task.response.is_none()).cloned().map(Item::Task);
     let calls = status.sessions.iter().flat_map(|session| {

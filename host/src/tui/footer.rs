@@ -1,5 +1,5 @@
-//! The part of the screen that stays put: the response being made, what came of the last key, and
-//! the keys that work now.
+//! The fixed part at the bottom of the screen. It shows the response being written, the result of
+//! the last key, and the keys that work now.
 
 use super::app::{App, Draft, Item};
 use super::keys::Verb;
@@ -12,7 +12,8 @@ const PROMPT: &str = " > ";
 
 pub(super) struct Footer {
     pub lines: Vec<Line<'static>>,
-    /// Column and row. An input method draws the syllable in the making there.
+    /// The cursor's column and row. An input method draws the syllable that is being composed
+    /// there.
     pub cursor: Option<(usize, usize)>,
 }
 
@@ -72,7 +73,7 @@ fn compose(page: &mut Page, draft: &Draft, most_rows: usize) -> Option<(usize, u
         return None;
     }
 
-    // The spare cell is for the second half of a syllable in the making.
+    // One cell is kept free for the right half of a Hangul syllable that is being composed.
     let (rows, (column, row)) = field(&draft.editor, page.width.saturating_sub(PROMPT.len() + 1));
     let first = (row + 1).saturating_sub(most_rows);
     let cursor = (PROMPT.len() + column, page.lines.len() + row - first);

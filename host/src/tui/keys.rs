@@ -31,7 +31,8 @@ impl Verb {
     }
 }
 
-/// Beside each letter is what its key types on the standard Korean (two-set) keyboard.
+/// Each letter is paired with what its key types on the standard Korean (two-set) keyboard, so the
+/// keys work in either input mode.
 pub(super) fn action(key: &KeyEvent) -> Option<Action> {
     if is_chord(key) {
         return None;

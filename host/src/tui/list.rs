@@ -15,7 +15,7 @@ const NO_SESSION: &str = "No agent session has run in this project yet. If yours
     `intent-review doctor` looks for the cause.";
 const INDENT: &str = "     ";
 
-/// The lines, and those among them that the selection takes.
+/// Returns the list's lines, and the range of them that the selected item takes.
 pub(super) fn lay_out(app: &App, width: u16) -> (Vec<Line<'static>>, Option<Range<usize>>) {
     let mut list = List { app, page: Page::new(width), selection: None };
     for problem in app.trouble.iter().chain(&app.status.problems) {
@@ -117,7 +117,7 @@ impl List<'_> {
         }
     }
 
-    /// Says whose an item is, unless it is the only live session's.
+    /// Names the session that an item comes from, unless that is the only session and it is live.
     fn owner(&mut self, id: &str) {
         let sessions = &self.app.status.sessions;
         let text = match sessions.iter().find(|session| session.id == id) {

@@ -36,7 +36,7 @@ impl Drop for Restorer {
     }
 }
 
-/// If this fails, there is no terminal left to say so on.
+/// Failures are ignored, because there is then no terminal to report them on.
 fn restore() {
     let _ = ratatui::try_restore();
     let _ = execute!(io::stdout(), DisableBracketedPaste, Show);

@@ -72,7 +72,7 @@ fn draw_list(frame: &mut Frame, app: &App, area: Rect) -> Scroll {
     scroll
 }
 
-/// Of a selection taller than the window, the start is shown.
+/// Scrolls so that the selection is visible. If it is taller than the window, its start is shown.
 fn fit(scroll: Scroll, height: usize, lines: usize, selection: Option<Range<usize>>) -> Scroll {
     let top = match &selection {
         Some(selection) if !scroll.free && selection.end <= height => 0,

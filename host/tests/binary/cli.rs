@@ -286,7 +286,7 @@ fn completions_name_the_commands() {
 }
 
 #[test]
-fn the_demo_comes_out_as_told_and_leaves_nothing_behind() {
+fn the_demo_goes_as_scripted_and_leaves_nothing_behind() {
     let rig = Rig::new();
     let temporary = rig.folder("tmp");
     let shown =

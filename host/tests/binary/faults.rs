@@ -19,7 +19,8 @@ fn add(id: &str, quote: &str) -> Value {
 /// Kills hooks at random points in their run.
 struct Killer {
     random: u64,
-    /// Follows how long a hook takes, so that most are killed and every moment is reached.
+    /// This tracks how long a hook takes, so that most hooks are killed and the kills cover the
+    /// whole run.
     span: Duration,
     kills: u64,
     /// Kills that came after the change was stored.
@@ -224,7 +225,8 @@ fn a_limit_on_file_size_is_a_full_disk_and_not_a_crash() {
     });
 }
 
-/// These mount a small file system of their own, which root too can fill and cannot write to.
+/// These tests mount a small file system of their own, so that a full or read-only disk stops root
+/// too.
 #[cfg(target_os = "linux")]
 mod on_a_small_disk {
     use super::*;

@@ -1,4 +1,5 @@
-//! The whole program, run as harnesses and users run it. One test binary, since each takes long to link.
+//! Tests of the whole program, run as harnesses and users run it. They share one test binary,
+//! because each binary takes long to link.
 #![allow(
     clippy::unwrap_used,
     clippy::expect_used,

@@ -145,7 +145,7 @@ fn rules_and_commands_reach_into_the_projects_worktrees() {
         agent.shell("rm data/a.csv").denies(BREAKS);
         agent.shell("rm data/b.csv").passes();
 
-        // As a committed config would leave it.
+        // A committed config.toml would leave the folder like this.
         rig.write(worktree.join(".intent-review/config.toml"), "");
         let listed =
             stdout(rig.command(&["constraint", "list"]).current_dir(worktree.join("data")));

@@ -167,7 +167,8 @@ pub fn has(text: &str, wanted: &str) -> bool {
     text.contains(wanted)
 }
 
-/// The words of every command, the program's own empty list first, and whether it has no subcommands.
+/// Lists each command's words, and whether it has no subcommands. The program itself comes first,
+/// with no words.
 pub fn command_tree() -> Vec<(Vec<String>, bool)> {
     fn walk(command: &clap::Command, words: Vec<String>, found: &mut Vec<(Vec<String>, bool)>) {
         found.push((words.clone(), !command.has_subcommands()));
@@ -349,7 +350,8 @@ impl Reply {
         Self::from_output(&hook.wait_with_output().unwrap())
     }
 
-    /// Whatever has happened, a hook owes the harness this much.
+    /// Whatever has gone wrong, a hook must exit with 0, keep stderr empty and print at most one
+    /// JSON object.
     #[track_caller]
     pub fn from_output(output: &Output) -> Self {
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");

@@ -5,7 +5,8 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// Where to put a home. Among the temporary files, all that is outside the project would be left open.
+/// The folder to put test homes in. It must not be a temporary folder, because rules allow writes
+/// to those.
 fn outside_scratch() -> PathBuf {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let scratch = intent_review::adapter::scratch_folders();

@@ -23,11 +23,11 @@ pub(super) fn run() -> Result<()> {
     let mut stage = Stage::new(&[(ORIGINAL, ORDERS), ("clean.sh", CLEAN_IN_PLACE)])
         .context("cannot set up the demo")?;
     let failure = Failure::new(
-        "the demo did not come out as told",
+        "the demo did not go as scripted",
         "this is a bug: please report the output above",
     );
     play(&mut stage).context(failure)?;
-    print("\nEvery step came out as told. `intent-review init` sets this up for your own agent.")
+    print("\nEvery step went as scripted. `intent-review init` sets this up for your own agent.")
 }
 
 fn play(stage: &mut Stage) -> Result<()> {

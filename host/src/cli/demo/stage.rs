@@ -29,13 +29,15 @@ impl Stage {
     pub fn new(files: &[(&str, &str)]) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("intent-review-demo-").tempdir()?;
         let project = folder.path().canonicalize()?.join("orders");
-        // Its own marker, lest a repository above the temporary folder be taken for the project.
+        // The project gets its own `.git`, so that a repository above the temporary folder is not
+        // taken for the project.
         fs::create_dir_all(project.join(".git"))?;
         fs::create_dir(project.join("data"))?;
         for (name, text) in files {
             fs::write(project.join(name), text)?;
         }
-        // Of the user's data directory, only the compiled component is used.
+        // The demo has its own data directory, and borrows only the compiled component from the
+        // user's.
         fs::create_dir(folder.path().join("home"))?;
         let compiled = DataDir::from_env().and_then(|data| Runtime::precompile(&data));
         if let Some(cache) = compiled.ok().as_ref().and_then(|file| file.parent()) {
@@ -188,7 +190,7 @@ impl Stage {
             .current_dir(&self.project)
             .env_clear()
             .env("INTENT_REVIEW_HOME", self.folder.path().join("home"));
-        // Unattended, so that the demo raises no desktop notification.
+        // The session is marked as unattended, so that the demo raises no desktop notification.
         program
             .env("CLAUDE_CODE_SESSION_ATTENDED", "0")
             .env("CLAUDE_PID", std::process::id().to_string());

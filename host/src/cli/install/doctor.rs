@@ -1,4 +1,5 @@
-//! `doctor`: is it installed, allowed to run and really running, and is the project's state sound?
+//! `doctor` checks that intent-review is installed, allowed to run and really running, and that the
+//! project's state is sound.
 
 use super::{Terminal, conclude};
 use crate::NAME;
@@ -13,10 +14,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-/// A duty that has fired this often without being completed is not going to be.
+/// A duty that has fired this many times without being completed is reported as a problem.
 const KEEPS_FIRING: u32 = 2;
 
-/// Check that intent-review is installed, trusted and firing
+/// Check that intent-review is installed and that its hooks run
 #[derive(Args, Debug)]
 pub struct DoctorArgs {
     /// Print the findings as JSON
@@ -87,11 +88,11 @@ pub(crate) fn examine(machine: &Machine, state: Option<&State>, now: SystemTime)
         ));
     }
     let Some(state) = state else {
-        findings.push(Finding::ok(Check::State, "this project has none yet"));
+        findings.push(Finding::ok(Check::State, "this project has no stored state yet"));
         return findings;
     };
     if state.problems.is_empty() {
-        findings.push(Finding::ok(Check::State, "readable"));
+        findings.push(Finding::ok(Check::State, "the project's state can be read"));
     }
     findings.extend(
         state
@@ -163,7 +164,7 @@ fn examine_program(machine: &Machine) -> Finding {
     }
 }
 
-/// Each hook touches a file named after its event.
+/// Reports when each event last fired. Each hook touches a file that is named after its event.
 fn examine_firing(machine: &Machine, harness: &dyn Harness, now: SystemTime) -> Finding {
     let seen = |event| {
         machine.data.join("seen").join(format!("{}.{event}", harness.name())).metadata()?.modified()

@@ -17,10 +17,10 @@ use std::process::ExitCode;
 
 #[derive(Args, Debug)]
 struct Target {
-    /// The harness; may be repeated [default: each one that is found]
+    /// The harness. You can repeat this option [default: every harness that is found]
     #[arg(long)]
     host: Vec<Host>,
-    /// For all your projects, or for the one in the current folder
+    /// Whether this applies to all your projects, or only to the one in the current folder
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
     /// Show the steps without taking them
@@ -34,24 +34,24 @@ enum Answer {
     No,
 }
 
-/// Put intent-review into a harness
+/// Install intent-review into a harness (a coding agent such as Claude Code)
 #[derive(Args, Debug)]
 pub struct InitArgs {
     #[command(flatten)]
     target: Target,
-    /// Whether to add the policy that lets Gemini CLI submit reviews unasked [default: ask]
+    /// Whether to add the policy that lets Gemini CLI submit reviews without asking you [default: ask]
     #[arg(long, value_name = "ANSWER")]
     gemini_policy: Option<Answer>,
 }
 
-/// Make this program the one that hooks run
+/// Make the installed hooks run this version of the program
 #[derive(Args, Debug)]
 pub struct UpdateArgs {
     #[command(flatten)]
     target: Target,
 }
 
-/// Take intent-review out of a harness, keeping its state
+/// Uninstall intent-review from a harness, and keep your constraints and other state
 #[derive(Args, Debug)]
 pub struct RemoveArgs {
     #[command(flatten)]
@@ -193,7 +193,7 @@ impl RemoveArgs {
 }
 
 impl Target {
-    /// Those that were named, else those that `by_default` picks.
+    /// The harnesses that `--host` names. If it names none, `by_default` picks them.
     fn harnesses(&self, by_default: impl Fn(&dyn Harness) -> bool) -> Vec<&'static dyn Harness> {
         let chosen = |host: &&Host| {
             if self.host.is_empty() { by_default(host.harness()) } else { self.host.contains(host) }
@@ -202,7 +202,7 @@ impl Target {
     }
 }
 
-/// One harness's failure does not hold up the others.
+/// Runs `action` for each harness, and carries on with the others if one fails.
 fn for_each(
     setup: &Setup,
     harnesses: &[&dyn Harness],

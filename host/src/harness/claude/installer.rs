@@ -1,4 +1,5 @@
-//! Claude Code. It runs a local plugin in place, and a live session keeps the hooks it loaded.
+//! Installs into Claude Code. It runs a local plugin from the plugin's own folder, and a running
+//! session keeps the hooks that it loaded.
 
 use super::settings::settings_files;
 use super::{Claude, HOST, TITLE, status_line};
@@ -45,8 +46,8 @@ fn table() -> Vec<Hook> {
     ]
 }
 
-/// The plugin, which is its own marketplace. With no `program`, as it is kept in `plugin/`.
-/// The mod is written there, and not generated.
+/// The plugin's files. The plugin is also its own marketplace. Without a `program`, these are the
+/// files of `plugin/claude`. The `mod/` files are not generated, but edited there.
 fn files(program: Option<&Path>) -> Files {
     let launch = program.map_or(PROJECT.launch, Launch::Direct);
     let hooks = Hooks { host: HOST, table: table(), launch, scope: Scope::User }.to_json();

@@ -1,4 +1,4 @@
-//! Claude Code's status line, which a plugin cannot set. Ours goes only where the user has none.
+//! Sets Claude Code's status line, which a plugin cannot do. We add ours only if the user has none.
 
 use super::settings::{local_settings, settings_files, user_settings};
 use crate::NAME;
@@ -57,7 +57,8 @@ impl Part for StatusLine {
     }
 }
 
-/// In a project it is the personal file: in the shared one it would displace teammates' own lines.
+/// The file to edit. In a project that is the personal settings file, because the shared one would
+/// override the status lines of teammates.
 fn file(machine: &Machine, scope: Scope) -> PathBuf {
     match scope {
         Scope::User => user_settings(machine),
@@ -102,7 +103,8 @@ pub(crate) fn add(setup: &Setup, scope: Scope) {
     }
 }
 
-/// Returns whether it was there. Nor does a broken file hold up the removal of the hooks.
+/// Removes our status line, and returns whether it was there. A broken file is only noted, so that
+/// the hooks can still be removed.
 pub(crate) fn take_out(setup: &Setup, scope: Scope) -> bool {
     let edit =
         Edit::plan(setup.machine, file(setup.machine, scope), &StatusLine::of(setup.machine));

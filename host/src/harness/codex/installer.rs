@@ -1,6 +1,6 @@
-//! Codex. It runs only hooks that the user has approved, and any change to an installed plugin, even
-//! to its version number, withdraws the approval in live sessions too. So the plugin's hooks run the
-//! data directory's link, and an update moves the link and leaves the plugin alone.
+//! Installs into Codex. Codex runs only hooks that the user has approved. Any change to an
+//! installed plugin, even to its version number, withdraws that approval, in running sessions too.
+//! So the plugin's hooks run a link in the data directory, and an update changes only that link.
 
 use super::{Codex, HOST, TITLE, trust};
 use crate::NAME;
@@ -40,7 +40,8 @@ fn table() -> Vec<Hook> {
     ]
 }
 
-/// The plugin, which is its own marketplace. With no `program`, as it is kept in `plugin/`.
+/// The plugin's files. The plugin is also its own marketplace. Without a `program`, these are the
+/// files of `plugin/codex`.
 fn files(program: Option<&Path>) -> Files {
     let launch = program.map_or(PROJECT.launch, Launch::Shell);
     let hooks = Hooks { host: HOST, table: table(), launch, scope: Scope::User }.to_json();
@@ -83,7 +84,7 @@ fn is_current(machine: &Machine, installed: &Value) -> bool {
     files
         .iter()
         .filter(|(path, _)| [SKILL_PATH, HOOKS_PATH].contains(path))
-        .all(|file| plugin::holds(&copy, file))
+        .all(|file| plugin::has_file(&copy, file))
 }
 
 fn marketplace(machine: &Machine) -> Result<Option<Value>> {
@@ -91,8 +92,8 @@ fn marketplace(machine: &Machine) -> Result<Option<Value>> {
     Ok(entries(&list["marketplaces"]).find(|market| market["name"] == NAME).cloned())
 }
 
-fn mend_folder(setup: &Setup, folder: &Path) -> Result<()> {
-    plugin::mend(setup, folder, &files(Some(&program::current(setup.machine))))
+fn repair_folder(setup: &Setup, folder: &Path) -> Result<()> {
+    plugin::repair(setup, folder, &files(Some(&program::current(setup.machine))))
 }
 
 fn init_user(setup: &Setup) -> Result<()> {
@@ -100,7 +101,7 @@ fn init_user(setup: &Setup) -> Result<()> {
     machine.command(HOST, &[])?;
     setup.program()?;
     let folder = plugin::folder(machine, HOST);
-    mend_folder(setup, &folder)?;
+    repair_folder(setup, &folder)?;
     if ours(&plugins(machine)?).is_some_and(|it| it["enabled"] == true && is_current(machine, it)) {
         return Ok(());
     }
@@ -157,7 +158,7 @@ impl Installer for Codex {
         }
         let folder = plugin::folder(machine, HOST);
         let listed = marketplace(machine)
-            .or_else(|_| mend_folder(setup, &folder).and_then(|()| marketplace(machine)));
+            .or_else(|_| repair_folder(setup, &folder).and_then(|()| marketplace(machine)));
         let known = listed?.is_some();
         if known {
             setup.run(HOST, &["plugin", "remove", ID])?;

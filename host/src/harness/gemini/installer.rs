@@ -1,4 +1,5 @@
-//! Gemini CLI. The extension is linked, so an update only has to rewrite its files.
+//! Installs into Gemini CLI. The extension is linked rather than copied, so an update only has to
+//! rewrite its files.
 
 use super::{Gemini, HOST, TITLE};
 use crate::NAME;
@@ -48,7 +49,7 @@ fn table() -> Vec<Hook> {
     EVENTS.into_iter().map(|event| Hook::on(event).with("name", NAME)).collect()
 }
 
-/// The extension. With no `program`, as it is kept in `plugin/`.
+/// The extension's files. Without a `program`, these are the files of `plugin/gemini`.
 fn files(program: Option<&Path>) -> Files {
     let launch = program.map_or(PROJECT.launch, Launch::Guarded);
     let hooks = Hooks { host: HOST, table: table(), launch, scope: Scope::User }.to_json();
@@ -74,7 +75,7 @@ fn is_linked(machine: &Machine) -> bool {
     record["type"] == "link" && record["source"] == *plugin::folder(machine, HOST).to_string_lossy()
 }
 
-/// Gemini CLI's verdict on the extension in the current folder, if it loads.
+/// Whether the extension is enabled in the current folder. Returns `None` if it does not load.
 fn is_active(machine: &Machine) -> Result<Option<bool>> {
     let mut command = machine.command(HOST, &["extensions", "list", "--output-format", "json"])?;
     // The list comes on stderr, after any warnings.
@@ -86,7 +87,8 @@ fn is_active(machine: &Machine) -> Result<Option<bool>> {
         .map(|extension| extension["isActive"] == true))
 }
 
-/// It is the user's, whatever the scope: Gemini CLI reads no policies from a project.
+/// The policy file. It is in the user's home at both scopes, because Gemini CLI reads no policies
+/// from a project.
 fn policy(machine: &Machine) -> Result<Edit> {
     Edit::plan(
         machine,
@@ -194,7 +196,7 @@ impl Installer for Gemini {
         if scope == Scope::User {
             removed = registration(machine).exists();
             if is_linked(machine) {
-                plugin::mend(setup, &plugin::folder(machine, HOST), &files(None))?;
+                plugin::repair(setup, &plugin::folder(machine, HOST), &files(None))?;
             }
             if removed {
                 setup.run(HOST, &["extensions", "uninstall", NAME])?;

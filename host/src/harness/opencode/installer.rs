@@ -1,4 +1,5 @@
-//! OpenCode: a JavaScript plugin that runs the component in OpenCode's own process.
+//! Installs into OpenCode. Our plugin is JavaScript, and runs the component inside OpenCode's own
+//! process.
 //!
 //! OpenCode loads each script in `plugins/`, but none in a folder below it, so there are no settings to edit.
 
@@ -27,7 +28,7 @@ macro_rules! carried {
     };
 }
 
-/// The entry comes last, so that OpenCode never loads half a plugin.
+/// The entry script is written last, so that OpenCode never loads half a plugin.
 const FILES: &[(&str, &[u8])] = &[
     carried!("generated/review.js"),
     carried!("generated/review.core2.wasm"),

@@ -126,7 +126,7 @@ fn remove_keeps_hooks_the_user_added_later() {
 }
 
 #[test]
-fn init_mends_entries_that_are_out_of_date_without_doubling_them() {
+fn init_repairs_entries_that_are_out_of_date_without_doubling_them() {
     let world = World::new();
     world.run(INIT);
     let current = text(&world.in_project(SETTINGS));

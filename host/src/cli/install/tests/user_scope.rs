@@ -64,7 +64,7 @@ fn an_update_keeps_the_version_that_live_sessions_run() {
 }
 
 #[test]
-fn init_mends_a_damaged_copy() {
+fn init_repairs_a_damaged_copy() {
     let world = World::new();
     world.harness("claude", LOGS);
     world.run("init");
