@@ -1,6 +1,6 @@
 //! Works out what a tool call does, and whether that breaks a rule.
 //!
-//! [`analyse`] reads a call's text and returns its [`Effects`]. [`rule::Rule::judge`] compares those effects with one
+//! [`analyse`] reads a call's text and returns its [`Effects`]. [`Rule::judge`] compares those effects with one
 //! rule, and asks the [`Disk`] about files where it must. Neither has side effects.
 //!
 //! An effect that the text does not show is allowed, because users remove a guard that stops innocent calls.
@@ -21,7 +21,7 @@ mod wording;
 
 pub use analyse::analyse;
 pub use analyse::shell::{Lone, lone_command};
-pub use breach::*;
+pub use breach::{Access, Breach, Deed, Target};
 pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
 pub use changed::ChangedFiles;
 pub use effects::{Effects, TooLarge};
@@ -29,4 +29,4 @@ pub use judge::success::proves;
 pub use path::PathSet;
 pub use path::composed;
 pub use refusal::{Flaw, Refusal};
-pub use rule::*;
+pub use rule::{Example, Field, Help, Policy, Rule, Severity, kinds, kinds_summary};
