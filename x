@@ -52,6 +52,7 @@ task_test-harness() {
     need_python
     need_npm tests/harness
     need_tmux
+    need_pwsh
     "$VENV/bin/pytest" tests/harness "$@"
 }
 

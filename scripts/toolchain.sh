@@ -58,3 +58,11 @@ need_tmux() {
         export PATH=$PATH:$TOOLS/tmux/bin
     fi
 }
+
+# Without pwsh, the tests of Claude Code's PowerShell tool say that they were skipped.
+need_pwsh() {
+    if ! has pwsh && has micromamba; then
+        [ -x "$TOOLS/powershell/bin/pwsh" ] || micromamba create -y -q -p "$TOOLS/powershell" -c conda-forge powershell >&2
+        export PATH=$PATH:$TOOLS/powershell/bin
+    fi
+}
