@@ -17,7 +17,7 @@ impl PowerShell<'_, '_> {
         // These are resolved first, because the command may change folder.
         let files: Vec<_> =
             stage.redirects.iter().map(|to| self.redirect_file(&to.target)).collect();
-        self.start_step(stage);
+        self.analysis.origin.part = stage.part.clone();
         let mut outcome = match &stage.work {
             Work::Command(command) => self.command(stage, command, input),
             // `(npm test)` has the success of what is in it, and `$(exit 1)` leaves the script.
@@ -25,6 +25,7 @@ impl PowerShell<'_, '_> {
                 self.parenthesised(statements, given)
             }
             Work::Expression(expression) => {
+                self.start_step(stage);
                 Outcome::proving_nothing(given, vec![self.evaluate(expression)])
             }
         };

@@ -74,6 +74,7 @@ impl PowerShell<'_, '_> {
                 self.with_item(Value::unknown(), |shell| shell.sequence(body, given).output),
             ),
             Statement::Function { name, body } => {
+                self.analysis.spend(name.len());
                 self.functions.insert(name.clone(), body.clone());
                 nothing(Vec::new())
             }

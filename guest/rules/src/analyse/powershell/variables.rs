@@ -7,6 +7,7 @@ use crate::text::UNKNOWN;
 
 impl PowerShell<'_, '_> {
     pub(super) fn variable(&mut self, name: &str) -> Value {
+        self.analysis.spend(name.len());
         let value = match name.split_once(':') {
             Some(("env", name)) => self.environment(&name.to_uppercase()),
             Some((_, name)) => self.assigned(name).cloned(),
@@ -21,6 +22,7 @@ impl PowerShell<'_, '_> {
     }
 
     pub(super) fn assign(&mut self, name: &str, value: Value) {
+        self.analysis.spend(name.len());
         let (scope, name) = match name.split_once(':') {
             // The environment is shared with any POSIX shell that the script starts.
             Some(("env", name)) => {
@@ -37,10 +39,12 @@ impl PowerShell<'_, '_> {
 
     /// Runs `body` with `$_` set to `item`.
     pub(super) fn with_item<T>(&mut self, item: Value, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.assigned("_").cloned();
-        self.assign("_", item);
+        let outer = self.scopes.last_mut().and_then(|scope| scope.insert("_".to_owned(), item));
         let result = body(self);
-        self.assign("_", outer.unwrap_or_else(Value::unknown));
+        match outer {
+            Some(outer) => self.assign("_", outer),
+            None => drop(self.scopes.last_mut().map(|scope| scope.remove("_"))),
+        }
         result
     }
 

@@ -105,7 +105,7 @@ impl PowerShell<'_, '_> {
                 "*" => within(&parent(&path), filter, false),
                 _ => within(&path, filter, call.arguments.is_on("Recurse")),
             };
-            if filters.is_empty() || path::has_extension(&path.text) {
+            if filters.is_empty() {
                 subjects.push(Subject { path, only_files });
             } else {
                 subjects.extend(filters.iter().map(|f| Subject { path: narrow(f), only_files }));
@@ -175,14 +175,19 @@ fn children(shell: &mut PowerShell, call: &Use) -> Value {
         start.skips_hidden = !shows_hidden(call);
         leave_out_excluded(call, &mut start);
         let leaf = Word::new(path::name(&start.text));
-        let names_files = leaf.text.contains(['*', '?']) || path::has_extension(&leaf.text);
+        // With a filter, a name such as `App.Tests` is a folder to search.
+        let names_files = leaf.text == "*"
+            || (filters.is_empty()
+                && (leaf.text.contains(['*', '?']) || path::has_extension(&leaf.text)));
         let folder = if names_files { parent(&start) } else { start };
         let own = [if names_files { leaf } else { Word::new("*") }];
-        let takes_all = own.iter().all(|name| name.text == "*");
-        for name in if takes_all && !filters.is_empty() { filters.as_slice() } else { &own } {
+        for name in if filters.is_empty() { &own } else { filters.as_slice() } {
             let hides = is_vague || (arguments.is_on("Directory") && name.text == "*");
-            let name =
-                if hides { name.with_text(name.text.replace('*', "\u{1}")) } else { name.clone() };
+            let name = if hides {
+                name.with_text(name.text.replace('*', &UNKNOWN.to_string()))
+            } else {
+                name.clone()
+            };
             let path = within(&folder, &name, recurses);
             found.push(Value::Item { path, only_files: arguments.is_on("File") });
         }
