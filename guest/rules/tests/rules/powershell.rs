@@ -129,6 +129,7 @@ fn only_a_script_that_is_wholly_understood_counts_as_only_reading() {
         "if (Test-Path a) { (Get-Content a -Raw).Trim() } else { Write-Host 'none' }",
         "git status 2>$null | Select-String modified",
         "Remove-Item a -WhatIf",
+        "$n = 0; gci | % { $n ++ }; $n",
     ] {
         assert!(effects(script).only_reads(), "{script}");
     }

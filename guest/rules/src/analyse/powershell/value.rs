@@ -115,6 +115,7 @@ impl Value {
     /// What is left after a filter. Where the files lie is still known, but not which they are.
     pub fn filtered(&self) -> Self {
         Self::of(self.items().iter().map(|item| match item {
+            Self::Item { path, .. } if !path.wild && !path.is_known() => item.clone(),
             Self::Item { path, only_files } => {
                 Self::Item { path: some_of(path).first_line(), only_files: *only_files }
             }

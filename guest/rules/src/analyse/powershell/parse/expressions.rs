@@ -75,7 +75,9 @@ impl Reader<'_> {
                 _ => self.accessors(Expression::Type(name)),
             };
         }
-        Ok(match self.operand()? {
+        let operand = self.operand()?;
+        self.skip_spaces();
+        Ok(match operand {
             Expression::Variable(name) if self.eat("++") || self.eat("--") => {
                 Expression::Counted(name)
             }
