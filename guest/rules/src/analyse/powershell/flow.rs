@@ -10,6 +10,9 @@ use std::rc::Rc;
 
 /// Past this many commands a loop is walked only once, so that nested loops do not multiply for ever.
 const MAX_UNROLLED_STEPS: usize = 5000;
+/// What a statement counts toward the limit on expansion. Functions that call each other over and over are then
+/// refused long before the host would stop the component.
+const STATEMENT_BYTES: usize = 1024;
 
 /// What is known after a statement.
 pub struct Outcome {
@@ -43,7 +46,7 @@ impl PowerShell<'_, '_> {
     pub(super) fn statement(&mut self, statement: &Statement, given: Proof) -> Outcome {
         self.analysis.given = given;
         let nothing = |output| Outcome::proving_nothing(given, output);
-        if !self.analysis.enter() {
+        if !(self.analysis.spend(STATEMENT_BYTES) && self.analysis.enter()) {
             return nothing(Vec::new());
         }
         let outcome = match statement {

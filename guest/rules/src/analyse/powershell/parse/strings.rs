@@ -42,7 +42,9 @@ impl Reader<'_> {
     fn quoted_into(&mut self, pieces: &mut Pieces, expands: bool) -> Read<()> {
         let closes = if expands { is_double_quote } else { is_single_quote };
         while !self.rest.is_empty() {
-            if self.next_if(closes).is_none() {
+            if self.peek().is_some_and(is_plain) {
+                pieces.text.push_str(self.take_while(is_plain));
+            } else if self.next_if(closes).is_none() {
                 self.character(pieces, expands)?;
             } else if let Some(doubled) = self.next_if(closes) {
                 pieces.text.push(doubled);
@@ -64,7 +66,9 @@ impl Reader<'_> {
         let (mut pieces, opening) = (Pieces::default(), self.rest.len());
         while !self.rest.is_empty() {
             let start = self.rest;
-            if !self.eat("\r\n") && self.next_if(is_line_end).is_none() {
+            if self.peek().is_some_and(is_plain) {
+                pieces.text.push_str(self.take_while(is_plain));
+            } else if !self.eat("\r\n") && self.next_if(is_line_end).is_none() {
                 self.character(&mut pieces, expands)?;
             } else if self.peek().is_some_and(closes) && self.second() == Some('@') {
                 self.next();
@@ -157,4 +161,9 @@ impl Reader<'_> {
         }
         self.since(start).to_lowercase()
     }
+}
+
+/// Whether the character stands for itself in every kind of string.
+fn is_plain(c: char) -> bool {
+    !(is_quote(c) || is_line_end(c) || matches!(c, '$' | '`'))
 }
