@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { Review } from "./component.js";
 import { dataHome, find, markSeen, projectOf } from "./facts.js";
 import { Sessions } from "./sessions.js";
-import { feedback, REPLACED, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
+import { feedback, markCommand, REPLACED, toAnswer, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
 
 /** OpenCode cuts nothing that a plugin adds. */
 const ROOM = 2 ** 32 - 1;
@@ -25,8 +25,8 @@ const harness = {
   home: homedir(),
 };
 
-/** @type {(text: string, origin: Origin, question?: string) => EventKind} */
-const message = (text, origin, question) => ({ tag: "message", val: { text, origin, question } });
+/** @type {(text: string, origin: Origin) => EventKind} */
+const message = (text, origin) => ({ tag: "message", val: { text, origin } });
 
 /** @type {(...texts: (string | undefined)[]) => string} */
 const joined = (...texts) => texts.filter(Boolean).join("\n\n");
@@ -107,11 +107,16 @@ function hooks({ client, directory }) {
   return {
     event: onEvent,
 
+    async "command.execute.before"(typed, { parts }) {
+      markCommand(parts, typed);
+    },
+
     async "chat.message"({ sessionID }, { message: prompt, parts }) {
       /** @type {Partial<Session>} `tell` reports a failed look-up. */
       const session = await sessions.get(sessionID).catch(() => ({}));
       const { start } = session;
       Object.assign(session, { start: undefined, interrupted: false, prompted: prompt });
+      session.subtasks = parts.flatMap((part) => (part.type === "subtask" ? [part.prompt] : []));
       let context = start && (await tell(sessionID, { tag: "start", val: start }, ROOM)).context;
       const typed = typedText(parts);
       if (typed && !session.agent) {
@@ -128,6 +133,9 @@ function hooks({ client, directory }) {
     },
 
     async "tool.execute.before"(input, { args }) {
+      // OpenCode makes this call for the user's command, before the model has had a chance to submit a review.
+      const session = input.tool === "task" ? await sessions.seen(input.sessionID) : undefined;
+      if (session?.subtasks?.length && session.subtasks.shift() === args.prompt) return;
       const { decision } = await tell(input.sessionID, { tag: "before-call", val: toCall(input, args, directory) });
       if (decision.tag === "deny") throw new Error(decision.val);
       running.set(input.callID, decision.tag === "substitute" ? args.command : undefined);
@@ -144,7 +152,7 @@ function hooks({ client, directory }) {
       const events = [];
       if (input.tool === "question") {
         for (const [index, answer] of result.metadata.answers.entries()) {
-          if (answer.length) events.push(message(answer.join(", "), "reply", input.args.questions[index]?.question));
+          if (answer.length) events.push({ tag: "message", val: toAnswer(input.args.questions[index], answer) });
         }
       }
       const succeeded = input.tool !== "bash" || result.metadata.exit === 0;

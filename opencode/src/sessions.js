@@ -11,6 +11,7 @@
  * @property {string} [forkedFrom]
  * @property {StartKind} [start] Until the component has been told.
  * @property {UserMessage} [prompted] The latest prompt, which names the agent and the model.
+ * @property {string[]} [subtasks] The prompts that the user's latest command hands straight to a subagent.
  * @property {boolean} [keptGoing] This turn began because the last one was not allowed to end.
  * @property {boolean} [interrupted]
  */

@@ -1,6 +1,7 @@
 // OpenCode's tools and messages, in the component's terms.
 
 /** @import { Part } from "@opencode-ai/sdk" */
+/** @import { Message } from "../generated/interfaces/intent-review-core-hooks.js" */
 /** @import { Action, Call } from "../generated/interfaces/intent-review-core-types.js" */
 import { resolve } from "node:path";
 
@@ -14,6 +15,7 @@ function action(tool, args) {
     case "bash":
       return { tag: "shell", val: { command: text(args.command), background: false } };
     case "read":
+    case "lsp":
       return { tag: "read", val: path };
     case "grep":
       return { tag: "search", val: { path: text(args.path) || ".", glob: text(args.include) || undefined } };
@@ -44,12 +46,54 @@ export function toCall({ tool, callID }, args, directory) {
   return { id: callID, tool, cwd, action: action(tool, args) };
 }
 
+/** A symbol survives OpenCode's copying of a part, and is never saved with it. */
+const COMMAND = Symbol("the command that the user typed");
+
+/** @typedef {Part & { [COMMAND]?: string }} PromptPart */
+
 /**
- * What the user typed. The contents of attached files come as synthetic parts, and are no source for a quote.
- * @param {Part[]} parts
+ * A slash command or skill becomes its template, with the output of its shell commands. OpenCode does not mark
+ * that text as its own, so each part is marked here with the line that the user typed.
+ * @param {PromptPart[]} parts
+ * @param {{ command: string, arguments: string }} typed
+ */
+export function markCommand(parts, typed) {
+  for (const part of parts) part[COMMAND] = `/${typed.command} ${typed.arguments}`.trim();
+}
+
+/** An editor that uses the Agent Client Protocol sends an attached file as text that begins with its address. */
+const ATTACHMENT = /^\[(?:\/|[A-Za-z]:\/|[a-z][\w+.-]*:\/\/)[^\n]*\]\n/;
+
+/**
+ * What the user typed. Files, editor selections and OpenCode's own prompts come as synthetic parts.
+ * @param {PromptPart[]} parts
  */
 export function typedText(parts) {
-  return parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
+  const command = parts.find((part) => part[COMMAND])?.[COMMAND];
+  if (command) return command;
+  const fromEditor = process.argv.includes("acp");
+  /** @type {(part: Part) => string} */
+  const typed = (part) => {
+    if (part.type !== "text" || part.ignored) return "";
+    // The desktop app wraps a comment that the user typed on a line of code in a synthetic part.
+    if (part.synthetic) return text(/** @type {{ comment?: unknown }} */ (part.metadata?.opencodeComment)?.comment);
+    return fromEditor && ATTACHMENT.test(part.text) ? "" : part.text;
+  };
+  return parts.map(typed).filter(Boolean).join("\n");
+}
+
+/**
+ * The message for one answer to the question tool. The model wrote the options, so only other text is the user's.
+ * @param {{ question: string, options?: { label: string }[] } | undefined} asked
+ * @param {string[]} answer
+ * @returns {Message}
+ */
+export function toAnswer(asked, answer) {
+  const isOption = (/** @type {string} */ item) => asked?.options?.some(({ label }) => label === item);
+  const picked = answer.filter(isOption).join(", ");
+  const typed = answer.filter((item) => !isOption(item)).join("\n");
+  if (!typed) return { text: picked, origin: "generated", question: asked?.question };
+  return { text: typed, origin: "reply", question: picked ? `${asked?.question}\nPicked: ${picked}` : asked?.question };
 }
 
 /**
