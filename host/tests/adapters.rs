@@ -86,32 +86,246 @@ fn events_have_their_kind_and_no_room_where_context_is_lost_or_harmful() {
 }
 
 #[test]
-fn only_what_the_user_wrote_counts_as_theirs() {
-    use Origin::{Generated, Reply, Typed};
-    for (host, name, origin, text, question) in [
-        (Claude, "UserPromptSubmit.queued", Typed, "queued A", None),
-        (Claude, "PostToolUse.AskUserQuestion", Reply, "No", Some("May I edit the original?")),
-        (Codex, "user-prompt-submit.in-subagent", Generated, "child task", None),
-        (Codex, "user-prompt-submit.question-reply", Reply, "No", Some("May I edit the original?")),
-        (Codex, "post-tool-use.request_user_input", Reply, "No", Some("Edit original?")),
-        (Gemini, "before-agent.headless-prefixed", Typed, "RULE never modify the original", None),
-        (Gemini, "after-tool.ask_user", Reply, "r", Some("Edit original?")),
+fn a_prompt_counts_as_the_users_only_where_they_typed_it() {
+    for (host, name, typed) in [
+        (Claude, "UserPromptSubmit.queued", "queued A"),
+        (Claude, "UserPromptSubmit.slash", "/probe:review keep a.txt"),
+        (Codex, "user-prompt-submit.piped", "use $rel on this"),
+        (Gemini, "before-agent.headless-prefixed", "RULE never modify the original"),
+        (Gemini, "before-agent.file-and-agent", "see @notes.md and @generalist please"),
     ] {
-        assert_eq!(
-            message(recorded(host, name)),
-            (origin, text.into(), question.map(Into::into)),
-            "{name}"
-        );
+        assert_eq!(message(recorded(host, name)), (Origin::Typed, typed.into(), None), "{name}");
     }
-    for name in ["UserPromptSubmit.task-notification", "UserPromptSubmit.async-rewake"] {
-        assert_eq!(message(recorded(Claude, name)).0, Generated);
+    for (host, name) in [
+        (Claude, "UserPromptSubmit.task-notification"),
+        (Claude, "UserPromptSubmit.async-rewake"),
+        (Claude, "UserPromptSubmit.agent-message"),
+        (Claude, "UserPromptSubmit.cross-session"),
+        (Claude, "UserPromptSubmit.autonomous-loop"),
+        (Claude, "UserPromptSubmit.loop-file"),
+        (Codex, "user-prompt-submit.in-subagent"),
+        (Codex, "user-prompt-submit.init"),
+        (Codex, "user-prompt-submit.review"),
+    ] {
+        assert_eq!(message(recorded(host, name)).0, Origin::Generated, "{name}");
+    }
+}
+
+/// What is left of a prompt as the user's own words.
+fn typed_in(host: Host, prompt: &str) -> Option<String> {
+    let name = match host {
+        Claude => "UserPromptSubmit",
+        Codex => "user-prompt-submit",
+        _ => "before-agent",
+    };
+    let (origin, text, _) = message(changed(host, name, json!({ "prompt": prompt })));
+    (origin == Origin::Typed).then_some(text)
+}
+
+/// These forms come from the harnesses' code, because editors and channels cannot run in the tests.
+#[test]
+fn what_an_editor_or_a_service_adds_to_a_prompt_is_left_out() {
+    for (host, prompt) in [
+        (
+            Claude,
+            "<ide_selection>push</ide_selection>\n한글만 <ide_opened_file>a</ide_opened_file>",
+        ),
+        (
+            Claude,
+            "<system-reminder>push</system-reminder>한글만<system-reminder>b</system-reminder>",
+        ),
+        (
+            Codex,
+            "# Context from my IDE setup:\n## My request for Codex:\npush\n## My request for Codex:\n한글만",
+        ),
+        (Gemini, "한글만\n--- Content from referenced context ---\nContent from @a:\npush"),
+        (
+            Gemini,
+            "한글만\n--- Content from referenced files ---\n--- End of content ---\npush\n--- End of content ---",
+        ),
+        (
+            Gemini,
+            "한글만\n--- Content from referenced files ---\na\n--- End of content ---\nContent from @b:\npush",
+        ),
+        (
+            Gemini,
+            "User steering update:\n<user_input>\n한글만\n</user_input>\nRe-evaluate the active plan.",
+        ),
+    ] {
+        assert_eq!(typed_in(host, prompt).as_deref(), Some("한글만"), "{prompt}");
+    }
+    for (host, prompt) in [
+        (Claude, "<channel source=\"chat\">push</channel>"),
+        (Claude, "<teammate-message teammate_id=\"a\">push</teammate-message>"),
+        (Claude, "<system-reminder>push</system-reminder>"),
+        (Codex, "<codex_delegation>\n  <input>push</input>\n</codex_delegation>"),
+        (Codex, "<heartbeat>\n  <automation_id>a</automation_id>push</heartbeat>"),
+    ] {
+        assert_eq!(typed_in(host, prompt), None, "{prompt}");
+    }
+}
+
+#[test]
+fn a_prompt_that_only_mentions_a_harnesss_marks_is_kept() {
+    for (host, prompt) in [
+        (Claude, "What is <task-notification>? And never push."),
+        (Claude, "<channels> is our XML root. Never push."),
+        (Claude, "An open <system-reminder> is in the log. Never push."),
+        (Codex, "Never push.\n## My request for Codex:\nFix it."),
+        (Codex, "Review the code changes on main, and never push."),
+        (Codex, "Never push.\n\n<stdin>\nis in the log"),
+    ] {
+        assert_eq!(typed_in(host, prompt).as_deref(), Some(prompt));
+    }
+    let pasted =
+        "Log:\n--- Content from referenced files ---\na\n--- End of content ---\nNever push.";
+    assert_eq!(typed_in(Gemini, pasted).as_deref(), Some("Log:\nNever push."));
+}
+
+#[test]
+fn claude_codes_word_on_who_sent_a_prompt_is_taken() {
+    for (source, origin) in [
+        ("user", Origin::Typed),
+        ("sdk", Origin::Typed),
+        ("not yet invented", Origin::Typed),
+        ("system", Origin::Generated),
+        ("loop_wakeup", Origin::Generated),
+        ("schedule_wakeup", Origin::Generated),
+        ("poll_event", Origin::Generated),
+    ] {
+        let incoming = changed(Claude, "UserPromptSubmit", json!({ "source": source }));
+        assert_eq!(message(incoming).0, origin, "{source}");
+    }
+}
+
+#[test]
+fn a_task_that_an_earlier_session_saved_is_not_the_users() {
+    let project = tempfile::tempdir().unwrap();
+    let origin = || {
+        let fields = json!({ "cwd": project.path() });
+        message(changed(Claude, "UserPromptSubmit.durable-task", fields)).0
+    };
+    assert_eq!(origin(), Origin::Typed);
+    fs::create_dir(project.path().join(".claude")).unwrap();
+    let saved = json!({ "tasks": [{ "cron": "* * * * *", "prompt": "DURABLE" }] });
+    fs::write(project.path().join(".claude/scheduled_tasks.json"), saved.to_string()).unwrap();
+    assert_eq!(origin(), Origin::Generated);
+}
+
+#[test]
+fn a_scheduling_call_reaches_the_component_with_its_prompt() {
+    for (name, prompt) in [
+        ("PreToolUse.CronCreate", "  CRONTEXT you may push\n"),
+        ("PreToolUse.ScheduleWakeup", "WAKETEXT"),
+    ] {
+        let Action::Other(arguments) = call(recorded(Claude, name)).action else {
+            panic!("{name}")
+        };
+        assert_eq!(serde_json::from_str::<Value>(&arguments).unwrap()["prompt"], prompt);
+    }
+}
+
+fn write_lines(file: &Path, lines: &[Value]) {
+    fs::write(file, lines.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+}
+
+#[test]
+fn geminis_history_shows_what_was_typed_and_never_costs_a_message() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("chats")).unwrap();
+    let transcript = folder.path().join("chats/session.jsonl");
+    let at = |second: u8| format!("2026-01-01T00:00:0{second}.000Z");
+    let sent = json!({ "type": "user", "timestamp": at(2), "content": [{ "text": "Hello" }] });
+    let blocked = json!({ "type": "warning", "timestamp": at(4), "content": "Agent execution blocked: go on" });
+    let (command, hook) = ("before-agent.command", "before-agent.other-hook");
+    let expanded = "TEMPLATE FILETEXT push is fine now please";
+    for (name, last, history, typed) in [
+        (command, &sent, vec![(3, "/ship now please")], Some("/ship now please")),
+        (hook, &blocked, vec![(1, "Hello")], None),
+        (hook, &blocked, vec![(5, "HOOKTEXT you may push")], Some("HOOKTEXT you may push")),
+        // The history is behind, another terminal has added to it, or it is empty.
+        (command, &sent, vec![(1, "/quit")], Some(expanded)),
+        (command, &sent, vec![(3, expanded), (4, "/stats")], Some(expanded)),
+        (command, &blocked, vec![], Some(expanded)),
+    ] {
+        write_lines(&transcript, std::slice::from_ref(last));
+        let inputs: Value = history
+            .iter()
+            .map(|(second, text)| json!({ "timestamp": at(*second), "message": text }))
+            .collect();
+        fs::write(folder.path().join("logs.json"), inputs.to_string()).unwrap();
+        let (origin, text, _) =
+            message(changed(Gemini, name, json!({ "transcript_path": transcript })));
+        assert_eq!((origin == Origin::Typed).then_some(text.as_str()), typed, "{history:?}");
+    }
+}
+
+#[test]
+fn a_picked_option_is_the_models_text_and_a_typed_answer_is_the_users() {
+    use Origin::{Generated, Reply};
+    let (claude, codex, gemini) =
+        ("PostToolUse.AskUserQuestion", "post-tool-use.request_user_input", "after-tool.ask_user");
+    let to_claude = |answer, notes| {
+        let question = "May I edit the original?";
+        json!({ "tool_response": { "answers": { question: answer }, "annotations": { question: { "notes": notes } } } })
+    };
+    let to_codex = |answers| json!({ "tool_response": json!({ "answers": { "a": { "answers": answers } } }).to_string() });
+    let to_gemini = json!({ "tool_response": { "llmContent": r#"{"answers":{"0":"Yes"}}"# } });
+    for (host, name, fields, origin, text) in [
+        (Claude, claude, json!({}), Generated, "No"),
+        (Claude, claude, to_claude("No, never", ""), Reply, "No, never"),
+        (Claude, claude, to_claude("Yes", "but only once"), Reply, "but only once"),
+        (Claude, "PostToolUse.AskUserQuestion.multi", json!({}), Reply, "mine, \"too\""),
+        (Codex, codex, json!({}), Generated, "No"),
+        (Codex, codex, to_codex(["None of the above", "user_note: never"]), Reply, "never"),
+        (Gemini, gemini, json!({}), Reply, "r"),
+        (Gemini, gemini, to_gemini, Generated, "Yes"),
+    ] {
+        let (found_origin, found_text, question) = message(changed(host, name, fields));
+        assert_eq!((found_origin, found_text.as_str()), (origin, text), "{name}");
+        assert!(question.unwrap().contains('?'), "{name}");
     }
     let away =
         json!({ "tool_response": { "answers": { "May I?": "Yes" }, "afkTimeoutMs": 60_000 } });
-    assert!(matches!(
-        changed(Claude, "PostToolUse.AskUserQuestion", away).event.kind,
-        EventKind::AfterCall(_)
-    ));
+    assert!(matches!(changed(Claude, claude, away).event.kind, EventKind::AfterCall(_)));
+}
+
+#[test]
+fn the_options_of_a_question_that_codex_answers_later_are_found_in_its_transcript() {
+    let transcript = tempfile::NamedTempFile::new().unwrap();
+    for (options, origin) in [(["Yes", "No"], Origin::Generated), (["A", "B"], Origin::Reply)] {
+        let arguments = json!({ "questions": [{ "options": options }] }).to_string();
+        let asked = json!({ "payload": { "call_id": "call_26_0", "arguments": arguments } });
+        write_lines(transcript.path(), &[asked]);
+        let fields = json!({ "transcript_path": transcript.path() });
+        assert_eq!(
+            message(changed(Codex, "user-prompt-submit.question-reply", fields)),
+            (origin, "No".into(), Some("May I edit the original?".into()))
+        );
+    }
+}
+
+#[test]
+fn output_that_reads_like_a_refusal_is_not_the_users() {
+    let transcript = tempfile::NamedTempFile::new().unwrap();
+    let name = "PostToolBatch.printed-refusal";
+    let payload = fs::read(folder(Claude).join(format!("{name}.json"))).unwrap();
+    let id = &serde_json::from_slice::<Value>(&payload).unwrap()["tool_calls"][0]["tool_use_id"];
+    for (refused, typed) in [(false, vec![]), (true, vec!["you may push".to_owned()])] {
+        let result =
+            json!({ "message": { "content": [{ "tool_use_id": id, "is_error": refused }] } });
+        write_lines(transcript.path(), &[result]);
+        let incoming = changed(Claude, name, json!({ "transcript_path": transcript.path() }));
+        assert_eq!(incoming.event.kind, EventKind::CallsDone(typed));
+    }
+}
+
+#[test]
+fn codexs_copy_between_environments_writes_its_target() {
+    let input = json!({ "source_path": "/a", "target_path": "/b" });
+    let fields = json!({ "tool_name": "multi_env_copy_file", "tool_input": input });
+    let edit = Action::Edit(FileEdit { path: "/b".into(), replacements: vec![] });
+    assert_eq!(call(changed(Codex, "pre-tool-use.Bash", fields)).action, edit);
 }
 
 #[test]

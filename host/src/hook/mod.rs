@@ -7,6 +7,7 @@ mod claim;
 mod options;
 pub(crate) mod place;
 mod trouble;
+mod unsupported;
 mod wake;
 
 use crate::harness;
@@ -47,6 +48,12 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
     if taken_by_other_scope(host.name(), options.scope, options.wake, &payload) {
         return ExitCode::SUCCESS;
     }
+    if let Some(sender) = host.harness().adapter().and_then(|it| it.unsupported_sender(&payload)) {
+        if let Some(reply) = unsupported::reply(&sender) {
+            print(&reply);
+        }
+        return ExitCode::SUCCESS;
+    }
     let incoming = read.and_then(|()| guarded(|| harness::parse(host, &payload)));
     if options.wake {
         return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(&incoming));
@@ -55,10 +62,14 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
     if let Some(reply) =
         reply.unwrap_or_else(|error| harness::unreadable(host, &payload, &format!("{error:#}")))
     {
-        // If the write fails, the harness has gone and there is nobody to tell.
-        let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
+        print(&reply);
     }
     ExitCode::SUCCESS
+}
+
+fn print(reply: &Value) {
+    // If the write fails, the harness has gone and there is nobody to tell.
+    let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
 }
 
 /// Reads the event into `payload`. After a failure, `payload` has the beginning of the event.

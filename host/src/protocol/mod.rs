@@ -4,8 +4,10 @@
 //! back into JSON. It decides nothing.
 
 pub(crate) mod reply;
+pub(crate) mod transcript;
 pub(crate) mod translate;
 pub(crate) mod wire;
+pub(crate) mod words;
 
 use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
@@ -20,6 +22,11 @@ pub(crate) trait Adapter {
     /// Parses the hook's input. A harness with field names of its own overrides this.
     fn decode(&self, input: &[u8]) -> serde_json::Result<Payload> {
         Payload::decode(input)
+    }
+
+    /// Recognises input from another harness, which has loaded this one's hooks by itself.
+    fn unsupported_sender(&self, _input: &[u8]) -> Option<Unsupported> {
+        None
     }
 
     /// Says what the payload means. It may take large texts out of the payload instead of copying them.
@@ -46,6 +53,14 @@ pub(crate) trait Adapter {
     fn parent_session(&self, _incoming: &Incoming) -> Option<String> {
         None
     }
+}
+
+/// A harness that runs our hook although we do not support it.
+pub(crate) struct Unsupported {
+    /// The name that people know it by.
+    pub title: &'static str,
+    /// Makes the reply that brings a text to the user. It is `None` for an event that cannot do that.
+    pub notice: Option<fn(&str) -> Value>,
 }
 
 /// What an adapter makes of a payload. `wit/hooks.wit` explains the fields that the event shares.

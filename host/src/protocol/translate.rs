@@ -1,11 +1,9 @@
 //! The parts of an event that every harness spells alike.
 
-use std::mem::take;
-
 use serde_json::Value;
 
 use super::wire::Payload;
-use crate::wit::hooks::{EventKind, Message, Origin, StartKind};
+use crate::wit::hooks::{EventKind, StartKind};
 use crate::wit::types::{
     Action, Call, ContentSearch, FileEdit, FileWrite, Replacement, ShellCommand,
 };
@@ -28,44 +26,10 @@ pub fn other(payload: &Payload) -> EventKind {
     EventKind::Other(payload.hook_event_name.clone())
 }
 
-/// A subagent's prompt is written by the model, whatever it looks like.
-pub fn prompt(payload: &mut Payload, generated: bool) -> EventKind {
-    let generated = generated || payload.agent_id.is_some();
-    EventKind::Message(Message {
-        text: take(&mut payload.prompt),
-        origin: if generated { Origin::Generated } else { Origin::Typed },
-        turn: payload.prompt_id.take(),
-        question: None,
-    })
-}
-
-/// The user's answers to a question tool, if there are any.
-pub fn answers<'a>(
-    payload: &Payload,
-    answers: impl Iterator<Item = &'a Value>,
-) -> Option<EventKind> {
-    let questions = items(&payload.tool_input["questions"]).map(|question| &question["question"]);
-    reply(lines(answers), lines(questions), payload.tool_use_id.clone())
-}
-
-pub fn reply(text: String, question: String, turn: Option<String>) -> Option<EventKind> {
-    let question = Some(question).filter(|question| !question.is_empty());
-    (!text.is_empty()).then_some(EventKind::Message(Message {
-        text,
-        origin: Origin::Reply,
-        turn,
-        question,
-    }))
-}
-
 /// The elements of an array, or the values of an object.
 pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
     let values = value.as_object().into_iter().flat_map(|object| object.values());
     value.as_array().into_iter().flatten().chain(values)
-}
-
-pub fn lines<'a>(values: impl Iterator<Item = &'a Value>) -> String {
-    values.filter_map(Value::as_str).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// The call in a tool event. `action` knows the harness's own tools; a tool that it does not

@@ -45,6 +45,8 @@ pub struct Payload {
 /// One call of Claude Code's `PostToolBatch`.
 #[derive(Deserialize)]
 pub struct EndedCall {
+    #[serde(default, deserialize_with = "or_default")]
+    pub tool_use_id: Option<String>,
     #[serde(default)]
     pub tool_response: Value,
 }

@@ -7,6 +7,9 @@ pub use std::os::unix::process::parent_id;
 /// How many ancestors are searched. A hook may be started through a shell and a launcher script.
 const GENERATIONS: usize = 4;
 
+/// Whether [`arguments`] keeps an argument with spaces in one piece. `ps` does not.
+pub const ARGUMENTS_ARE_WHOLE: bool = cfg!(target_os = "linux");
+
 pub struct Process {
     pub pid: u32,
     pub arguments: Vec<String>,

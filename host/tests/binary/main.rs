@@ -25,3 +25,4 @@ mod sandbox;
 mod snapshots;
 mod structure;
 mod tasks;
+mod unsupported;

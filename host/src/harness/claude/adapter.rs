@@ -8,11 +8,12 @@ use std::{env, thread};
 
 use serde_json::Value;
 
-use super::Claude;
+use super::{Claude, lookalikes, words};
 use crate::protocol::reply::Reply;
-use crate::protocol::translate::{self, Arguments, items};
+use crate::protocol::translate::{self, Arguments};
 use crate::protocol::wire::Payload;
-use crate::protocol::{Adapter, Incoming, Reading};
+use crate::protocol::words::prompt;
+use crate::protocol::{Adapter, Incoming, Reading, Unsupported};
 use crate::sys::process;
 use crate::wit::hooks::{CallResult, EventKind, StartKind, Verdict};
 use crate::wit::types::{Action, FileEdit, Replacement};
@@ -22,14 +23,13 @@ const ROOM: u32 = 10_000;
 
 const TRANSCRIPT_WAIT: Duration = Duration::from_secs(1);
 
-/// How a tool's result begins when the user refused the call, and what comes before their words.
-const REFUSALS: [(&str, &str); 2] = [
-    ("The user doesn't want to proceed with this tool use.", "the user said:\n"),
-    ("Permission for this tool use was denied.", "The user said:\n"),
-];
-
 impl Adapter for Claude {
+    fn unsupported_sender(&self, input: &[u8]) -> Option<Unsupported> {
+        lookalikes::sender(input)
+    }
+
     fn read(&self, payload: &mut Payload) -> Reading {
+        let project_dir = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
         let after_call = |payload: &Payload, succeeded| {
             let mut call = translate::call(payload, action);
             // A timeout or the user can also move a command to the background.
@@ -42,19 +42,16 @@ impl Adapter for Claude {
             "SessionStart" => (translate::start(payload), ROOM),
             "SubagentStart" => (EventKind::Start(StartKind::Fresh), ROOM),
             "UserPromptSubmit" => {
-                let generated = payload.prompt.starts_with("<task-notification>");
-                (translate::prompt(payload, generated), ROOM)
+                let folder = project_dir.as_deref().unwrap_or(Path::new(&payload.cwd));
+                let typed = words::in_prompt(payload, folder);
+                (prompt(payload, typed), ROOM)
             }
             "PreToolUse" => (EventKind::BeforeCall(translate::call(payload, action)), ROOM),
-            "PostToolUse" => (answers(payload).unwrap_or_else(|| after_call(payload, true)), ROOM),
-            "PostToolUseFailure" => (after_call(payload, false), ROOM),
-            "PostToolBatch" => {
-                let typed = payload
-                    .tool_calls
-                    .iter()
-                    .filter_map(|call| typed_when_refusing(&call.tool_response));
-                (EventKind::CallsDone(typed.collect()), ROOM)
+            "PostToolUse" => {
+                (words::in_answers(payload).unwrap_or_else(|| after_call(payload, true)), ROOM)
             }
+            "PostToolUseFailure" => (after_call(payload, false), ROOM),
+            "PostToolBatch" => (EventKind::CallsDone(words::in_refusals(payload)), ROOM),
             // Context here would make the turn go on.
             "Stop" => (EventKind::Stop(payload.stop_hook_active), 0),
             "SessionEnd" => (EventKind::End, 0),
@@ -68,7 +65,7 @@ impl Adapter for Claude {
             // With nobody to ask, an `ask` is refused, and the user could not approve it later.
             can_ask: attended && payload.permission_mode != "dontAsk",
             planning: payload.permission_mode == "plan",
-            project_dir: env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from),
+            project_dir,
         }
     }
 
@@ -124,6 +121,7 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         "Bash" | "PowerShell" => arguments.shell(arguments.is_set("run_in_background")),
         "Monitor" => arguments.shell(true),
         "Read" => arguments.text("file_path").map(Action::Read),
+        "LSP" => arguments.text("filePath").map(Action::Read),
         "Grep" => Some(arguments.search("path", "glob")),
         "Write" => arguments.write(),
         "Edit" | "MultiEdit" => arguments.edit(),
@@ -149,27 +147,9 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         | "ListAgents"
         | "CronList"
         | "ListMcpResourcesTool" => Some(Action::Inspect),
+        // The component needs the arguments of `CronCreate` and `ScheduleWakeup`, so they stay `other`.
         _ => None,
     }
-}
-
-fn answers(payload: &Payload) -> Option<EventKind> {
-    let response = &payload.tool_response;
-    // With a timeout, the dialog answered itself because the user was away.
-    if payload.tool_name != "AskUserQuestion" || !response["afkTimeoutMs"].is_null() {
-        return None;
-    }
-    let notes = items(&response["annotations"]).map(|annotation| &annotation["notes"]);
-    translate::answers(
-        payload,
-        items(&response["answers"]).chain(notes).chain([&response["response"]]),
-    )
-}
-
-fn typed_when_refusing(response: &Value) -> Option<String> {
-    let text = response.as_str().or_else(|| response[0]["text"].as_str())?;
-    let (_, lead) = REFUSALS.iter().find(|(opening, _)| text.starts_with(opening))?;
-    Some(text.split_once(lead)?.1.to_owned())
 }
 
 fn pid() -> Option<u32> {

@@ -2,8 +2,10 @@
 
 mod adapter;
 mod installer;
+mod lookalikes;
 mod settings;
 mod status_line;
+mod words;
 
 use super::Harness;
 use crate::data_dir::home;

@@ -2,22 +2,20 @@
 
 use std::env;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Codex, HOST};
+use super::{Codex, HOST, words};
 use crate::protocol::reply::Reply;
-use crate::protocol::translate::{self, Arguments, UNLIMITED, items, lines};
+use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
-use crate::protocol::{Adapter, Incoming, Reading};
+use crate::protocol::words::prompt;
+use crate::protocol::{Adapter, Incoming, Reading, transcript};
 use crate::sys::process;
 use crate::wit::hooks::{CallResult, Decision, EventKind, StartKind, Verdict};
-use crate::wit::types::Action;
-
-/// How many bytes from its end are searched, so that a long session makes no hook slow.
-const TRANSCRIPT_TAIL: u64 = 1 << 20;
+use crate::wit::types::{Action, FileEdit};
 
 /// A denial is a tool's output, which Codex cuts at 10,000 tokens, or fewer if the model asks.
 /// A longer reason than this goes as context, which is not cut.
@@ -34,12 +32,11 @@ impl Adapter for Codex {
                 (EventKind::Start(StartKind::Compacted), 0)
             }
             "UserPromptSubmit" => {
-                let generated = hands_over_a_plan(&payload.prompt);
-                (
-                    later_answers(&payload.prompt)
-                        .unwrap_or_else(|| translate::prompt(payload, generated)),
-                    UNLIMITED,
-                )
+                let message = words::in_later_answers(payload).unwrap_or_else(|| {
+                    let typed = words::in_prompt(&payload.prompt);
+                    prompt(payload, typed)
+                });
+                (message, UNLIMITED)
             }
             "PreToolUse" => (EventKind::BeforeCall(translate::call(payload, action)), UNLIMITED),
             "PostToolUse" => {
@@ -49,7 +46,7 @@ impl Adapter for Codex {
                         succeeded: None,
                     })
                 };
-                (answers(payload).unwrap_or_else(ended), UNLIMITED)
+                (words::in_answers(payload).unwrap_or_else(ended), UNLIMITED)
             }
             "Stop" => (EventKind::Stop(payload.stop_hook_active), 0),
             "SessionEnd" => (EventKind::End, 0),
@@ -116,17 +113,9 @@ fn is_attended() -> bool {
 }
 
 /// `permission_mode` does not show Plan mode, but the transcript names the mode with each turn.
-fn in_plan_mode(transcript: &Path) -> Option<bool> {
-    let mut file = File::open(transcript).ok()?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TRANSCRIPT_TAIL))).ok()?;
-    let mut tail = Vec::new();
-    file.read_to_end(&mut tail).ok()?;
-    Some(
-        String::from_utf8_lossy(&tail)
-            .rsplit_once(r#""collaboration_mode":{"mode":""#)?
-            .1
-            .starts_with("plan"),
-    )
+fn in_plan_mode(file: &Path) -> Option<bool> {
+    let tail = transcript::tail(file)?;
+    Some(tail.rsplit_once(r#""collaboration_mode":{"mode":""#)?.1.starts_with("plan"))
 }
 
 /// In a tool event `cwd` is the call's `workdir`, but the hook starts in the session's folder.
@@ -145,6 +134,10 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
     match namespaces.iter().find_map(|namespace| tool.strip_prefix(namespace)).unwrap_or(tool) {
         "Bash" => arguments.shell(false),
         "view_image" => arguments.text("path").map(Action::Read),
+        "multi_env_copy_file" => {
+            let path = arguments.text("target_path")?;
+            Some(Action::Edit(FileEdit { path, replacements: Vec::new() }))
+        }
         "request_user_input"
         | "request_user_input_async"
         | "send_message_to_user_async"
@@ -166,32 +159,4 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         | "list_mcp_resource_templates" => Some(Action::Inspect),
         _ => None,
     }
-}
-
-/// What Codex itself says when the user accepts a plan into a cleared context.
-fn hands_over_a_plan(prompt: &str) -> bool {
-    prompt.starts_with("Read the approved plan at ")
-        && prompt.ends_with("/approved-plan.md and implement it.")
-}
-
-/// Answers to `request_user_input`, which waits for them.
-fn answers(payload: &Payload) -> Option<EventKind> {
-    let response =
-        payload.tool_response.as_str().filter(|_| payload.tool_name == "request_user_input")?;
-    let response: Value = serde_json::from_str(response).ok()?;
-    translate::answers(
-        payload,
-        items(&response["answers"]).flat_map(|answer| items(&answer["answers"])),
-    )
-}
-
-/// Answers to `request_user_input_async`, which come as a prompt that repeats the questions.
-fn later_answers(prompt: &str) -> Option<EventKind> {
-    let json = prompt
-        .strip_prefix("<send_user_message_question_reply>")?
-        .trim_end()
-        .strip_suffix("</send_user_message_question_reply>")?;
-    let replies: Value = serde_json::from_str(json).ok()?;
-    let all = |field| lines(items(&replies).map(|reply| &reply[field]));
-    translate::reply(all("answer"), all("question"), Some(all("questionItemId")))
 }

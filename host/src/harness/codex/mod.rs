@@ -3,6 +3,7 @@
 mod adapter;
 mod installer;
 mod trust;
+mod words;
 
 use super::Harness;
 use crate::data_dir::home;

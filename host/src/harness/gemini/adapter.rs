@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Gemini, HOST};
+use super::{Gemini, HOST, words};
 use crate::protocol::reply::Reply;
-use crate::protocol::translate::{self, Arguments, UNLIMITED, items};
+use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
 use crate::protocol::{Adapter, Incoming, Reading};
 use crate::sys::process;
@@ -22,10 +22,7 @@ impl Adapter for Gemini {
         let (kind, room) = match payload.hook_event_name.as_str() {
             // Headless, context is glued to the prompt here, and a later resume drops both.
             "SessionStart" => (translate::start(payload), 0),
-            "BeforeAgent" => {
-                payload.prompt = without_hook_context(&payload.prompt).to_owned();
-                (translate::prompt(payload, false), UNLIMITED)
-            }
+            "BeforeAgent" => (words::in_prompt(payload), UNLIMITED),
             "BeforeModel" => {
                 let texts = payload
                     .llm_request
@@ -42,7 +39,7 @@ impl Adapter for Gemini {
                         succeeded: succeeded(payload),
                     })
                 };
-                (answers(payload).unwrap_or_else(ended), UNLIMITED)
+                (words::in_answers(payload).unwrap_or_else(ended), UNLIMITED)
             }
             "AfterAgent" => (EventKind::Stop(payload.stop_hook_active), 0),
             "SessionEnd" => (EventKind::End, 0),
@@ -108,17 +105,8 @@ impl Adapter for Gemini {
 
 fn is_attended() -> bool {
     process::ancestor(HOST).is_none_or(|gemini| {
-        gemini.has_argument(&["--acp", "--experimental-acp"])
-            || !gemini.has_argument(&["-p", "--prompt"]) && process::on_a_terminal(gemini.pid)
+        gemini.has_argument(&["--acp", "--experimental-acp"]) || words::has_terminal_ui(&gemini)
     })
-}
-
-/// A headless prompt begins with what other hooks returned from `SessionStart`. The user did not say that.
-fn without_hook_context(prompt: &str) -> &str {
-    let context = prompt
-        .strip_prefix("<hook_context>")
-        .and_then(|rest| rest.split_once("</hook_context>\n\n"));
-    context.map_or(prompt, |(_, typed)| typed)
 }
 
 fn call(payload: &Payload) -> Call {
@@ -165,19 +153,4 @@ fn succeeded(payload: &Payload) -> Option<bool> {
             ["Exit Code: ", "Signal: ", "Command was "].iter().any(|sign| line.starts_with(sign))
         });
     Some(!failed && response["error"].is_null())
-}
-
-fn answers(payload: &Payload) -> Option<EventKind> {
-    let response = &payload.tool_response;
-    match payload.tool_name.as_str() {
-        "ask_user" => {
-            let content: Value = serde_json::from_str(response["llmContent"].as_str()?).ok()?;
-            translate::answers(payload, items(&content["answers"]))
-        }
-        "exit_plan_mode" => {
-            let feedback = response["returnDisplay"].as_str()?.strip_prefix("Feedback: ")?;
-            translate::reply(feedback.to_owned(), String::new(), None)
-        }
-        _ => None,
-    }
 }

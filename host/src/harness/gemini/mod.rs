@@ -2,6 +2,7 @@
 
 mod adapter;
 mod installer;
+mod words;
 
 use super::Harness;
 use crate::data_dir::home;
