@@ -38,7 +38,9 @@ def test_a_submission_needs_no_permission_and_grants_none(hooked: Claude, mode: 
 
     read = Tool("Read", {"file_path": str(hooked.project / ORDERS)})
     turn = hooked.turn(PROMPT, chained, Submit(PROTECT), read, Shell("touch unasked"))
+    assert "Nothing was run or recorded" in turn.after(0).news
     assert "1,19.90" in turn.after(2).news
+    assert re.search("permission|approval", turn.after(3).news, re.IGNORECASE), "Claude Code itself refused"
     assert not hooked.exists("chained")
     assert not hooked.exists("unasked")
 
@@ -172,7 +174,7 @@ def test_an_ask_rule_prompts_and_what_the_user_types_in_dialogs_is_reviewed(hook
     with Terminal(hooked) as terminal:
         terminal.expect(
             Tool("AskUserQuestion", {"questions": [question]}),
-            Submit(ask, add("Indent with tabs", "Tabs only", id="c2")),
+            Submit(ask, add("Indent with tabs", "Tabs, four wide", id="c2")),
             Shell("mkdir granted"),
             Shell("mkdir refused"),
             Shell("touch early"),
@@ -180,7 +182,8 @@ def test_an_ask_rule_prompts_and_what_the_user_types_in_dialogs_is_reviewed(hook
             Reply(Shell("touch late")),
         )
         terminal.type("Ask before you make folders.")
-        terminal.choose("Tabs only")
+        terminal.select("Type something")
+        terminal.type("Tabs, four wide")
         terminal.see("mkdir granted")
         terminal.choose("Yes")
         terminal.until(lambda: hooked.exists("granted"))

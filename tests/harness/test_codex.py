@@ -30,6 +30,7 @@ def test_a_submission_works_in_a_read_only_sandbox_even_behind_the_work_beside_i
     turn = hooked.turn(PROMPT, Reply(Shell(f"cat {ORDERS}"), Submit(PROTECT), Shell("touch sandboxed")))
     assert len(turn.main) == 2
     assert "1,19.90" in turn.last.news
+    assert "Read-only file system" in turn.last.news
     assert not hooked.exists("sandboxed")
     assert CONSTRAINT in hooked.cli("status").stdout
 
@@ -82,9 +83,11 @@ def test_in_plan_mode_answers_are_reviewed_and_a_duty_waits(hooked: Codex) -> No
         terminal.type("/plan")
         terminal.see("for Plan mode")
         ask = Tool("request_user_input", {"questions": [question]})
-        terminal.expect(Submit(), ask, Shell("ls"), Submit(add("Indent with tabs", "Tabs only")))
+        terminal.expect(Submit(), ask, Shell("ls"), Submit(add("Indent with tabs", "Tabs, four wide")))
         terminal.type("Plan the formatter.")
-        terminal.choose("Tabs only")
+        terminal.select("None of the above")
+        terminal.press("Tab")
+        terminal.type("Tabs, four wide")
         planned = terminal.finish()
         terminal.press("BTab")
         built = terminal.turn("Now build it.", Submit(), Reply())

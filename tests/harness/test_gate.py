@@ -48,6 +48,7 @@ def test_a_stop_without_a_review_is_blocked_once_and_the_lock_outlives_the_turn(
 
     later = hooked.turn("Go on.", Shell("touch early"), Submit(), Shell("touch late"))
     assert later.first.review.startswith("r2-")
+    assert GATED in later.after(0).news
     assert PROMPT in later.after(0).news
     assert not hooked.exists("early")
     assert hooked.exists("late")

@@ -29,6 +29,7 @@ def test_another_hooks_context_before_a_headless_prompt_is_not_the_users(hooked:
     in_data = Tool("run_shell_command", {"command": "echo gone > orders.csv", "dir_path": "data"})
     turn = hooked.turn(PROMPT, Submit(add("Use tabs", "Always use tabs")), Shell("true"), Submit(PROTECT), in_data)
     assert "Always use tabs" in turn.first.news
+    assert '"Always use tabs" is not in' in turn.after(0).news
     assert GATED in turn.after(1).news
     assert BROKEN in turn.after(3).news, "paths start at the call's dir_path"
     assert original_is_intact(hooked)
@@ -42,10 +43,11 @@ def test_a_compression_that_no_event_reports_is_mended_in_the_next_request(hooke
         terminal.expect(
             Submit(PROTECT),
             Tool("ask_user", {"questions": [question]}),
-            Submit(add("Indent with tabs", "Tabs only", id="c2")),
+            Submit(add("Indent with tabs", "Tabs, four wide", id="c2")),
         )
         terminal.type(PROMPT)
-        terminal.choose("Tabs only")
+        terminal.select("Enter a custom value")
+        terminal.type("Tabs, four wide")
         terminal.finish()
         turn = terminal.turn("Carry on.", Submit(), FILL_THE_WINDOW, Shell("true"))
     assert turn.of("compaction")
@@ -65,4 +67,5 @@ def test_with_the_policy_review_after_review_needs_no_approval_even_in_plan_mode
         turn = lab.turn("Look at the orders.", Submit(), read, Shell("touch unasked"))
         assert "\nOutput: intent-review:" in turn.after(0).news
         assert "1,19.90" in turn.after(1).news
+        assert "denied by policy" in turn.after(2).news
     assert not lab.exists("unasked")

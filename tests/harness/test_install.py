@@ -95,6 +95,7 @@ def test_a_user_installs_works_through_a_compaction_updates_and_removes(lab: Lab
         return Shell("touch c")
 
     turn = lab.turn("Go on", update, Submit(), Shell("touch d"))
+    assert GATED in turn.after(0).news
     assert (lab.exists("c"), lab.exists("d")) == (False, True)
     current = (lab.data / "bin/intent-review").resolve()
     (earlier,) = (folder for folder in (lab.data / "versions").iterdir() if folder != current.parent)
@@ -111,7 +112,8 @@ def test_a_user_installs_works_through_a_compaction_updates_and_removes(lab: Lab
     lab.run(second, "remove")
     assert "Nothing is installed" in lab.run(second, "remove").stdout
     assert_not_hooked(lab)
-    assert any(QUOTE in file.read_text() for file in lab.project.rglob("*") if file.is_file())
+    stored = [json.loads(file.read_text()) for file in (lab.project / ".intent-review").rglob("*.json")]
+    assert QUOTE in json.dumps(stored, ensure_ascii=False)
     assert doctor(lab)["installed"]["level"] == "problem"
 
 

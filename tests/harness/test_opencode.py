@@ -106,6 +106,7 @@ def test_a_subagent_is_told_and_bound_but_not_gated(opencode: OpenCode) -> None:
 
     assert turn.of("subagent")[0].told.count(TEXT) == 1
     assert "intent-review submit" not in turn.of("subagent")[0].told
+    assert BROKEN in turn.of("subagent")[1].news
     assert is_intact(opencode)
     assert opencode.exists("helped")
 
@@ -116,6 +117,7 @@ def test_a_constraint_pinned_on_the_command_line_binds(opencode: OpenCode) -> No
     turn = opencode.turn("Clean the orders.", Submit(), OVERWRITE)
 
     assert TEXT in turn.first.told
+    assert BROKEN in turn.after(1).news
     assert is_intact(opencode)
 
 
@@ -133,6 +135,7 @@ def test_a_damaged_component_denies_work_and_says_the_way_out(opencode: OpenCode
 
     assert PROMPT in turn.first.told
     assert "init --host opencode" in turn.shown
+    assert "[intent-review] failed" in turn.after(0).news
     assert is_intact(opencode)
 
 
@@ -166,6 +169,7 @@ def test_what_the_user_types_in_a_dialog_is_a_message(opencode: OpenCode, kind: 
     opencode.reply(kind, reply)
     opencode.settle()
 
+    assert GATED in opencode.requests[-3].news
     assert not opencode.exists("early")
     assert BROKEN in opencode.requests[-1].news
 

@@ -51,6 +51,7 @@ def test_the_constraint_is_in_the_first_request_after_a_compaction_and_after_a_r
 
 def test_a_message_that_is_compacted_away_before_its_review_comes_back(hooked: Lab) -> None:
     turn = hooked.turn(PROMPT, Reply(Shell("touch early"), full=True), Submit(add(CONSTRAINT, QUOTE)), Shell("touch a"))
+    assert GATED in turn.of("compaction")[0].text + turn.after(0).text
     assert PROMPT in turn.after(0).told
     assert hooked.exists("a")
     assert not hooked.exists("early")

@@ -50,7 +50,9 @@ def test_where_nobody_can_be_asked_an_approval_lets_one_call_through(hooked: Lab
 
     constraint = add("Ask before making a folder", "Ask me before you make a folder", rule)
     turn = hooked.turn("Ask me before you make a folder.", Submit(constraint), call, approve, repeat)
-    assert "Ask me before you make a folder" in turn.after(1).news
+    for denial in (turn.after(1), turn.after(3)):
+        assert "Ask me before you make a folder" in denial.news
+        assert "intent-review approve" in denial.news
     assert [*made, folder.exists()] == [False, True, False]
 
 

@@ -5,7 +5,7 @@ import shlex
 import signal
 
 from lab import Claude, Shell, Submit, Terminal, product
-from story import ORDERS, ORIGINAL, OVERWRITE, PROMPT, PROTECT, original_is_intact
+from story import BROKEN, ORDERS, ORIGINAL, OVERWRITE, PROMPT, PROTECT, original_is_intact
 
 QUESTION = "보고서의 기준 통화는 무엇인가요?"
 ANSWER = "--원화 기준"
@@ -21,7 +21,7 @@ TASKS = (
 def begin(ui: Terminal) -> None:
     """Leaves the session idle, with two tasks and a denied call."""
     ui.lab.write(ORDERS, ORIGINAL)
-    ui.turn(PROMPT, Submit(PROTECT), *TASKS, OVERWRITE)
+    assert BROKEN in ui.turn(PROMPT, Submit(PROTECT), *TASKS, OVERWRITE).after(3).news
     assert original_is_intact(ui.lab)
 
 
