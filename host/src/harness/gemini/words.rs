@@ -15,6 +15,7 @@ use crate::protocol::translate::items;
 use crate::protocol::wire::Payload;
 use crate::protocol::words::{self, Answers};
 use crate::sys::process::{self, Process};
+use crate::sys::process_token;
 use crate::wit::hooks::EventKind;
 
 /// What `@file`, `@resource`, `@agent` and an editor's attachments add begins with one of these.
@@ -36,7 +37,7 @@ pub fn in_prompt(payload: &mut Payload) -> EventKind {
     {
         // Such a process has one message from the user. With the process as its turn, a later
         // prompt from a hook counts as a repeat of that message.
-        payload.prompt_id = Some(gemini.pid.to_string());
+        payload.prompt_id = process_token::token(gemini.pid);
         return words::prompt(payload, Some(argument.to_owned()));
     }
     let text = without_additions(&payload.prompt);
