@@ -203,6 +203,7 @@ fn input_past_a_limit_is_refused() {
     assert_eq!(refusal("$a = 'iex $a'; iex $a"), Some(TooLarge::Recursion));
     assert_eq!(refusal(&"#".repeat(5 << 20)), Some(TooLarge::Script));
     assert_eq!(refusal(&"a;".repeat(1 << 20)), Some(TooLarge::Expansion));
+    assert_eq!(refusal(&"ri a\n".repeat(25_000)), Some(TooLarge::Expansion));
     for doubling in ["$a = \"$a$a\"\n", "$a += $a\n", "$a = $a, $a\n", "$a = ($a, $a) -join $a\n"] {
         let script = format!("$a = 'xxxx'\n{}", doubling.repeat(64));
         assert_eq!(refusal(&script), Some(TooLarge::Expansion), "{doubling}");

@@ -10,9 +10,9 @@ use std::rc::Rc;
 
 /// Past this many commands a loop is walked only once, so that nested loops do not multiply for ever.
 const MAX_UNROLLED_STEPS: usize = 5000;
-/// What a statement counts toward the limit on expansion. Functions that call each other over and over are then
-/// refused long before the host would stop the component.
-const STATEMENT_BYTES: usize = 1024;
+/// What a statement counts toward the limit on expansion. A script is then refused after about 20,000
+/// statements, before the host would stop the component for running too long.
+const STATEMENT_BYTES: usize = 3072;
 
 /// What is known after a statement.
 pub struct Outcome {
