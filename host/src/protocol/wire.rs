@@ -65,8 +65,9 @@ pub struct ModelMessage {
 
 impl Payload {
     pub fn decode(bytes: &[u8]) -> serde_json::Result<Self> {
-        serde_json::from_slice(bytes)
-            .or_else(|_| serde_json::from_str(&mend_surrogates(String::from_utf8_lossy(bytes))))
+        serde_json::from_slice(bytes).or_else(|_| {
+            serde_json::from_str(&replace_lone_surrogates(String::from_utf8_lossy(bytes)))
+        })
     }
 }
 
@@ -83,7 +84,7 @@ fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
 
 /// JavaScript writes half of a surrogate pair when it has cut a string in the middle of an emoji.
 /// Rust strings cannot hold one, so it becomes U+FFFD.
-fn mend_surrogates(json: Cow<'_, str>) -> String {
+fn replace_lone_surrogates(json: Cow<'_, str>) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let mut json = json.into_owned();
     let mut from = 0;
