@@ -33,7 +33,7 @@ archive() {
 
 start "$name"
 cp "$binary" "$work/$name/intent-review"
-cp -R "$root"/README*.md "$root/docs" "$work/$name/"
+cp -R "$root"/README*.md "$root/CONTRIBUTING.md" "$root/docs" "$work/$name/"
 mkdir "$work/$name/completions"
 "$binary" completions bash >"$work/$name/completions/intent-review.bash"
 "$binary" completions fish >"$work/$name/completions/intent-review.fish"

@@ -101,20 +101,6 @@ fn keep_brings_back_what_a_clear_left_behind() {
 }
 
 #[test]
-fn a_cloned_config_waits_for_trust() {
-    let (author, cloner) = (Rig::new(), Rig::new());
-    author.ok(&["constraint", "add", "Never push", "--pin", "--rule", &no_push().to_string()]);
-    for file in files(&author.state()) {
-        cloner.write(file.strip_prefix(&author.project).unwrap(), fs::read(&file).unwrap());
-    }
-    let agent = cloner.session("s");
-    agent.shell("git push").passes();
-    assert!(cloner.ok(&["constraint", "list"]).contains("intent-review trust"));
-    cloner.ok(&["trust"]);
-    agent.shell("git push").denies(BREAKS);
-}
-
-#[test]
 fn an_approval_lets_one_call_through_once() {
     let rig = Rig::new();
     let agent = rig.session("s");

@@ -16,6 +16,7 @@ mod faults;
 mod gate;
 mod large;
 mod limits;
+mod pins;
 mod projects;
 mod released;
 mod rig;
