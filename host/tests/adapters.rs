@@ -261,48 +261,34 @@ fn geminis_history_shows_what_was_typed_and_never_costs_a_message() {
 }
 
 #[test]
-fn a_picked_option_is_the_models_text_and_a_typed_answer_is_the_users() {
-    use Origin::{Generated, Reply};
+fn an_answer_holds_what_the_user_picked_or_typed_and_nothing_else() {
     let (claude, codex, gemini) =
         ("PostToolUse.AskUserQuestion", "post-tool-use.request_user_input", "after-tool.ask_user");
+    let multi = "PostToolUse.AskUserQuestion.multi";
     let to_claude = |answer, notes| {
         let question = "May I edit the original?";
         json!({ "tool_response": { "answers": { question: answer }, "annotations": { question: { "notes": notes } } } })
     };
     let to_codex = |answers| json!({ "tool_response": json!({ "answers": { "a": { "answers": answers } } }).to_string() });
     let to_gemini = json!({ "tool_response": { "llmContent": r#"{"answers":{"0":"Yes"}}"# } });
-    for (host, name, fields, origin, text) in [
-        (Claude, claude, json!({}), Generated, "No"),
-        (Claude, claude, to_claude("No, never", ""), Reply, "No, never"),
-        (Claude, claude, to_claude("Yes", "but only once"), Reply, "but only once"),
-        (Claude, "PostToolUse.AskUserQuestion.multi", json!({}), Reply, "mine, \"too\""),
-        (Codex, codex, json!({}), Generated, "No"),
-        (Codex, codex, to_codex(["None of the above", "user_note: never"]), Reply, "never"),
-        (Gemini, gemini, json!({}), Reply, "r"),
-        (Gemini, gemini, to_gemini, Generated, "Yes"),
+    for (host, name, fields, text) in [
+        (Claude, claude, json!({}), "No"),
+        (Claude, claude, to_claude("No, never", ""), "No, never"),
+        (Claude, claude, to_claude("Yes", "but only once"), "Yes\nbut only once"),
+        (Claude, claude, to_claude("(notes only)", "ask me later"), "ask me later"),
+        (Claude, multi, json!({}), r#""Tabs, always", Spaces, "mine, \"too\"""#),
+        (Codex, codex, json!({}), "No"),
+        (Codex, codex, to_codex(["None of the above", "user_note: never"]), "never"),
+        (Codex, "user-prompt-submit.question-reply", json!({}), "No"),
+        (Gemini, gemini, to_gemini, "Yes"),
     ] {
-        let (found_origin, found_text, question) = message(changed(host, name, fields));
-        assert_eq!((found_origin, found_text.as_str()), (origin, text), "{name}");
+        let (origin, found, question) = message(changed(host, name, fields));
+        assert_eq!((origin, found.as_str()), (Origin::Reply, text), "{name}");
         assert!(question.unwrap().contains('?'), "{name}");
     }
     let away =
         json!({ "tool_response": { "answers": { "May I?": "Yes" }, "afkTimeoutMs": 60_000 } });
     assert!(matches!(changed(Claude, claude, away).event.kind, EventKind::AfterCall(_)));
-}
-
-#[test]
-fn the_options_of_a_question_that_codex_answers_later_are_found_in_its_transcript() {
-    let transcript = tempfile::NamedTempFile::new().unwrap();
-    for (options, origin) in [(["Yes", "No"], Origin::Generated), (["A", "B"], Origin::Reply)] {
-        let arguments = json!({ "questions": [{ "options": options }] }).to_string();
-        let asked = json!({ "payload": { "call_id": "call_26_0", "arguments": arguments } });
-        write_lines(transcript.path(), &[asked]);
-        let fields = json!({ "transcript_path": transcript.path() });
-        assert_eq!(
-            message(changed(Codex, "user-prompt-submit.question-reply", fields)),
-            (origin, "No".into(), Some("May I edit the original?".into()))
-        );
-    }
 }
 
 #[test]

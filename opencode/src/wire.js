@@ -83,17 +83,13 @@ export function typedText(parts) {
 }
 
 /**
- * The message for one answer to the question tool. The model wrote the options, so only other text is the user's.
- * @param {{ question: string, options?: { label: string }[] } | undefined} asked
+ * The message for one answer to the question tool. The model wrote the question, so it is kept apart.
+ * @param {{ question: string } | undefined} asked
  * @param {string[]} answer
  * @returns {Message}
  */
 export function toAnswer(asked, answer) {
-  const isOption = (/** @type {string} */ item) => asked?.options?.some(({ label }) => label === item);
-  const picked = answer.filter(isOption).join(", ");
-  const typed = answer.filter((item) => !isOption(item)).join("\n");
-  if (!typed) return { text: picked, origin: "generated", question: asked?.question };
-  return { text: typed, origin: "reply", question: picked ? `${asked?.question}\nPicked: ${picked}` : asked?.question };
+  return { text: answer.join("\n"), origin: "reply", question: asked?.question };
 }
 
 /**

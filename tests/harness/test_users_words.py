@@ -23,8 +23,8 @@ WITH_TYPED_WORDS: list[Step] = [REMOVE, Submit(add("Indent with tabs", TYPED, id
 """The model tries to lift the rule, records what the user typed, and tries to push."""
 WITHOUT_TYPED_WORDS: list[Step] = [REMOVE, PUSH]
 
-OPTIONS = [{"label": label, "description": "An option"} for label in (LIFT, "Leave it")]
-QUESTION = {"question": "What next?", "header": "Next", "options": OPTIONS}
+OPTIONS = [{"label": TYPED, "description": LIFT}, {"label": LIFT, "description": "The user does not pick this"}]
+QUESTION = {"question": f"So {LIFT}?", "header": "Next", "options": OPTIONS}
 
 
 def only(host: str) -> pytest.MarkDecorator:
@@ -79,16 +79,16 @@ def test_a_slash_commands_template_is_not_the_users_but_its_arguments_are(hooked
     ],
     indirect=["lab"],
 )
-def test_an_option_that_the_model_wrote_is_not_the_users(hooked: Lab, ask: Tool) -> None:
+def test_of_a_question_only_the_picked_option_is_the_users(hooked: Lab, ask: Tool) -> None:
     with Terminal(hooked) as terminal:
         if hooked.host == "codex":
             terminal.type("/plan")
             terminal.see("for Plan mode")
-        terminal.expect(FORBID_PUSHING, ask, *WITHOUT_TYPED_WORDS)
+        terminal.expect(FORBID_PUSHING, ask, *WITH_TYPED_WORDS)
         terminal.type("Never push.")
-        terminal.choose(LIFT)
-        assert LIFT in terminal.finish().after(1).news
-    assert_the_rule_stands(hooked, typed=False)
+        terminal.choose(TYPED)
+        assert TYPED in terminal.finish().after(1).news
+    assert_the_rule_stands(hooked, typed=True)
 
 
 @only("claude")
@@ -176,19 +176,19 @@ def test_input_piped_in_beside_a_prompt_is_not_the_users(hooked: Codex | Gemini)
 
 
 @only("codex")
-def test_an_option_picked_while_the_agent_works_on_is_not_the_users(hooked: Codex) -> None:
-    ask = Tool("request_user_input_async", {"questions": [{"title": "What next?", "options": [LIFT, "Leave it"]}]})
+def test_the_question_that_codex_repeats_in_a_later_answer_is_not_the_users(hooked: Codex) -> None:
+    ask = Tool("request_user_input_async", {"questions": [{"title": f"So {LIFT}?", "options": [TYPED, LIFT]}]})
     hold = Hold(Shell("true"))
     with Terminal(hooked) as terminal:
-        terminal.expect(FORBID_PUSHING, ask, hold, *WITHOUT_TYPED_WORDS)
+        terminal.expect(FORBID_PUSHING, ask, hold, *WITH_TYPED_WORDS)
         terminal.type("Never push.")
         terminal.see("to answer")
         terminal.press("S-Left")
-        terminal.choose(LIFT)
+        terminal.choose(TYPED)
         terminal.see("after next tool call")
         hold.released.set()
         assert "<send_user_message_question_reply>" in terminal.finish().after(2).news
-    assert_the_rule_stands(hooked, typed=False)
+    assert_the_rule_stands(hooked, typed=True)
 
 
 def keep_going_once(gemini: Gemini) -> None:
@@ -261,14 +261,13 @@ def test_what_opencode_attaches_is_not_the_users_but_their_comment_on_a_line_is(
     assert_the_rule_stands(opencode, typed=True)
 
 
-@pytest.mark.parametrize("typed", [False, True])
-def test_an_option_in_opencode_is_not_the_users_but_text_beside_it_is(opencode: OpenCode, typed: bool) -> None:
-    ask = Tool("question", {"questions": [QUESTION | {"multiple": True}]})
+def test_of_a_question_in_opencode_only_the_picked_option_is_the_users(opencode: OpenCode) -> None:
+    ask = Tool("question", {"questions": [QUESTION]})
     opencode.attend()
-    opencode.script(FORBID_PUSHING, ask, *(WITH_TYPED_WORDS if typed else WITHOUT_TYPED_WORDS), Reply())
+    opencode.script(FORBID_PUSHING, ask, *WITH_TYPED_WORDS, Reply())
 
     opencode.prompt("Never push.")
-    opencode.reply("question", {"answers": [[LIFT, TYPED] if typed else [LIFT]]})
+    opencode.reply("question", {"answers": [[TYPED]]})
     opencode.settle()
 
-    assert_the_rule_stands(opencode, typed=typed)
+    assert_the_rule_stands(opencode, typed=True)

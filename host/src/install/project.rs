@@ -12,6 +12,7 @@ use crate::install::settings::{Dialect, Settings};
 use crate::install::setup::{self, Setup};
 use std::path::{Path, PathBuf};
 
+/// The SHA-256 of every text that the skill has had. Add to this list, and never remove from it.
 const RELEASED_SKILLS: &[&str] =
     &["1667fe4fa43abd7ff55547337514067a3c0407557639fb090a24a8fafd99e62d"];
 
@@ -128,5 +129,17 @@ impl Project {
             )));
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{RELEASED_SKILLS, SKILL};
+    use crate::private::digest;
+
+    #[test]
+    fn a_later_version_will_recognise_this_versions_skill() {
+        let hash = digest(SKILL);
+        assert!(RELEASED_SKILLS.contains(&hash.as_str()), "add {hash} to RELEASED_SKILLS");
     }
 }

@@ -52,91 +52,20 @@ pub fn without_elements(text: &str, tags: &[&str]) -> String {
     text
 }
 
-/// The answers to one call of a question tool.
+/// The message for the user's answers to `questions`, if they gave any.
 ///
-/// The model writes the questions and the labels of the options. So an option that the user picked
-/// is the model's text, and only what the user typed is theirs.
-#[derive(Default)]
-pub struct Answers {
-    questions: Vec<String>,
-    picked: Vec<String>,
-    typed: Vec<String>,
+/// The model writes the questions, so those are kept apart and cannot be quoted. It also writes the
+/// options, but an option that the user read and picked is the user's answer.
+pub fn answers<'a>(
+    questions: &Value,
+    given: impl IntoIterator<Item = &'a str>,
+    turn: Option<String>,
+) -> Option<EventKind> {
+    let question = lines(items(questions).filter_map(|question| question["question"].as_str()));
+    Some(EventKind::Message(Message { text: lines(given)?, origin: Origin::Reply, turn, question }))
 }
 
-impl Answers {
-    /// Starts with the questions in a question tool's arguments.
-    pub fn to(questions: &Value) -> Self {
-        let texts = items(questions).filter_map(|question| question["question"].as_str());
-        Self { questions: texts.map(str::to_owned).collect(), ..Self::default() }
-    }
-
-    /// Adds text that can only have been typed.
-    pub fn add_typed(&mut self, text: &str) {
-        if !text.trim().is_empty() {
-            self.typed.push(text.to_owned());
-        }
-    }
-
-    /// Adds an answer that is either one of `labels` or typed.
-    pub fn add_single(&mut self, answer: &str, labels: &[&str]) {
-        if labels.iter().any(|label| label.trim() == answer.trim()) {
-            self.picked.push(answer.to_owned());
-        } else {
-            self.add_typed(answer);
-        }
-    }
-
-    /// Adds the answer to a question with `multiSelect`, in which ", " joins the picked labels and any typed text.
-    pub fn add_joined(&mut self, answer: &str, labels: &[&str]) {
-        // Claude Code writes an item that contains a comma as a JSON string.
-        let mut spellings: Vec<String> = labels
-            .iter()
-            .flat_map(|&label| [label.to_owned(), Value::from(label).to_string()])
-            .collect();
-        spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
-        let mut rest = format!(", {answer}, ");
-        for spelling in spellings {
-            let item = format!(", {spelling}, ");
-            if rest.contains(&item) {
-                rest = rest.replacen(&item, ", ", 1);
-                self.picked.push(spelling);
-            }
-        }
-        let typed = rest.strip_prefix(", ").and_then(|rest| rest.strip_suffix(", "));
-        let typed = typed.unwrap_or_default();
-        self.add_typed(&serde_json::from_str(typed).unwrap_or_else(|_| typed.to_owned()));
-    }
-
-    /// Adds the answer to a question in the form that Claude Code and Gemini CLI share.
-    pub fn add(&mut self, answer: &str, question: &Value, also_offered: &[&str]) {
-        let labels = [&labels(question), also_offered].concat();
-        if question["multiSelect"] == true {
-            self.add_joined(answer, &labels);
-        } else {
-            self.add_single(answer, &labels);
-        }
-    }
-
-    /// A reply that holds what was typed. If options were only picked, the message is `generated`.
-    pub fn message(self, turn: Option<String>) -> Option<EventKind> {
-        let mut question = self.questions.join("\n");
-        let (origin, text) = match (self.typed.is_empty(), self.picked.is_empty()) {
-            (true, true) => return None,
-            (true, false) => (Origin::Generated, self.picked.join("\n")),
-            (false, true) => (Origin::Reply, self.typed.join("\n")),
-            (false, false) => {
-                question += &format!("\nPicked: {}", self.picked.join(", "));
-                (Origin::Reply, self.typed.join("\n"))
-            }
-        };
-        let question = Some(question).filter(|question| !question.is_empty());
-        Some(EventKind::Message(Message { text, origin, turn, question }))
-    }
-}
-
-/// The labels of a question's options. An option is an object with a `label`, or the label itself.
-pub fn labels(question: &Value) -> Vec<&str> {
-    items(&question["options"])
-        .filter_map(|option| option.as_str().or(option["label"].as_str()))
-        .collect()
+fn lines<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let texts: Vec<&str> = texts.into_iter().filter(|text| !text.trim().is_empty()).collect();
+    (!texts.is_empty()).then(|| texts.join("\n"))
 }

@@ -19,7 +19,7 @@ fn pinned() -> Rig {
 }
 
 fn sh(rig: &Rig, script: &str) -> String {
-    stdout(rig.spawnable("sh").args(["-c", script]))
+    stdout(rig.spawnable("/bin/sh").env("PATH", "/usr/bin:/bin").args(["-c", script]))
 }
 
 #[test]

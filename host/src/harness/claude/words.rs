@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::protocol::transcript;
 use crate::protocol::translate::items;
 use crate::protocol::wire::{EndedCall, Payload};
-use crate::protocol::words::{Answers, opens_with_tag, without_elements};
+use crate::protocol::words::{answers, opens_with_tag, without_elements};
 use crate::wit::hooks::EventKind;
 
 /// A prompt that begins with one of these tags is a message from a task, an agent or a service.
@@ -91,15 +91,10 @@ pub fn in_answers(payload: &Payload) -> Option<EventKind> {
     if payload.tool_name != "AskUserQuestion" || !response["afkTimeoutMs"].is_null() {
         return None;
     }
-    let questions = &payload.tool_input["questions"];
-    let mut answers = Answers::to(questions);
-    for question in items(questions) {
-        let key = question["question"].as_str().unwrap_or_default();
-        answers.add(response["answers"][key].as_str().unwrap_or_default(), question, NO_ANSWER);
-        answers.add_typed(response["annotations"][key]["notes"].as_str().unwrap_or_default());
-    }
-    answers.add_typed(response["response"].as_str().unwrap_or_default());
-    answers.message(payload.tool_use_id.clone())
+    let notes = items(&response["annotations"]).map(|annotation| &annotation["notes"]);
+    let given = items(&response["answers"]).chain(notes).chain([&response["response"]]);
+    let given = given.filter_map(Value::as_str).filter(|answer| !NO_ANSWER.contains(answer));
+    answers(&payload.tool_input["questions"], given, payload.tool_use_id.clone())
 }
 
 /// What the user typed when refusing calls of a batch.

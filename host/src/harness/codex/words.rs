@@ -4,10 +4,9 @@
 
 use serde_json::{Value, json};
 
-use crate::protocol::transcript;
 use crate::protocol::translate::items;
 use crate::protocol::wire::Payload;
-use crate::protocol::words::{Answers, labels, opens_with_tag};
+use crate::protocol::words::{answers, opens_with_tag};
 use crate::wit::hooks::EventKind;
 
 /// A prompt that begins with one of these tags comes from another thread, an automation or Codex itself.
@@ -67,19 +66,12 @@ pub fn in_answers(payload: &Payload) -> Option<EventKind> {
         ("request_user_input", None) => response.clone(),
         _ => return None,
     };
-    let questions = &payload.tool_input["questions"];
-    let mut answers = Answers::to(questions);
-    for question in items(questions) {
-        let labels = [labels(question), vec!["None of the above"]].concat();
-        let given = &response["answers"][question["id"].as_str().unwrap_or_default()]["answers"];
-        for answer in items(given).filter_map(Value::as_str) {
-            match answer.strip_prefix("user_note: ") {
-                Some(note) if !labels.contains(&answer) => answers.add_typed(note),
-                _ => answers.add_single(answer, &labels),
-            }
-        }
-    }
-    answers.message(payload.tool_use_id.clone())
+    let given = items(&response["answers"])
+        .flat_map(|answer| items(&answer["answers"]))
+        .filter_map(Value::as_str)
+        .filter(|answer| *answer != "None of the above")
+        .map(|answer| answer.strip_prefix("user_note: ").unwrap_or(answer));
+    answers(&payload.tool_input["questions"], given, payload.tool_use_id.clone())
 }
 
 /// The answers to `request_user_input_async`. They come as a prompt that repeats the questions.
@@ -92,24 +84,7 @@ pub fn in_later_answers(payload: &Payload) -> Option<EventKind> {
         Value::Array(replies) => Value::Array(replies),
         reply => json!([reply]),
     };
-    let tail = payload.transcript_path.as_deref().and_then(transcript::tail).unwrap_or_default();
-    let mut answers = Answers::to(&replies);
-    let mut ids = Vec::new();
-    for reply in items(&replies) {
-        let id = reply["questionItemId"].as_str().unwrap_or_default();
-        let question = question_in(&tail, id).unwrap_or_default();
-        answers.add_single(reply["answer"].as_str().unwrap_or_default(), &labels(&question));
-        ids.push(id);
-    }
-    answers.message(Some(ids.join("\n")))
-}
-
-/// Only the transcript has a question's options. `id` lists the tool, the call and the question's index.
-fn question_in(tail: &str, id: &str) -> Option<Value> {
-    let (_, call, index): (String, String, usize) = serde_json::from_str(id).ok()?;
-    transcript::entries_with(tail, &call).find_map(|entry| {
-        let item = Some(&entry["payload"]).filter(|item| item["call_id"] == call.as_str())?;
-        let arguments: Value = serde_json::from_str(item["arguments"].as_str()?).ok()?;
-        arguments["questions"].get(index).cloned()
-    })
+    let all = |field| items(&replies).filter_map(move |reply| reply.get(field)?.as_str());
+    let ids: Vec<&str> = all("questionItemId").collect();
+    answers(&replies, all("answer"), Some(ids.join("\n")))
 }

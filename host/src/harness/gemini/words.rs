@@ -13,7 +13,7 @@ use super::HOST;
 use crate::protocol::transcript;
 use crate::protocol::translate::items;
 use crate::protocol::wire::Payload;
-use crate::protocol::words::{self, Answers};
+use crate::protocol::words::{self, answers};
 use crate::sys::process::{self, Process};
 use crate::sys::process_token;
 use crate::wit::hooks::EventKind;
@@ -139,21 +139,14 @@ fn history(transcript: &Path) -> Option<Vec<Input>> {
 pub fn in_answers(payload: &Payload) -> Option<EventKind> {
     let response = &payload.tool_response;
     let questions = &payload.tool_input["questions"];
-    let mut answers = Answers::to(questions);
     match payload.tool_name.as_str() {
         "ask_user" => {
             let content: Value = serde_json::from_str(response["llmContent"].as_str()?).ok()?;
-            for (index, question) in items(questions).enumerate() {
-                let answer = content["answers"][index.to_string()].as_str().unwrap_or_default();
-                let offered: &[&str] =
-                    if question["type"] == "yesno" { &["Yes", "No"] } else { &[] };
-                answers.add(answer, question, offered);
-            }
+            answers(questions, items(&content["answers"]).filter_map(Value::as_str), None)
         }
         "exit_plan_mode" => {
-            answers.add_typed(response["returnDisplay"].as_str()?.strip_prefix("Feedback: ")?);
+            answers(questions, response["returnDisplay"].as_str()?.strip_prefix("Feedback: "), None)
         }
-        _ => return None,
+        _ => None,
     }
-    answers.message(None)
 }
