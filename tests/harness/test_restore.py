@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab import Claude, Codex, Lab, Reply, Shell, Submit
+from lab import Claude, Codex, Gemini, Lab, Reply, Shell, Submit
 from story import (
     BROKEN,
     CONSTRAINT,
@@ -49,12 +49,26 @@ def test_the_constraint_is_in_the_first_request_after_a_compaction_and_after_a_r
     assert "Answer in Korean" in resumed.news
 
 
+@claude_and_codex
 def test_a_message_that_is_compacted_away_before_its_review_comes_back(hooked: Lab) -> None:
     turn = hooked.turn(PROMPT, Reply(Shell("touch early"), full=True), Submit(add(CONSTRAINT, QUOTE)), Shell("touch a"))
     assert GATED in turn.of("compaction")[0].text + turn.after(0).text
     assert PROMPT in turn.after(0).told
     assert hooked.exists("a")
     assert not hooked.exists("early")
+
+
+def test_an_unreviewed_message_of_an_earlier_turn_survives_compaction_in_gemini(gemini: Gemini) -> None:
+    """Gemini CLI never compacts the current turn, so only a message that an earlier turn ignored can be lost."""
+    gemini.install()
+    gemini.turn(PROMPT, Reply())
+    turn = gemini.turn(
+        LONG_LOG, Reply(Shell("touch early"), full=True), Submit(add(CONSTRAINT, QUOTE)), Shell("touch a")
+    )
+    assert PROMPT in turn.of("compaction")[0].text
+    assert PROMPT in turn.after(0).told
+    assert gemini.exists("a")
+    assert not gemini.exists("early")
 
 
 @claude_and_codex
