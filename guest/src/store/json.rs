@@ -35,18 +35,20 @@ impl Formatter for Escaping {
         to: &mut W,
         text: &str,
     ) -> io::Result<()> {
+        // One write for the whole fragment is several times faster than one for each character.
+        let mut escaped = Vec::with_capacity(text.len() * 3);
         let mut run = PLAIN_RUN;
         for unit in text.encode_utf16() {
             let [high, low] = unit.to_be_bytes();
             if unit < 0x80 && run < PLAIN_RUN {
                 run += 1;
-                to.write_all(&[low])?;
+                escaped.push(low);
             } else {
                 run = 0;
-                to.write_all(&[b'\\', b'u', hex(high >> 4), hex(high), hex(low >> 4), hex(low)])?;
+                escaped.extend([b'\\', b'u', hex(high >> 4), hex(high), hex(low >> 4), hex(low)]);
             }
         }
-        Ok(())
+        to.write_all(&escaped)
     }
 }
 
