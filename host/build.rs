@@ -22,6 +22,7 @@ fn build() -> Result<()> {
         "guest/Cargo.toml",
         "guest/rules/src",
         "guest/rules/Cargo.toml",
+        "guest/tree/src",
         "wit",
         "Cargo.toml",
     ] {

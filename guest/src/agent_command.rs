@@ -15,6 +15,7 @@ pub enum Request {
     List,
     Withdraw(Vec<String>),
     DutyDone(Vec<String>),
+    RestoreAll,
 }
 
 /// The request, if the call is one of these commands and nothing else.
@@ -42,6 +43,7 @@ fn request(words: &[String], stdin: Option<String>) -> Option<Request> {
         ("task", "assign") => Some(Request::Assign(rest.to_vec())),
         ("task", "list") if rest.is_empty() => Some(Request::List),
         ("task", "withdraw") => Some(Request::Withdraw(rest.to_vec())),
+        ("restore", "--all") if rest.is_empty() => Some(Request::RestoreAll),
         ("duty", "done") => Some(Request::DutyDone(rest.to_vec())),
         _ => None,
     }

@@ -69,9 +69,4 @@ impl Call {
     pub(crate) fn runs_on(&self, effects: &Effects) -> bool {
         effects.backgrounds() || matches!(&self.action, Action::Shell(shell) if shell.background)
     }
-
-    /// Whether the call may change files in ways that its text does not show, as a script can.
-    pub(crate) fn has_unseen_effects(&self, effects: &Effects) -> bool {
-        matches!(self.action, Action::Shell(_) | Action::Other(_)) && !effects.only_reads()
-    }
 }

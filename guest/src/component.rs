@@ -5,7 +5,7 @@ use crate::bindings::wasi::filesystem::types::{
     Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags,
 };
 use crate::wit::types::Situation;
-use crate::wit::{commands, hooks};
+use crate::wit::{changes, commands, hooks};
 use crate::{Folder, IoError};
 
 struct Component;
@@ -27,6 +27,16 @@ impl commands::Guest for Component {
         command: commands::Command,
     ) -> commands::Progress {
         crate::run(&Preopened::new(), &situation, session.as_deref(), &command)
+    }
+}
+
+impl changes::Guest for Component {
+    fn run(
+        situation: Situation,
+        session: Option<String>,
+        request: changes::Request,
+    ) -> changes::Progress {
+        crate::run_on_changes(&Preopened::new(), &situation, session.as_deref(), &request)
     }
 }
 

@@ -5,6 +5,7 @@
 
 use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
 use intent_review_rules::{Disk, Place, PlaceKind, Site};
+use intent_review_tree::{self as tree, Find};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,6 +15,22 @@ const GENERATED: [&str; 7] =
 pub const MAX_ENTRIES: u32 = 20_000;
 /// Past this many questions about one call, paths are judged by their spelling.
 const MAX_DISK_QUESTIONS: usize = 4_000;
+
+/// The host's answer to one of the questions in `intent-review-tree`.
+pub enum Answer<T> {
+    Given(T),
+    Failed(String),
+    /// The host does not know the question.
+    Unavailable,
+    /// The host has yet to be asked.
+    Awaited,
+}
+
+impl<T> Answer<T> {
+    pub fn given(self) -> Option<T> {
+        if let Self::Given(answer) = self { Some(answer) } else { None }
+    }
+}
 
 pub struct Facts<'a> {
     pub situation: &'a Situation,
@@ -38,6 +55,20 @@ impl<'a> Facts<'a> {
             self.open.borrow_mut().push(Question { key, need: need() });
         }
         known
+    }
+
+    /// Equal questions are asked only once in a decision, and get the same answer in every round.
+    pub fn query<Q: tree::Question>(&self, question: &Q) -> Answer<Q::Answer> {
+        let json = serde_json::to_string(question).unwrap_or_default();
+        let key = format!("{} {}", Q::NAME, xxhash_rust::xxh64::xxh64(json.as_bytes(), 0));
+        match self.ask(key, || Need::Other((Q::NAME.to_owned(), json))) {
+            Some(Fact::Text(answer)) => {
+                serde_json::from_str(answer).map_or(Answer::Unavailable, Answer::Given)
+            }
+            Some(Fact::Failed(cause)) => Answer::Failed(cause.clone()),
+            None if !self.situation.last_round => Answer::Awaited,
+            _ => Answer::Unavailable,
+        }
     }
 
     pub fn text(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a str> {
@@ -126,6 +157,20 @@ impl Disk for Facts<'_> {
         self.listing(folder, depth)
             .filter(|entries| entries.len() < MAX_ENTRIES as usize)
             .map(<[String]>::to_vec)
+    }
+
+    fn find(&self, root: &str, folder: &str, pattern: &str) -> Option<Vec<String>> {
+        if self.situation.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS {
+            return None;
+        }
+        let [root, folder, pattern] = [root, folder, pattern].map(String::from);
+        match self.query(&Find { root, folder, pattern, skip: GENERATED.map(String::from).into() })
+        {
+            Answer::Given(names) => Some(names),
+            // Until the host has answered, there is no need to have it list the folder instead.
+            Answer::Awaited => Some(Vec::new()),
+            Answer::Failed(_) | Answer::Unavailable => None,
+        }
     }
 
     fn read(&self, path: &str) -> Option<String> {

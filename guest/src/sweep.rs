@@ -3,7 +3,7 @@
 
 use crate::facts::Facts;
 use crate::folder::{Folder, names};
-use crate::state::{DAY, Session, World};
+use crate::state::{DAY, Report, Session, World};
 use crate::store::outline::encode_session;
 use crate::store::record::Slot;
 use crate::store::{PAUSED, SESSIONS, scheduled, upgrade};
@@ -59,13 +59,15 @@ impl Sweep {
             }
             let matters = session.constraints.iter().any(|constraint| !constraint.is_pinned())
                 || !session.reviews.pending.is_empty()
+                || session.changes.told().next().is_some()
                 || session.imported
                 || slot.names.iter().any(|name| name == PAUSED)
                 || world.project.tasks_of(id).next().is_some();
             let resumable = || {
                 facts.flag(format!("resumable {id}"), || Need::Resumable(id.clone())) != Some(false)
             };
-            if !matters || is_old && !resumable() && !world.list.is_live(id, facts) {
+            let is_spent = || !matters || is_old && !resumable() && !world.list.is_live(id, facts);
+            if !session.changes.open().any(Report::is_restorable) && is_spent() {
                 facts.ask(format!("forget {id}"), || Need::Forget(id.clone()));
                 sweep.remove.push(slot);
             } else if is_old && !session.log.is_empty() && slot.is_sound() {

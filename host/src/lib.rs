@@ -33,6 +33,7 @@
 //! ```
 
 mod cli;
+mod copies;
 mod data_dir;
 mod harness;
 mod hook;
@@ -48,6 +49,7 @@ mod roots;
 mod runtime;
 mod sys;
 mod terminal;
+mod tree;
 mod tui;
 
 pub use data_dir::DataDir;
@@ -66,7 +68,9 @@ pub mod adapter {
 
 /// The component's interface. `wit/*.wit` documents each type.
 pub mod wit {
-    pub use crate::runtime::bindings::exports::intent_review::core::{commands, hooks, types};
+    pub use crate::runtime::bindings::exports::intent_review::core::{
+        changes, commands, hooks, types,
+    };
 }
 
 /// The program's entry point. Not part of the library's interface.

@@ -3,8 +3,10 @@
 use crate::Runtime;
 use crate::needs::{Needs, OtherProjects, Witness};
 use crate::path::RealPath;
+use crate::tree::{Tree, activity};
+use crate::wit::changes::{self, Breach, Request};
 use crate::wit::commands::{self, Command, Judgement, Problem, Report, Trial};
-use crate::wit::hooks::{self, Event, IdleState, Verdict};
+use crate::wit::hooks::{self, Decision, Event, IdleState, Verdict};
 use crate::wit::types::{Answer, Question, Situation, Timestamp};
 use anyhow::{Context, Result, bail};
 use std::ops::ControlFlow;
@@ -80,6 +82,10 @@ impl<'a> Project<'a> {
                 hooks::Progress::Decided(verdict) => ControlFlow::Break(verdict),
             })
         })?;
+        let runs = !matches!(verdict.decision, Decision::Deny(_) | Decision::Substitute(_));
+        if let Some(report) = activity::Report::of(event).filter(|_| runs) {
+            report.append(Tree { root: &self.root, data: &self.runtime.data });
+        }
         Ok((verdict, instance.has_saved()))
     }
 
@@ -123,6 +129,38 @@ impl<'a> Project<'a> {
                 commands::Progress::Questions(questions) => ControlFlow::Continue(questions),
                 commands::Progress::Reported(report) => ControlFlow::Break(Ok(report)),
                 commands::Progress::Refused(problem) => ControlFlow::Break(Err(problem)),
+            })
+        })
+    }
+
+    /// Lists what was found changed against a rule, the oldest first. `session` is as in [`Self::run`].
+    pub fn breaches(&self, session: Option<&str>) -> Result<Result<Vec<Breach>, Problem>> {
+        match self.on_changes(session, &Request::Show)? {
+            changes::Progress::Breaches(breaches) => Ok(Ok(breaches)),
+            changes::Progress::Refused(problem) => Ok(Err(problem)),
+            _ => bail!(WRONG_REPORT),
+        }
+    }
+
+    /// Restores or accepts changes, and says in words what was done. Never offer this to the model.
+    pub fn settle(
+        &self,
+        session: Option<&str>,
+        request: &Request,
+    ) -> Result<Result<String, Problem>> {
+        match self.on_changes(session, request)? {
+            changes::Progress::Done(text) => Ok(Ok(text)),
+            changes::Progress::Refused(problem) => Ok(Err(problem)),
+            _ => bail!(WRONG_REPORT),
+        }
+    }
+
+    fn on_changes(&self, session: Option<&str>, request: &Request) -> Result<changes::Progress> {
+        let mut instance = self.runtime.instantiate(&self.store, false)?;
+        self.converse(&mut self.needs(None), |situation| {
+            Ok(match instance.run_on_changes(situation, session, request)? {
+                changes::Progress::Questions(questions) => ControlFlow::Continue(questions),
+                outcome => ControlFlow::Break(outcome),
             })
         })
     }

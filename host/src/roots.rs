@@ -82,24 +82,26 @@ fn has_state(root: &Path) -> bool {
 }
 
 /// A git working tree.
-struct Checkout {
-    top: PathBuf,
+pub(crate) struct Checkout {
+    pub top: PathBuf,
+    /// The git directory that holds its index and its HEAD.
+    pub own: PathBuf,
     /// The git directory that all its worktrees share.
-    repository: PathBuf,
+    pub repository: PathBuf,
 }
 
 impl Checkout {
-    fn holding(path: &Path) -> Option<Self> {
+    pub fn holding(path: &Path) -> Option<Self> {
         path.ancestors().find_map(Self::at)
     }
 
-    fn at(top: &Path) -> Option<Self> {
-        let mut repository = top.join(".git");
-        if !repository.metadata().ok()?.is_dir() {
-            let own = top.join(path_in(&repository, "gitdir: ")?);
+    pub fn at(top: &Path) -> Option<Self> {
+        let (mut own, mut repository) = (top.join(".git"), top.join(".git"));
+        if !own.metadata().ok()?.is_dir() {
+            own = top.join(path_in(&own, "gitdir: ")?);
             repository = own.join(path_in(&own.join("commondir"), "").unwrap_or_default());
         }
-        Some(Self { top: top.to_owned(), repository: repository.canonicalize().ok()? })
+        Some(Self { top: top.to_owned(), own, repository: repository.canonicalize().ok()? })
     }
 }
 

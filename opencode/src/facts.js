@@ -13,7 +13,7 @@ export function dataHome() {
   return process.env.XDG_DATA_HOME || join(homedir(), ".local/share");
 }
 
-function dataDirectory() {
+export function dataDirectory() {
   return process.env.INTENT_REVIEW_HOME || join(dataHome(), "intent-review");
 }
 

@@ -8,6 +8,7 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Review } from "./component.js";
 import { dataHome, find, markSeen, projectOf } from "./facts.js";
+import { activityOf, answer, report } from "./program.js";
 import { Sessions } from "./sessions.js";
 import { feedback, markCommand, REPLACED, toAnswer, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
 
@@ -57,13 +58,19 @@ function hooks({ client, directory }) {
   /**
    * @param {string} sessionID
    * @param {EventKind} kind
+   * @param {unknown} [result] what the call returned, which the component may have us change
    * @returns {Promise<Verdict>}
    */
-  async function tell(sessionID, kind, room = 0) {
+  async function tell(sessionID, kind, room = 0, result = undefined) {
     try {
       const { id, agent, prompted, forkedFrom } = await sessions.get(sessionID);
       const event = { session: id, agent, harness, room, planning: prompted?.agent === "plan", kind };
-      const verdict = await review.decide(event, (need) => find(need, root, forkedFrom));
+      const verdict = await review.decide(event, (need) =>
+        need.tag === "other" ? answer(need.val, root, result) : find(need, root, forkedFrom),
+      );
+      if (verdict.decision.tag !== "deny" && verdict.decision.tag !== "substitute") {
+        await report(activityOf(event), root);
+      }
       markSeen(kind.tag);
       const told = verdict.notice ?? verdict.alert;
       if (told) show(told);
@@ -100,6 +107,9 @@ function hooks({ client, directory }) {
       const { part } = event.properties;
       if (part.type !== "tool" || part.state.status !== "error" || !running.delete(part.callID)) return;
       const typed = feedback(part.state.error);
+      // A call that failed or was refused gets no `tool.execute.after`.
+      const call = toCall(part, part.state.input, directory);
+      await tell(part.sessionID, { tag: "after-call", val: { call, succeeded: false } });
       if (typed) await tell(part.sessionID, message(typed, "reply"));
     }
   }
@@ -158,7 +168,7 @@ function hooks({ client, directory }) {
       const succeeded = input.tool !== "bash" || result.metadata.exit === 0;
       events.push({ tag: "after-call", val: { call: toCall(input, input.args, directory), succeeded } });
       for (const kind of events) {
-        const { context } = await tell(input.sessionID, kind, room);
+        const { context } = await tell(input.sessionID, kind, room, result);
         if (context) result.output = joined(result.output, context);
       }
     },

@@ -71,6 +71,11 @@ pub trait Disk {
     fn locate(&self, path: &str) -> Option<Place>;
     /// Names relative to `folder`, down to `depth` levels (1 is its own entries). Folders end in `/`.
     fn list(&self, folder: &str, depth: u32) -> Option<Vec<String>>;
+    /// Like [`Self::list`], but only the names that match a rule's `pattern`, at any depth and however many others
+    /// there are. `folder` and `pattern` count from `root`.
+    fn find(&self, _root: &str, _folder: &str, _pattern: &str) -> Option<Vec<String>> {
+        None
+    }
     fn read(&self, path: &str) -> Option<String>;
 }
 

@@ -1,25 +1,32 @@
 //! The files that a call visibly changes.
 
-use crate::effects::{Access, Files};
+use crate::effects::{Access, Fact, Files, Note};
 use crate::judge::reach::Reach;
 use crate::path::{AbsGlob, AbsPath, Glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, Site};
+use serde::{Deserialize, Serialize};
 
 /// The files that a call says it will write or remove. A change to any other file did not come from what was seen.
-#[derive(Clone, Debug)]
+///
+/// It is stored while a call that the user has approved is running.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ChangedFiles {
-    root: AbsPath,
+    root: String,
     changes: Vec<Changed>,
 }
 
-#[derive(Clone, Debug)]
+/// The files that match `pattern` below the folder `base`, as the call spells them or with symlinks followed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Changed {
-    files: Files,
-    /// The files as the call spells them, or with symlinks followed.
-    glob: AbsGlob,
+    base: String,
+    pattern: String,
     /// Everything below a matching folder changes too.
     recursive: bool,
+    skips_hidden: bool,
+    except: Vec<String>,
 }
 
 impl Effects {
@@ -32,24 +39,40 @@ impl Effects {
                 touch.recursive || (touch.access == Access::Write && !touch.files.is_wild());
             let globs = [touch.files.glob.clone(), Reach::new(touch, site).real];
             for glob in globs.into_iter().filter_map(|glob| with_unknown_as_wildcard(glob, &root)) {
-                changes.push(Changed { files: touch.files.clone(), glob, recursive });
+                let (base, pattern) =
+                    (glob.base.as_str().to_owned(), glob.rest.as_str().to_owned());
+                let Files { skips_hidden, except, .. } = touch.files.clone();
+                changes.push(Changed { base, pattern, recursive, skips_hidden, except });
             }
         }
-        ChangedFiles { root, changes }
+        ChangedFiles { root: root.as_str().to_owned(), changes }
+    }
+
+    /// Whether the call also changes files that it cannot name, as an install or a merge does.
+    pub fn changes_unnamed_files(&self) -> bool {
+        let is_unnamed = |note: &Note| {
+            !matches!(note.fact, Fact::Message(_) | Fact::Repository { files: false, .. })
+        };
+        self.notes.iter().any(is_unnamed) || self.changes().any(|touch| !touch.files.is_known())
     }
 }
 
 impl ChangedFiles {
     /// Whether the call changes this file. The path is absolute, or relative to the project's root.
     pub fn contains(&self, path: &str) -> bool {
-        let path = self.root.resolve(path);
-        let in_project = path.relative_to(&self.root);
-        self.changes.iter().any(|Changed { files, glob, recursive }| {
-            path.relative_to(&glob.base).is_some_and(|below| {
-                files.expands_to(&glob.rest, &below, *recursive)
-                    && !files.leaves_out(in_project.as_ref().unwrap_or(&below))
-            })
-        })
+        let root = AbsPath::new(&self.root);
+        let path = root.resolve(path);
+        let in_project = path.relative_to(&root);
+        self.changes.iter().cloned().any(
+            |Changed { base, pattern, recursive, skips_hidden, except }| {
+                let glob = AbsGlob { base: AbsPath::new(&base), rest: Glob::new(&pattern) };
+                let files = Files { glob, skips_hidden, skips_ignored: false, except };
+                path.relative_to(&files.glob.base).is_some_and(|below| {
+                    files.expands_to(&files.glob.rest, &below, recursive)
+                        && !files.leaves_out(in_project.as_ref().unwrap_or(&below))
+                })
+            },
+        )
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,8 +3,10 @@
 //! [`analyse`] reads a call's text and returns its [`Effects`]. [`Rule::judge`] compares those effects with one
 //! rule, and asks the [`Disk`] about files where it must. Neither has side effects.
 //!
-//! An effect that the text does not show is allowed, because users remove a guard that stops innocent calls.
+//! An effect that the text does not show is allowed, because users remove a guard that stops innocent calls. Once the
+//! call has run, a [`Judge`] compares what really changed with the same rule.
 
+mod afterwards;
 mod analyse;
 pub mod breach;
 mod call;
@@ -17,8 +19,10 @@ mod path;
 mod refusal;
 pub mod rule;
 mod text;
+mod undoing;
 mod wording;
 
+pub use afterwards::{Harm, Judge, Reading};
 pub use analyse::analyse;
 pub use analyse::shell::{Lone, lone_command};
 pub use breach::{Access, Breach, Deed, Target};
@@ -30,3 +34,4 @@ pub use path::PathSet;
 pub use path::composed;
 pub use refusal::{Flaw, Refusal};
 pub use rule::{Example, Field, Help, Policy, Rule, Severity, kinds, kinds_summary};
+pub use undoing::WayBack;

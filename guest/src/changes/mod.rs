@@ -1,112 +1,213 @@
-//! Notices when a protected file changes in a way that reading the call could not foresee.
+//! The second judgement: finds out what the agent's calls have changed, and holds that against the
+//! same rules as the calls themselves.
 //!
-//! The files' fingerprints are compared around calls. A change while a call with unseen effects is
-//! running counts as the agent's, and is reported. Any other change counts as the user's, and
-//! becomes the version to keep.
+//! This file decides when to look, and whose the changes are. The host takes a snapshot before a
+//! call whose text leaves its effects open, and compares after it. What has changed while no call
+//! was running is the user's.
+//!
+//! | File | What it does |
+//! |---|---|
+//! | `marks.rs` | Keeps track of the calls that are running |
+//! | `judge.rs`, `record.rs` | Turn the changes into breaches, and store and report those |
+//! | `undo.rs` | Restores and accepts them |
+//! | `leaks.rs` | Looks at a call's output |
+//! | `basic/` | Makes do with a host that takes no snapshots |
 
-mod compare;
-pub mod copies;
-mod survey;
+mod basic;
+mod judge;
+pub mod leaks;
+mod marks;
+mod record;
+pub mod undo;
+
+pub use basic::take_over;
+pub use record::{blocks_stop, excuse, take_in};
 
 use crate::context::Context;
-use crate::messages::Outbox;
-use crate::state::Watch;
-use crate::text::short_digest;
+use crate::facts::Answer;
+use crate::state::{View, Watch};
 use crate::wit::types::Call;
-use intent_review_rules::{ChangedFiles, Effects, Rule};
+use intent_review_rules::{Effects, Rule};
+use intent_review_tree::{Look, Scope, Seen};
+use marks::Marks;
 
-/// Ends the name of a running call that outlasts its return.
-const BACKGROUND: &str = ".background";
-
-/// The parts of a session that watching its files takes.
+/// The parts of a session that looking at the project takes.
 pub struct Watcher<'a> {
     pub rules: Vec<&'a Rule>,
     pub revision: u32,
+    pub view: &'a View,
     pub watch: &'a mut Watch,
     /// The names of the calls that have started and not ended.
     pub running: &'a mut Vec<String>,
 }
 
-/// Whose a change is.
+/// The result of one look.
+pub struct Sight<'a> {
+    /// The error is the cause for which the host could not look.
+    pub seen: Result<Seen, String>,
+    pub blame: Blame<'a>,
+    /// When the latest background job began.
+    pub job: Option<u64>,
+}
+
+/// Who may have been changing files since the last look.
 #[derive(Clone, Copy)]
 pub enum Blame<'a> {
+    /// None of the session's calls was running.
     Nobody,
-    /// It is the agent's if one of its calls is running.
+    /// This call has just ended.
+    Call(&'a Call, &'a Effects),
+    /// One of its calls is running.
     Running,
-    /// This call has ended. `allowed` holds the files that it was seen, and allowed, to change.
-    After {
-        call: &'a Call,
-        unseen_effects: bool,
-        allowed: Option<&'a ChangedFiles>,
-    },
+    /// A call never reported back, or an earlier look failed.
+    Unknown,
+}
+
+impl Sight<'_> {
+    /// Whether the look has found everything as `view` has it.
+    pub fn is_nothing_new(&self, view: &View) -> bool {
+        self.seen.as_ref().is_ok_and(|seen| {
+            seen.snapshot == view.snapshot
+                && seen.listed == view.hidden
+                && seen.changes.is_empty()
+                && seen.gaps.is_empty()
+        })
+    }
+}
+
+pub fn scope<'r>(rules: impl IntoIterator<Item = &'r Rule>) -> Scope {
+    let mut scope = Scope::default();
+    rules.into_iter().for_each(|rule| rule.widen(&mut scope));
+    scope
 }
 
 impl Watcher<'_> {
-    /// Takes the files as they are now, at the start of a session.
-    pub fn start_afresh(&mut self, cx: Context, out: &mut Outbox) {
-        self.running.clear();
+    /// Takes the project as it is now, when a session starts or is resumed.
+    pub fn session_starts(&mut self, cx: Context) -> Option<Sight<'static>> {
         self.watch.surveyed = 0;
-        self.compare(Blame::Nobody, cx, out);
+        let blame = self.idle_or(Blame::Unknown);
+        let sight = self.look(blame, cx);
+        Marks(self.running).clear(sight.as_ref());
+        sight
     }
 
-    pub fn call_starts(&mut self, call: &Call, effects: &Effects, cx: Context, out: &mut Outbox) {
-        if !effects.only_reads() || !self.running.is_empty() {
-            self.compare(Blame::Running, cx, out);
-            self.mark_running(call, effects, cx);
-        }
+    /// A turn that was interrupted ends without a Stop, and leaves its calls marked as running.
+    pub fn turn_starts(&mut self, cx: Context) -> Option<Sight<'static>> {
+        let sight = self.look_if_marked(Blame::Unknown, cx);
+        Marks(self.running).end_where(|_| true);
+        sight
     }
 
-    pub fn call_ended(&mut self, call: &Call, effects: &Effects, cx: Context, out: &mut Outbox) {
-        if effects.only_reads() && self.running.is_empty() {
-            return;
+    /// The user has written while the turn goes on. The message may bring new rules, by which the
+    /// changes so far must not be judged.
+    pub fn turn_goes_on(&mut self, cx: Context) -> Option<Sight<'static>> {
+        self.look_if_marked(Blame::Running, cx)
+    }
+
+    pub fn rules_changed(&mut self, cx: Context) -> Option<Sight<'static>> {
+        let blame = self.idle_or(Blame::Running);
+        self.look(blame, cx)
+    }
+
+    /// `is_excused` says that the call breaks a rule with the user's leave.
+    pub fn call_starts(
+        &mut self,
+        call: &Call,
+        effects: &Effects,
+        is_excused: bool,
+        cx: Context,
+    ) -> Option<Sight<'static>> {
+        if !is_excused && !self.is_open_ended(effects) {
+            return None;
         }
-        let (site, seen) = (cx.site(), call.for_rules());
-        let is_broken = |rule: &&Rule| {
-            rule.protected().is_some() && rule.judge(&seen, effects, &site, &[]).is_some()
+        let blame = self.idle_or(Blame::Running);
+        let sight = self.look(blame, cx);
+        if sight.is_some() {
+            Marks(self.running).start(call, cx);
+        }
+        sight
+    }
+
+    pub fn call_ended<'c>(
+        &mut self,
+        call: &'c Call,
+        effects: &'c Effects,
+        cx: Context,
+    ) -> Option<Sight<'c>> {
+        let was_marked = Marks(self.running).has(call, cx);
+        if !was_marked && !self.is_open_ended(effects) {
+            return None;
+        }
+        // Without a mark, there was no look when the call began.
+        let sight =
+            self.look(if was_marked { Blame::Call(call, effects) } else { Blame::Unknown }, cx);
+        let mut marks = Marks(self.running);
+        marks.end(call, cx);
+        if sight.is_some() && call.runs_on(effects) {
+            marks.start_job(cx.now());
+        }
+        sight
+    }
+
+    /// Ends this agent's calls that never reported back, as when the user has refused one.
+    pub fn batch_ended(&mut self, cx: Context) -> Option<Sight<'static>> {
+        if !Marks(self.running).has_calls_of(cx) {
+            return None;
+        }
+        let sight = self.look(Blame::Unknown, cx);
+        Marks(self.running).end_calls_of(cx);
+        sight
+    }
+
+    /// `has_breach` says that a breach is open, which the agent may have mended by hand.
+    pub fn turn_ends(&mut self, has_breach: bool, cx: Context) -> Option<Sight<'static>> {
+        // Another session may have changed a protected file.
+        let protects = !scope(self.rules.iter().copied()).named.is_empty();
+        if self.running.is_empty() && !has_breach && !protects {
+            return None;
+        }
+        let has_own_calls = Marks(self.running).has_calls_of(cx);
+        let blame = self.idle_or(if has_own_calls { Blame::Unknown } else { Blame::Running });
+        let sight = self.look(blame, cx);
+        let mut marks = Marks(self.running);
+        marks.end_calls_of(cx);
+        // Codex goes on while a command is still running, and never says so.
+        if has_own_calls && !cx.event.harness.reports_batches {
+            marks.start_job(cx.now());
+        }
+        sight
+    }
+
+    fn is_open_ended(&self, effects: &Effects) -> bool {
+        self.rules.iter().any(|rule| rule.needs_second_look(effects))
+    }
+
+    fn idle_or(&mut self, busy: Blame<'static>) -> Blame<'static> {
+        if Marks(self.running).has_calls() { busy } else { Blame::Nobody }
+    }
+
+    fn look_if_marked(&mut self, busy: Blame<'static>, cx: Context) -> Option<Sight<'static>> {
+        let blame = self.idle_or(busy);
+        (!self.running.is_empty()).then(|| self.look(blame, cx)).flatten()
+    }
+
+    /// Returns `None` if there is nothing to watch, or if the host has yet to answer.
+    fn look<'c>(&mut self, blame: Blame<'c>, cx: Context) -> Option<Sight<'c>> {
+        let scope = scope(self.rules.iter().copied());
+        // An open question may yet lead to a denial, and then no look is needed.
+        if scope.is_empty() || !cx.facts.complete() {
+            return None;
+        }
+        let (session, since) = (cx.session_id().to_owned(), self.view.snapshot.clone());
+        let look = Look { session, since, scope };
+        let seen = match cx.facts.query(&look) {
+            Answer::Given(seen) => Ok(seen),
+            Answer::Failed(cause) => Err(cause),
+            Answer::Unavailable => Ok(basic::look(&look, self.revision, self.watch, cx)?),
+            Answer::Awaited => return None,
         };
-        // A call that visibly breaks the rule has run, so the user approved it or only wanted a warning.
-        let allowed = self.rules.iter().any(is_broken).then(|| effects.changed_files(&site));
-        let unseen_effects = call.has_unseen_effects(effects);
-        self.compare(Blame::After { call, unseen_effects, allowed: allowed.as_ref() }, cx, out);
-
-        let name = running_name(call, cx);
-        let began_in_foreground = self.running.contains(&name);
-        self.running.retain(|running| *running != name);
-        if began_in_foreground && call.runs_on(effects) {
-            self.mark_running(call, effects, cx);
-        }
+        let mut marks = Marks(self.running);
+        let blame = if marks.note_look(seen.is_ok(), cx.now()) { Blame::Unknown } else { blame };
+        Some(Sight { seen, blame, job: marks.job() })
     }
-
-    /// Ends this agent's calls that never reported back, other than those in the background.
-    pub fn batch_ended(&mut self, cx: Context, out: &mut Outbox) {
-        let prefix = agent_prefix(cx);
-        let is_over = |name: &String| name.starts_with(&prefix) && !name.ends_with(BACKGROUND);
-        if self.running.iter().any(is_over) {
-            self.compare(Blame::Running, cx, out);
-            self.running.retain(|name| !is_over(name));
-        }
-    }
-
-    /// Ends all of this agent's calls. Returns whether a protected file was found changed.
-    pub fn turn_ended(&mut self, cx: Context, out: &mut Outbox) -> bool {
-        let (reported, prefix) = (self.compare(Blame::Running, cx, out), agent_prefix(cx));
-        self.running.retain(|name| !name.starts_with(&prefix));
-        reported
-    }
-
-    fn mark_running(&mut self, call: &Call, effects: &Effects, cx: Context) {
-        let watches = !self.watch.files.is_empty() || !self.watch.folders.is_empty();
-        if watches && call.has_unseen_effects(effects) {
-            let suffix = if call.runs_on(effects) { BACKGROUND } else { "" };
-            self.running.push(running_name(call, cx) + suffix);
-        }
-    }
-}
-
-fn agent_prefix(cx: Context) -> String {
-    cx.agent().map_or("main.".to_owned(), |agent| short_digest(&[agent]) + ".")
-}
-
-fn running_name(call: &Call, cx: Context) -> String {
-    agent_prefix(cx) + &call.id.as_ref().map_or_else(|| call.digest(), |id| short_digest(&[id]))
 }

@@ -1,5 +1,6 @@
 //! The user's commands.
 
+mod changes;
 mod check;
 mod constraints;
 mod duties;
@@ -17,6 +18,7 @@ use crate::state::World;
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
 use crate::store::{self, Extent, Loaded, SessionSlot, encode, trust};
 use crate::sweep::Sweep;
+use crate::wit;
 use crate::wit::commands::{Command, LogEntry, Progress, Report};
 use crate::wit::types::Situation;
 
@@ -44,6 +46,24 @@ pub fn run(
     match outcome {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(report) => Progress::Reported(report),
+        Err(refusal) => Progress::Refused(refusal.problem()),
+    }
+}
+
+/// Carries out a request, as `changes.run` describes.
+pub fn run_on_changes(
+    folder: &dyn Folder,
+    situation: &Situation,
+    session: Option<&str>,
+    request: &wit::changes::Request,
+) -> wit::changes::Progress {
+    use wit::changes::Progress;
+    let facts = Facts::new(situation);
+    let run = Run { folder, facts: &facts, now: situation.now, named: session };
+    match run.on_changes(request) {
+        _ if !facts.complete() => Progress::Questions(facts.questions()),
+        Ok(changes::Reply::Breaches(breaches)) => Progress::Breaches(breaches),
+        Ok(changes::Reply::Done(completed)) => Progress::Done(completed.to_string()),
         Err(refusal) => Progress::Refused(refusal.problem()),
     }
 }

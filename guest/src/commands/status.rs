@@ -1,10 +1,12 @@
 //! The report on a project, its sessions, tasks and duties.
 
 use super::{Outcome, Run};
+use crate::changes::undo;
 use crate::messages::{Fault, Outbox};
-use crate::state::{Constraint, Duty, Owner, Task, World, tag};
+use crate::state::{ChangedFile, Constraint, Duty, Owner, Report, Task, World, tag};
 use crate::store::{Loaded, SessionSlot};
 use crate::wit::commands as report;
+use std::collections::BTreeSet;
 
 impl Run<'_> {
     pub(super) fn status(&self) -> Outcome<report::ProjectStatus> {
@@ -45,8 +47,11 @@ impl Run<'_> {
                     granted: approval.granted,
                 },
             );
-        let restorable =
-            session.watch.files.iter().filter(|file| file.changed && file.kept.is_some());
+        let mut settled = session.clone();
+        undo::settle(&mut settled, self.facts);
+        let changed = settled.changes.told().flat_map(Report::shown);
+        let restorable: BTreeSet<&str> =
+            changed.filter(|it| it.has_copy()).map(ChangedFile::name).collect();
         report::SessionStatus {
             id: session.id.clone(),
             tag: tag(&session.id),
@@ -60,7 +65,7 @@ impl Run<'_> {
             revision: session.revision,
             constraints: session.constraints.iter().map(constraint).collect(),
             approvals: approvals.collect(),
-            changed_files: restorable.map(|file| file.path.clone()).collect(),
+            changed_files: restorable.into_iter().map(str::to_owned).collect(),
         }
     }
 

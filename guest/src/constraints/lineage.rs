@@ -4,7 +4,7 @@
 use crate::context::Context;
 use crate::messages::{Logged, Note, Notice, Outbox};
 use crate::sessions;
-use crate::state::{Lineage, Message, Session, SessionList, Watch};
+use crate::state::{Changes, Lineage, Message, Session, SessionList, Watch};
 use crate::store::record::decode;
 use crate::wit::hooks::{EventKind, Origin, StartKind};
 use crate::wit::types::{Fact, Need};
@@ -63,7 +63,8 @@ fn look_elsewhere(session: &mut Session, is_unknown: bool, cx: Context, out: &mu
         Some(Fact::Text(state)) if matches!(cx.event.kind, EventKind::Start(_)) => {
             let Ok(Some(other)) = decode::<Session>(state.as_bytes()) else { return };
             if is_unknown || other.started == session.started && other.active > session.active {
-                *session = Session { id, watch: Watch::default(), ..other };
+                *session =
+                    Session { id, watch: Watch::default(), changes: Changes::default(), ..other };
                 out.log(Logged::CameFromAnotherProject);
             }
         }

@@ -4,6 +4,7 @@ pub mod approvals;
 mod policy;
 pub mod proofs;
 
+use crate::changes::undo;
 use crate::context::Context;
 use crate::delivery::Outcome;
 use crate::facts::Facts;
@@ -63,27 +64,31 @@ impl Trial<'_> {
     }
 }
 
-/// Decides a call that has passed the gate, allowing for the user's one-call approvals.
+/// Decides a call that has passed the gate, allowing for the user's one-call approvals. If the call
+/// may run, this also returns the rules that it breaks all the same.
 pub fn check(
     session: &mut Session,
     call: &Call,
     effects: &Effects,
     cx: Context,
     out: &mut Outbox,
-) -> Result<Outcome, Denial> {
+) -> Result<(Outcome, Vec<Finding>), Denial> {
     let site = cx.site();
     refuse_tampering(effects, &site)
         .inspect_err(|_| out.log(Logged::Tampering { call: call.summary() }))?;
+    let way_back = |path: &str| undo::way_back(&session.changes, path);
+    let rest = session.changes.open().next().map(|_| effects.without_undoing(&site, &way_back));
+    let effects = rest.as_ref().unwrap_or(effects);
     let trial = Trial { call, effects, satisfied: &session.satisfied, site, facts: cx.facts };
     let findings = trial.findings(&session.constraints);
-    let Some(first) = findings.first().cloned() else { return Ok(Outcome::Pass) };
+    let Some(first) = findings.first().cloned() else { return Ok((Outcome::Pass, findings)) };
     let logged =
         |how| Logged::Ruled { call: call.summary(), finding: Box::new(first.clone()), how };
 
     if first.severity == Severity::Warn {
         out.log(logged(Ruled::Warned));
-        out.note(Note::Warning(findings));
-        return Ok(Outcome::Pass);
+        out.note(Note::Warning(findings.clone()));
+        return Ok((Outcome::Pass, findings));
     }
     if findings.iter().any(|one| one.severity == Severity::Deny && one.constraint.is_locked()) {
         out.log(logged(Ruled::Locked));
@@ -91,12 +96,12 @@ pub fn check(
     }
     if let Some(id) = approvals::use_up(session, call, cx.now()) {
         out.log(logged(Ruled::Approved(id)));
-        return Ok(Outcome::Pass);
+        return Ok((Outcome::Pass, findings));
     }
     let asks = first.severity == Severity::Ask;
     if asks && cx.event.harness.can_ask {
         out.log(logged(Ruled::Asked));
-        return Ok(Outcome::Ask(findings));
+        return Ok((Outcome::Ask(findings.clone()), findings));
     }
     let id = approvals::waiting_for(session, call).unwrap_or_else(|| {
         let id = approvals::request(session, call, &first.constraint, cx.now());

@@ -1,6 +1,7 @@
 //! What one of the user's commands did.
 
-use super::{Change, constraint, count};
+use super::{Change, changes, constraint, count};
+use crate::changes::undo::Undone;
 use crate::state::{Config, Duty};
 use crate::text::excerpt;
 use std::fmt;
@@ -23,11 +24,9 @@ pub enum Completed {
         call: String,
     },
     AsItWasKept(String),
-    /// `aside` is where the changed version went, if there was one.
-    Restored {
-        path: String,
-        aside: Option<String>,
-    },
+    Restored(Undone),
+    Accepted(Vec<String>),
+    NoBreach,
     TaskClosed(u32, Delivery),
     DutyAdded {
         duty: Duty,
@@ -106,13 +105,12 @@ impl fmt::Display for Completed {
                 write!(
                     f,
                     "{} is the same as its kept copy, so there is nothing to restore",
-                    excerpt(path, 300)
+                    changes::shown(path)
                 )
             }
-            Self::Restored { path, aside } => {
-                write!(f, "restored {}", excerpt(path, 300))?;
-                aside.iter().try_for_each(|aside| write!(f, "; the changed version is now {aside}"))
-            }
+            Self::Restored(undone) => undone.fmt(f),
+            Self::Accepted(paths) => write!(f, "accepted {}", changes::names(paths)),
+            Self::NoBreach => f.write_str("no breach is open, so there is nothing to do"),
             Self::TaskClosed(number, delivery) => {
                 let when = match delivery {
                     Delivery::WithPrompt => "with your next prompt",

@@ -1,6 +1,6 @@
 //! Log entries for things that the user is not told about at the time.
 
-use super::{Change, Finding, Rejection, count};
+use super::{Change, Finding, Rejection, changes, count};
 use crate::text::excerpt;
 use crate::wit::hooks::StartKind;
 use std::fmt;
@@ -24,7 +24,8 @@ pub enum Logged {
     AnsweredInChat(u32),
     ByCommand(Change),
     Approved { id: String, call: String },
-    Restored(String),
+    Restored(Vec<String>),
+    Accepted(Vec<String>),
 }
 
 /// What happened to a call that broke a rule.
@@ -59,7 +60,7 @@ impl Logged {
             },
             Self::SecretWithheld(_) | Self::AnsweredInChat(_) => "task",
             Self::ByCommand(_) => "constraint",
-            Self::Approved { .. } => "approval",
+            Self::Approved { .. } | Self::Accepted(_) => "approval",
         }
     }
 }
@@ -119,7 +120,8 @@ impl fmt::Display for Logged {
             Self::AnsweredInChat(task) => write!(f, "task #{task} was answered in chat"),
             Self::ByCommand(change) => write!(f, "{change}, by the user's command"),
             Self::Approved { id, call } => write!(f, "approved {id}: `{call}` may run once"),
-            Self::Restored(path) => write!(f, "the user restored {}", excerpt(path, 300)),
+            Self::Restored(paths) => write!(f, "the user restored {}", changes::names(paths)),
+            Self::Accepted(paths) => write!(f, "the user accepted {}", changes::names(paths)),
         }
     }
 }

@@ -12,6 +12,7 @@
 //! | [`Fault`], [`Mistake`], [`Change`] | Either, as part of one of the above |
 
 pub mod brief;
+mod changes;
 mod completed;
 mod constraint;
 mod denial;
@@ -23,6 +24,7 @@ mod notice;
 mod outbox;
 mod refusal;
 
+pub use changes::{HOST_CANNOT, Leak, masked};
 pub use completed::{Completed, Delivery, PauseChange, Responded};
 pub use constraint::{Change, coverage};
 pub use denial::{Denial, Finding, NO_BREACH, Objection, Rejection, Remedy, explain};
@@ -30,7 +32,7 @@ pub use fault::{Doubt, Fault};
 pub use log::{Logged, Ruled};
 pub use mistake::Mistake;
 pub use note::{Done, Note, StopReason};
-pub use notice::{Alert, FileChange, FileReport, Notice};
+pub use notice::{Alert, Notice};
 pub use outbox::Outbox;
 pub use refusal::{Refusal, SessionLine};
 

@@ -1,7 +1,8 @@
 //! What the model is told, other than briefs and denials.
 
-use super::{FileReport, Finding, Notice, brief, constraint, coverage, explain};
-use crate::state::{Constraint, Duty, Message, Session, Task, World};
+use super::{Finding, Leak, brief, changes, constraint, coverage, explain};
+use crate::changes::undo::Undone;
+use crate::state::{Constraint, Duty, Message, Report, Session, Task, World};
 use crate::text::{excerpt, quoted};
 
 /// Text that reaches an agent with the next reply that has room for it.
@@ -19,11 +20,12 @@ pub enum Note {
         id: String,
         call: String,
     },
-    FilesChanged {
-        shown: Vec<FileReport>,
-        more: usize,
-    },
-    Restored(String),
+    Changed(Report),
+    Leaked(Leak),
+    /// The result of the agent's own `restore --all`.
+    Restored(Undone),
+    UserRestored(Vec<String>),
+    Accepted(Vec<String>),
     TaskAssigned(u32),
     TaskExists(u32),
     OpenTasks,
@@ -61,16 +63,20 @@ impl Note {
             Self::Approved { id, call } => {
                 format!("The user approved {id}: `{call}` may run once. Repeat that call exactly.")
             }
-            Self::FilesChanged { shown, more } => {
-                let more = (more > 0).then_some(Notice::MoreFilesChanged(more));
-                let lines = shown.into_iter().map(Notice::FileChanged).chain(more);
+            Self::Changed(report) => changes::for_model(&report),
+            Self::Leaked(leak) => leak.for_model(),
+            Self::Restored(undone) => {
+                let trouble =
+                    undone.trouble().map(|trouble| format!("\n{trouble}\nTell the user."));
+                format!("Result: {undone}.{}", trouble.unwrap_or_default())
+            }
+            Self::UserRestored(paths) => format!("The user restored {}.", changes::names(&paths)),
+            Self::Accepted(paths) => {
                 format!(
-                    "This goes against the user's constraint:\n{}Do not repeat it or try to undo \
-                     it. Tell the user, because only they can restore a file.",
-                    lines.map(|line| format!("{line}\n")).collect::<String>()
+                    "The user accepted these changes, so leave them: {}.",
+                    changes::names(&paths)
                 )
             }
-            Self::Restored(path) => format!("The user restored {}.", excerpt(&path, 300)),
             Self::TaskAssigned(number) => format!(
                 "Task #{number} is with the user. Carry on with other work; their response will \
                  reach you."
@@ -87,6 +93,8 @@ impl Note {
 
 /// Why the agent may not end its turn yet.
 pub enum StopReason {
+    Breaches(Vec<Report>),
+    /// A change with no known author has just been found.
     FilesChanged,
     Response,
     Review,
@@ -96,9 +104,8 @@ pub enum StopReason {
 impl StopReason {
     pub fn words(&self, session: &Session) -> String {
         match self {
-            Self::FilesChanged => {
-                "Tell the user about the change to a protected file before you stop.".into()
-            }
+            Self::Breaches(reports) => changes::before_stop(reports),
+            Self::FilesChanged => "Take note of that change before you stop.".into(),
             Self::Response => "Act on the user's response before you stop.".into(),
             Self::Review => format!("Before you stop: {}", brief::unreviewed(session)),
             Self::Duty(Duty { name, every, prompt, .. }) => format!(
@@ -122,6 +129,9 @@ pub enum Done {
     TasksListed,
     TaskWithdrawn,
     DutyRecorded,
+    Restored,
+    PartlyRestored,
+    NothingToRestore,
     Paused,
 }
 
@@ -138,6 +148,9 @@ impl Done {
             Self::TasksListed => "the list of tasks follows",
             Self::TaskWithdrawn => "task withdrawn",
             Self::DutyRecorded => "duty recorded as done",
+            Self::Restored => "the files are restored",
+            Self::PartlyRestored => "some files could not be restored",
+            Self::NothingToRestore => "no file needs restoring",
             Self::Paused => "paused by the user, nothing recorded, carry on",
         };
         format!("echo 'intent-review: {words}'")

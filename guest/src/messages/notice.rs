@@ -1,8 +1,10 @@
 //! What the user is told in the harness.
 
-use super::{Change, Fault, SECRET_ADVICE, count};
-use crate::state::Task;
+use super::{Change, Fault, Leak, SECRET_ADVICE, changes, count};
+use crate::changes::undo::Undone;
+use crate::state::{Report, Task};
 use crate::text::{excerpt, short_digest};
+use intent_review_tree::Gap;
 use std::fmt;
 
 pub enum Notice {
@@ -29,15 +31,19 @@ pub enum Notice {
     CameAlong(usize),
     ParentUnknown,
     Paused,
-    FileChanged(FileReport),
-    MoreFilesChanged(usize),
-    NoCopy {
-        path: String,
-        cause: String,
-    },
-    TooManyToWatch {
-        files: usize,
-        entries: u32,
+    Changed(Report),
+    StillOpen(Vec<Report>),
+    AgentRestored(Undone),
+    Leaked(Leak),
+    Gap(Gap),
+    /// The host could not look at the project, for this cause.
+    CannotWatch(String),
+    SnapshotLost,
+    /// Too much of this file changed to search all of it.
+    TextUnread(String),
+    TooManyChanged {
+        left_out: usize,
+        limit: usize,
     },
     TaskAssigned(Task),
     HowToRespond(u32),
@@ -51,27 +57,10 @@ pub enum Notice {
     More(usize),
 }
 
-/// A change to a protected file that the agent's call made.
-#[derive(Clone)]
-pub struct FileReport {
-    pub path: String,
-    pub change: FileChange,
-    /// The call that made it, where that is known.
-    pub call: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-pub enum FileChange {
-    Deleted,
-    Changed,
-    Created,
-    ChangedWithoutCopy,
-}
-
 /// One line that deserves the user's attention even when they are looking elsewhere.
 pub enum Alert {
     Task(Task),
-    File(FileReport),
+    Changed(Report),
 }
 
 impl Notice {
@@ -80,8 +69,9 @@ impl Notice {
     pub fn lasting(&self) -> Option<String> {
         match self {
             Self::Fault(fault) => Some(short_digest(&["fault", &format!("{fault:?}")])),
-            Self::NoCopy { path, .. } => Some(short_digest(&["no copy", path])),
-            Self::TooManyToWatch { .. } => Some(short_digest(&["too many to watch"])),
+            Self::Gap(gap) => Some(short_digest(&["gap", &format!("{:?}", gap.cause)])),
+            Self::CannotWatch(cause) => Some(short_digest(&["cannot watch", cause])),
+            Self::TextUnread(_) => Some(short_digest(&["text unread"])),
             Self::ScheduledPrompt => Some(short_digest(&["scheduled prompt"])),
             _ => None,
         }
@@ -96,11 +86,17 @@ impl Notice {
             Self::AgentIsStuck
             | Self::OldestMessageDropped
             | Self::Fault(_)
-            | Self::NoCopy { .. }
-            | Self::TooManyToWatch { .. } => "problem",
+            | Self::Gap(_)
+            | Self::CannotWatch(_)
+            | Self::SnapshotLost
+            | Self::TextUnread(_)
+            | Self::TooManyChanged { .. } => "problem",
             Self::StateIsGone | Self::FellBack(_) | Self::StateWasEdited => "damage",
             Self::LeftBehind(_) | Self::CameAlong(_) | Self::ParentUnknown => "start",
-            Self::FileChanged(_) | Self::MoreFilesChanged(_) => "changed",
+            Self::Changed(_) => "changed",
+            Self::StillOpen(_) => "stop",
+            Self::AgentRestored(_) => "restore",
+            Self::Leaked(_) => "leaked",
             Self::TaskAssigned(_)
             | Self::TaskWithdrawn(_)
             | Self::TaskOfAnotherSession(_)
@@ -178,25 +174,33 @@ impl fmt::Display for Notice {
             Self::Paused => {
                 f.write_str("this session is paused. Send `intent-review resume` to end the pause.")
             }
-            Self::FileChanged(report) => match &report.call {
-                Some(call) => write!(f, "during `{call}`, protected file {report}"),
-                None => {
-                    write!(f, "while one of the agent's calls was running, protected file {report}")
-                }
-            },
-            Self::MoreFilesChanged(number) => {
-                write!(f, "{number} more protected files were changed; see `intent-review status`")
+            Self::Changed(report) => f.write_str(&changes::for_user(report)),
+            Self::StillOpen(reports) => f.write_str(&changes::still_open(reports)),
+            Self::AgentRestored(undone) => {
+                write!(f, "at the agent's request, {undone}")?;
+                undone.trouble().map_or(Ok(()), |trouble| write!(f, "; {trouble}"))
             }
-            Self::NoCopy { path, cause } => write!(
+            Self::Leaked(leak) => f.write_str(&leak.for_user()),
+            Self::Gap(gap) => f.write_str(&changes::gap(gap)),
+            Self::CannotWatch(cause) => write!(
                 f,
-                "no copy of {} is kept, so `intent-review restore` cannot bring it back: {cause}",
-                excerpt(path, 300)
+                "changes to files cannot be checked after a call just now: {cause}. Calls are still \
+                 judged before they run."
             ),
-            Self::TooManyToWatch { files, entries } => write!(
+            Self::SnapshotLost => f.write_str(
+                "this session's snapshot is gone from the data directory, so what the latest call \
+                 changed is not known. A new one has been taken.",
+            ),
+            Self::TextUnread(path) => write!(
                 f,
-                "copies are kept of at most {files} protected files, among the first {entries} \
-                 entries of a folder. The rules still apply to the other files, but if a script \
-                 changes one of those, you are not told."
+                "too much of {} has changed to search all of it, so a rule on its contents may have \
+                 been broken unnoticed",
+                changes::shown(path)
+            ),
+            Self::TooManyChanged { left_out, limit } => write!(
+                f,
+                "{} changed too, and cannot be restored, because a session keeps track of at most {limit}",
+                count(*left_out, "more file")
             ),
             Self::TaskAssigned(Task { number, title, why, options, .. }) => {
                 write!(f, "task #{number} for you: {title} ({why})")?;
@@ -236,34 +240,11 @@ impl fmt::Display for Notice {
     }
 }
 
-impl fmt::Display for FileReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = excerpt(&self.path, 300);
-        let restore = format!("`intent-review restore {}`", shell_word(&path));
-        match self.change {
-            FileChange::Deleted => write!(f, "{path} was deleted; {restore} brings it back"),
-            FileChange::Changed => {
-                write!(f, "{path} was changed; {restore} brings the original back")
-            }
-            FileChange::Created => write!(f, "{path} was created"),
-            FileChange::ChangedWithoutCopy => {
-                write!(f, "{path} was changed, and there is no copy of it")
-            }
-        }
-    }
-}
-
 impl fmt::Display for Alert {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Task(Task { number, title, .. }) => write!(f, "Task #{number}: {title}"),
-            Self::File(report) => write!(f, "Protected file {report}"),
+            Self::Changed(report) => f.write_str(&changes::alert(report)),
         }
     }
-}
-
-/// The text as one word of a command that the user may paste.
-fn shell_word(text: &str) -> String {
-    let plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -1,6 +1,7 @@
 //! Why one of the user's commands was not carried out.
 
-use super::{Fault, Mistake, SECRET_ADVICE};
+use super::{Fault, Mistake, SECRET_ADVICE, changes};
+use crate::changes::undo::Undone;
 use crate::state::{Approval, DAY, HOUR, MINUTE, Session, tag};
 use crate::text::excerpt;
 use crate::wit::commands::Problem;
@@ -28,11 +29,10 @@ pub enum Refusal {
     NoCallIsWaiting,
     SeveralCallsAreWaiting(Vec<Approval>),
     NoCopy(String),
-    CannotRestore {
-        path: String,
-        cause: String,
-    },
-    HostKeepsNoCopies,
+    /// Some of the files could not be restored.
+    CannotRestore(Undone),
+    NothingToAccept(String),
+    UnknownRequest(String),
     TaskIsNotOpen(u32),
     BadAnswer {
         task: u32,
@@ -131,17 +131,26 @@ impl Refusal {
                 )
             }
             Self::NoCopy(path) => problem(
-                &format!("no copy of {} is kept", excerpt(path, 300)),
-                "copies are kept of files under a protect-path rule; `intent-review status` lists \
+                &format!("no copy of {} is kept", changes::shown(path)),
+                "copies are kept of the files that a rule covers; `intent-review changes` lists \
                  the changed ones",
             ),
-            Self::CannotRestore { path, cause } => problem(
-                &format!("cannot restore {}: {cause}", excerpt(path, 300)),
-                "remove the cause and try again",
-            ),
-            Self::HostKeepsNoCopies => {
-                problem("this host keeps no copies", "use the intent-review command")
+            Self::CannotRestore(undone) => {
+                let rest =
+                    if undone.files.is_empty() { String::new() } else { format!("\n{undone}") };
+                problem(
+                    &(undone.trouble().unwrap_or_default() + &rest),
+                    "remove the cause and run this again, or keep the change with `intent-review accept`",
+                )
             }
+            Self::NothingToAccept(path) => problem(
+                &format!("no change to {} is waiting", changes::shown(path)),
+                "`intent-review changes` lists those that are",
+            ),
+            Self::UnknownRequest(name) => problem(
+                &format!("this version does not know the request `{}`", excerpt(name, 64)),
+                "update intent-review",
+            ),
             Self::TaskIsNotOpen(task) => problem(
                 &format!("task #{task} is not open"),
                 "`intent-review task list` shows those that are",

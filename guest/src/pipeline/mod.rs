@@ -6,18 +6,19 @@ pub mod shortcut;
 mod tracking;
 
 use crate::agent_command::{self, Request};
-use crate::changes::Blame;
+use crate::changes::{self, Sight, Watcher, leaks, undo};
 use crate::constraints::lineage::{self, Archive};
 use crate::constraints::{self, layers};
 use crate::context::Context;
 use crate::delivery::{self, Outcome};
 use crate::gate::{self, message, submission};
-use crate::messages::{Denial, Done, Fault, Logged, Notice, Outbox, Rejection, StopReason};
-use crate::state::{Message, Session, World};
+use crate::messages::{Denial, Done, Fault, Logged, Note, Notice, Outbox, Rejection, StopReason};
+use crate::state::{Gate, Message, Session, World};
 use crate::tasks::{self, responses};
 use crate::wit::hooks::{self, CallResult, EventKind, Origin, StartKind, Verdict};
 use crate::wit::types::{Action, Call};
 use crate::{duties, enforce, sessions};
+use intent_review_rules::Effects;
 use tracking::Tracking;
 
 /// Each cause blocks a Stop only once. This bounds all of them together, because Codex would let
@@ -72,7 +73,7 @@ fn start(
     if kind != StartKind::Compacted {
         sessions::enrol(list, project, cx);
         tasks::take_over(session, project, list, cx, out);
-        Tracking::of(session, running).watcher.start_afresh(cx, out);
+        watch(session, running, |watcher| watcher.session_starts(cx), cx, out);
     }
     Outcome::Pass
 }
@@ -118,17 +119,17 @@ fn begin_turn(
     out: &mut Outbox,
 ) {
     session.turn.plan_proposed = false;
-    // With no call left running, a change to a file is the user's, and the next call takes it in.
-    if !running.is_empty() {
-        Tracking::of(session, running).watcher.compare(Blame::Running, cx, out);
-    }
-    if id.is_none() || id != session.turn.id.as_ref() {
+    if id.is_some() && id == session.turn.id.as_ref() {
+        watch(session, running, |watcher| watcher.turn_goes_on(cx), cx, out);
+    } else {
+        watch(session, running, |watcher| watcher.turn_starts(cx), cx, out);
+        // What cannot be restored holds up only the turn in which it happened.
+        session.changes.reports.iter_mut().for_each(|it| it.has_blocked &= !it.is_restorable());
         // An interrupted turn ends without a Stop.
         if id.is_some() && session.turn.id.is_some() {
             constraints::end_turn(session, out);
         }
         session.main.unread = None;
-        running.clear();
         session.turn.id = id.cloned();
     }
 }
@@ -143,6 +144,11 @@ fn before_call(
         return Ok(Outcome::Pass);
     }
     if let Some(request) = agent_command::request_in(call) {
+        if matches!(request, Request::RestoreAll) {
+            // The message that is waiting for its review may say to keep the changes.
+            let gate = if world.settings.gate == Gate::Off { Gate::Off } else { Gate::All };
+            gate::check(&mut world.session, gate, call, &Effects::default(), true, cx, out)?;
+        }
         return carry_out(world, &request, call, cx, out)
             .map(Outcome::Done)
             .map_err(|rejection| agent_command::reject(rejection, call, out));
@@ -153,12 +159,18 @@ fn before_call(
     delivery::require_brief(world, call, cx, out)?;
     let World { session, running, settings, .. } = world;
     gate::check(session, settings.gate, call, &effects, !responded, cx, out)?;
-    let outcome = enforce::check(session, call, &effects, cx, out)?;
+    let (outcome, findings) = enforce::check(session, call, &effects, cx, out)?;
 
     if cx.is_main() {
         session.turn.plan_proposed = matches!(call.action, Action::ProposePlan);
     }
-    Tracking::of(session, running).call_starts(call, &effects, cx, out);
+    let sight =
+        Tracking::of(session, running).call_starts(call, &effects, !findings.is_empty(), cx);
+    let is_watched = sight.is_some();
+    changes::take_in(session, running, sight, cx, out);
+    if is_watched {
+        changes::excuse(session, &findings, call, &effects, cx);
+    }
     Ok(outcome)
 }
 
@@ -172,12 +184,13 @@ fn carry_out(
 ) -> Result<Done, Rejection> {
     let World { session, running, project, settings, .. } = world;
     match request {
+        Request::RestoreAll => Ok(restore_all(session, cx, out)),
         _ if !cx.is_main() => Err(Rejection::NotMainAgent),
         Request::Submit { arguments, stdin } => {
             let submitted =
                 submission::submit(session, call, arguments, stdin.as_deref(), cx, out)?;
             if submitted.has_changes {
-                Tracking::of(session, running).watcher.compare(Blame::Running, cx, out);
+                watch(session, running, |watcher| watcher.rules_changed(cx), cx, out);
             }
             Ok(submitted.done)
         }
@@ -190,13 +203,45 @@ fn carry_out(
     }
 }
 
+fn restore_all(session: &mut Session, cx: Context, out: &mut Outbox) -> Done {
+    let undone = undo::restore_all(session, cx.facts);
+    let done = match (undone.files.is_empty(), undone.failures.is_empty()) {
+        (_, false) => Done::PartlyRestored,
+        (true, true) => Done::NothingToRestore,
+        (false, true) => Done::Restored,
+    };
+    if !matches!(done, Done::NothingToRestore) {
+        out.tell(Notice::AgentRestored(undone.clone()));
+    }
+    out.note(Note::Restored(undone));
+    done
+}
+
+/// Lets the watcher look at the project, and takes in what it sees. Returns whether the user was
+/// told of a change.
+fn watch(
+    session: &mut Session,
+    running: &mut Vec<String>,
+    look: impl FnOnce(&mut Watcher) -> Option<Sight<'static>>,
+    cx: Context,
+    out: &mut Outbox,
+) -> bool {
+    let sight = look(&mut Tracking::of(session, running).watcher);
+    changes::take_in(session, running, sight, cx, out)
+}
+
 fn after_call(world: &mut World, result: &CallResult, cx: Context, out: &mut Outbox) -> Outcome {
     collect_responses(world, false, cx, out);
     if cx.is_main() && matches!(result.call.action, Action::ProposePlan) {
         world.session.turn.plan_proposed = false;
     }
     if let Ok(effects) = enforce::effects(&result.call, needs_effects(world), &cx.site()) {
-        Tracking::of(&mut world.session, &mut world.running).call_ended(result, &effects, cx, out);
+        let World { session, running, .. } = world;
+        let excuses = session.changes.excuses.clone();
+        let sight = Tracking::of(session, running).call_ended(result, &effects, cx);
+        changes::take_in(session, running, sight, cx, out);
+        let quotes = leaks::find(&session.changes.view, &result.call, &effects, cx);
+        leaks::hide(&quotes, &session.constraints, &excuses, &result.call, cx, out);
     }
     Outcome::Pass
 }
@@ -208,7 +253,7 @@ fn calls_done(world: &mut World, refusals: &[String], cx: Context, out: &mut Out
     if cx.is_main() {
         session.turn.plan_proposed = false;
     }
-    Tracking::of(session, running).watcher.batch_ended(cx, out);
+    watch(session, running, |watcher| watcher.batch_ended(cx), cx, out);
     for text in refusals.iter().filter(|text| !text.trim().is_empty()) {
         let refusal = Message { text: text.clone(), ..Message::default() };
         message::open_review(session, settings.gate, refusal, cx, out);
@@ -226,13 +271,16 @@ fn stop(world: &mut World, again: bool, cx: Context, out: &mut Outbox) -> Outcom
     delivery::response_ended(session, cx);
     session.turn.plan_proposed = false;
     tasks::mark_activity(session, project, cx);
-    let files_changed = Tracking::of(session, running).watcher.turn_ended(cx, out);
+    let has_breach = session.changes.open().next().is_some();
+    let files_changed =
+        watch(session, running, |watcher| watcher.turn_ends(has_breach, cx), cx, out);
     let blocks = if again { session.turn.blocks } else { 0 };
 
     let mut reasons = Vec::new();
     if blocks < MAX_BLOCKS {
         let responded = collect_responses(world, false, cx, out);
-        reasons.extend(files_changed.then_some(StopReason::FilesChanged));
+        let breaches = changes::blocks_stop(&mut world.session, cx, out);
+        reasons.extend(breaches.or(files_changed.then_some(StopReason::FilesChanged)));
         reasons.extend(responded.then_some(StopReason::Response));
         let World { session, project, settings, .. } = world;
         if gate::blocks_stop(session, settings.gate, responded, out) {
@@ -252,9 +300,9 @@ fn stop(world: &mut World, again: bool, cx: Context, out: &mut Outbox) -> Outcom
     Outcome::KeepGoing(reasons)
 }
 
+/// The marks of running calls stay, so that a resume knows that their changes may not be the user's.
 fn end(world: &mut World, cx: Context) -> Outcome {
     sessions::mark_ended(&mut world.list, cx);
-    world.running.clear();
     Outcome::Pass
 }
 

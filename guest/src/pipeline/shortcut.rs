@@ -5,9 +5,10 @@
 //! either be called here too, or keep `Outline::of` from making an outline.
 
 use super::Tracking;
+use crate::changes::{Sight, leaks};
 use crate::context::Context;
 use crate::messages::{Fault, Notice, Outbox};
-use crate::state::{Outline, Project, Settings};
+use crate::state::{Outline, Project, Settings, View};
 use crate::tasks::responses;
 use crate::wit::hooks::EventKind;
 use crate::wit::types::{Action, Call};
@@ -45,7 +46,7 @@ pub fn take(
     let out = &mut Outbox::default();
     faults.iter().for_each(|fault| out.tell(Notice::Fault(fault.clone())));
     let before = (outline.satisfied.clone(), outline.watch.clone());
-    let passes = passes(outline, running, cx, out).is_some();
+    let passes = passes(outline, running, cx).is_some();
     if (&outline.satisfied, &outline.watch) != (&before.0, &before.1) {
         Shortcut::Spoiled
     } else if passes && out.is_silent(&outline.warned) {
@@ -55,13 +56,11 @@ pub fn take(
     }
 }
 
-fn passes(
-    outline: &mut Outline,
-    running: &mut Vec<String>,
-    cx: Context,
-    out: &mut Outbox,
-) -> Option<()> {
+fn passes(outline: &mut Outline, running: &mut Vec<String>, cx: Context) -> Option<()> {
     let effects = |call| enforce::effects(call, !outline.rules.is_empty(), &cx.site()).ok();
+    let is_quiet = |sight: Option<Sight>, view: &View| {
+        sight.is_none_or(|sight| sight.is_nothing_new(view)).then_some(())
+    };
     match &cx.event.kind {
         EventKind::BeforeCall(call) => match call.action {
             Action::Converse => {}
@@ -70,15 +69,20 @@ fn passes(
             _ => {
                 let effects =
                     effects(call).filter(|effects| is_clean(outline, call, effects, cx))?;
-                Tracking::of_outline(outline, running).call_starts(call, &effects, cx, out);
+                let sight =
+                    Tracking::of_outline(outline, running).call_starts(call, &effects, false, cx);
+                is_quiet(sight, &outline.view)?;
             }
         },
         EventKind::AfterCall(result) => {
             let effects = effects(&result.call)?;
-            Tracking::of_outline(outline, running).call_ended(result, &effects, cx, out);
+            let sight = Tracking::of_outline(outline, running).call_ended(result, &effects, cx);
+            is_quiet(sight, &outline.view)?;
+            leaks::find(&outline.view, &result.call, &effects, cx).is_empty().then_some(())?;
         }
         EventKind::CallsDone(refusals) if refusals.is_empty() => {
-            Tracking::of_outline(outline, running).watcher.batch_ended(cx, out);
+            let sight = Tracking::of_outline(outline, running).watcher.batch_ended(cx);
+            is_quiet(sight, &outline.view)?;
         }
         _ => return None,
     }

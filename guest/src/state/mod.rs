@@ -4,6 +4,7 @@
 //! format that can read it, and keeps the fields that this version does not know.
 
 mod audience;
+mod changes;
 mod config;
 mod constraint;
 mod outline;
@@ -14,6 +15,7 @@ mod session_list;
 mod watch;
 
 pub use audience::{Audience, UnreadDenial};
+pub use changes::{Author, ChangedFile, Changes, Excuse, Report, View};
 pub use config::{Config, Duty, Gate, Layer, Settings, Source};
 pub use constraint::{Constraint, Owner};
 pub use outline::Outline;

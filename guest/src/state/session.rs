@@ -1,6 +1,8 @@
 //! One conversation's state.
 
-use super::{Audience, Constraint, DAY, FORMAT, Reviews, Unknown, Watch, is_default, keep_last};
+use super::{
+    Audience, Changes, Constraint, DAY, FORMAT, Reviews, Unknown, Watch, is_default, keep_last,
+};
 use crate::text::{digest, excerpt};
 use intent_review_rules::Rule;
 use serde::{Deserialize, Serialize};
@@ -61,6 +63,8 @@ pub struct Session {
     pub satisfied: Vec<String>,
     #[serde(default)]
     pub watch: Watch,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changes: Changes,
     /// Tasks that the user was told of, each as `Task::key`.
     #[serde(default)]
     pub announced_tasks: Vec<u64>,

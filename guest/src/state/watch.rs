@@ -1,4 +1,5 @@
-//! The files that `protect-path` rules cover, as they were last seen.
+//! The files that rules name, as they were last seen by a host that takes no snapshots. The first
+//! release stored this for every host.
 
 use super::{Unknown, is_default};
 use serde::{Deserialize, Serialize};
@@ -27,10 +28,10 @@ pub struct WatchedFile {
     /// The name of the host's copy of the version to keep.
     #[serde(skip_serializing_if = "is_default")]
     pub kept: Option<String>,
-    /// A call changed the file, and it has not been put back.
+    /// The first release found that a call changed the file, and it has not been put back.
     #[serde(skip_serializing_if = "is_default")]
     pub changed: bool,
-    /// The copy that `kept` replaced, where the user may still want it.
+    /// The copy that `kept` replaced in the first release, where the user may still want it.
     #[serde(skip_serializing_if = "is_default")]
     pub earlier: Option<String>,
     #[serde(flatten)]

@@ -39,10 +39,30 @@ pub(super) enum Command {
         #[command(flatten)]
         session: Session,
     },
-    /// Restore a protected file, and keep the changed version beside it
+    /// Show what was changed against a rule, and is neither restored nor accepted yet
+    Changes {
+        /// Show the changed lines too
+        #[arg(long)]
+        diff: bool,
+        #[command(flatten)]
+        view: View,
+    },
+    /// Put files back as they were before a rule was broken, and keep the changed versions
     Restore {
-        /// The file to restore
-        path: PathBuf,
+        /// The file or folder to restore. A changed file is kept as PATH.changed
+        #[arg(required_unless_present = "all", conflicts_with = "all")]
+        path: Option<PathBuf>,
+        /// Undo every open breach. What that displaces goes to the data directory
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        session: Session,
+    },
+    /// Keep changes that broke a rule
+    Accept {
+        /// The files or folders to keep as they are. The default is every change
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
         #[command(flatten)]
         session: Session,
     },
@@ -89,6 +109,14 @@ pub(super) enum Command {
         /// Wait for the response to a task, then wake the agent
         #[arg(long)]
         wake: bool,
+    },
+    /// Answer one of the component's questions, read from stdin. The OpenCode plugin runs this command
+    #[command(hide = true)]
+    Answer {
+        /// The question's name
+        name: String,
+        /// The project's folder
+        project: PathBuf,
     },
     /// Submit a review. The agent runs this command, and the hook records it
     Submit(Recorded),

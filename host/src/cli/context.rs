@@ -4,6 +4,8 @@ use super::output::{Failure, print};
 use crate::index::Index;
 use crate::path::RealPath;
 use crate::project::{Checked, WRONG_REPORT};
+use crate::tree::Tree;
+use crate::wit::changes::{Breach, Request};
 use crate::wit::commands::{Command, Problem, ProjectStatus, Report, Trial};
 use crate::{DataDir, Project, Runtime, harness, roots};
 use anyhow::{Context as _, Result, bail};
@@ -57,6 +59,19 @@ impl Context {
             Report::Text(text) => print(&text),
             _ => bail!(WRONG_REPORT),
         }
+    }
+
+    pub fn breaches(&self) -> Result<Vec<Breach>> {
+        explained(self.open().breaches(self.session.as_deref()))
+    }
+
+    /// Restores or accepts changes, and prints what was done.
+    pub fn settle(&self, request: &Request) -> Result<()> {
+        print(&explained(self.open().settle(self.session.as_deref(), request))?)
+    }
+
+    pub fn tree(&self) -> Tree<'_> {
+        Tree { root: &self.root, data: &self.runtime.data }
     }
 
     pub fn status(&self) -> Result<ProjectStatus> {

@@ -1,6 +1,8 @@
 //! The user's commands. Each is handed to the component, and its report is printed.
 
+mod answer;
 mod args;
+mod changes;
 mod check;
 mod component;
 mod context;
@@ -17,12 +19,13 @@ mod tasks;
 mod text;
 mod time;
 
-use crate::needs::copies::Copies;
-use crate::path::{RealPath, to_text};
+use crate::copies::Copies;
+use crate::path::RealPath;
+use crate::wit::changes::Request;
 use crate::wit::commands::{
     self as guest, NewConstraint, NewDuty, ProjectStatus, Report, Response, TaskResponse,
 };
-use crate::{DataDir, project};
+use crate::{DataDir, project, tree};
 use anyhow::{Context as _, Result, bail};
 use args::{Cli, Command, ConstraintCommand, DutyCommand, TaskCommand};
 use clap::{CommandFactory, Parser};
@@ -72,9 +75,18 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Approve { id, session } => {
             Context::session(session.name)?.tell(&guest::Command::Approve(id))
         }
-        Command::Restore { path, session } => {
+        Command::Changes { diff, view } => changes::show(view, diff),
+        Command::Restore { path: Some(path), session, .. } => {
             Context::session(session.name)?.tell(&guest::Command::Restore(absolute(&path)))
         }
+        Command::Restore { path: None, session, .. } => {
+            Context::session(session.name)?.settle(&Request::RestoreAll)
+        }
+        Command::Accept { paths, session } => {
+            let paths = paths.iter().map(|path| absolute(path)).collect();
+            Context::session(session.name)?.settle(&Request::Accept(paths))
+        }
+        Command::Answer { name, project } => answer::run(&name, &project),
         Command::Tasks(session) => tasks::run(session.name),
         Command::Task(command) => task(command),
         Command::Duty(command) => duty(command),
@@ -82,7 +94,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Resume(session) => pause::resume(session.name),
         Command::Trust => Context::project()?.tell(&guest::Command::Trust),
         Command::Gc => {
-            Copies::of(&DataDir::from_env()?).prune();
+            let data = DataDir::from_env()?;
+            Copies::of(&data).prune();
+            tree::clean_up(&data);
             Context::project()?.tell(&guest::Command::Gc)
         }
         Command::Statusline => statusline::run(),
@@ -207,7 +221,7 @@ fn absolute(path: &Path) -> String {
         || RealPath::new(path).to_path_buf(),
         |(folder, name)| RealPath::new(folder).join(name),
     );
-    to_text(&path)
+    tree::to_text(&path)
 }
 
 /// The hook records the agent's commands and replaces them. If one really runs, no hook saw it.

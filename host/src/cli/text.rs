@@ -8,6 +8,8 @@ use crate::wit::commands::{
 use crate::wit::types::Level;
 use std::path::Path;
 
+const CHANGED_SHOWN: usize = 10;
+
 #[derive(Default)]
 struct Page(Vec<String>);
 
@@ -160,11 +162,11 @@ fn session(page: &mut Page, session: &SessionStatus) {
             page.row(2, format!("to let it through once: intent-review approve {}", approval.id));
         }
     }
-    for path in &session.changed_files {
-        page.row(
-            1,
-            format!("Protected file changed: {path} (`intent-review restore` brings it back)"),
-        );
+    for path in session.changed_files.iter().take(CHANGED_SHOWN) {
+        page.row(1, format!("Changed against a rule: {path} (see `intent-review changes`)"));
+    }
+    if let Some(more @ 1..) = session.changed_files.len().checked_sub(CHANGED_SHOWN) {
+        page.row(1, format!("and {more} more"));
     }
 }
 

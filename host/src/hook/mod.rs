@@ -13,13 +13,15 @@ mod wake;
 use crate::harness;
 use crate::index::{Index, Stay};
 use crate::needs::Witness;
-use crate::protocol::Incoming;
+use crate::protocol::{Incoming, result};
 use crate::wit::hooks::{Decision, Verdict};
 use crate::{DataDir, Project, Runtime, private, sys};
 use anyhow::{Context, Result, ensure};
 use claim::taken_by_other_scope;
+use intent_review_tree::Mask;
 use options::Options;
 use serde_json::Value;
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
@@ -87,20 +89,26 @@ pub(crate) fn read_event(input: &mut impl Read, payload: &mut Vec<u8>) -> Result
 }
 
 fn respond(options: &Options, incoming: &Incoming) -> Option<Value> {
+    let mask = RefCell::new(None);
     let verdict = match DataDir::from_env() {
-        Ok(data) => Hook { options, incoming, data }.handle(),
+        Ok(data) => Hook { options, incoming, data, mask: &mask }.handle(),
         Err(error) => trouble::verdict(&incoming.event, &error),
     };
     if let Some(text) = verdict.alert.as_deref().filter(|_| incoming.event.harness.attended) {
         sys::desktop::notify(text);
     }
-    incoming.reply(&verdict)
+    match mask.into_inner() {
+        Some(mask) => incoming.masked_reply(&verdict, &mask),
+        None => incoming.reply(&verdict),
+    }
 }
 
 struct Hook<'a> {
     options: &'a Options,
     incoming: &'a Incoming,
     data: DataDir,
+    /// What the component wants hidden in the call's result.
+    mask: &'a RefCell<Option<Mask>>,
 }
 
 impl Hook<'_> {
@@ -166,5 +174,15 @@ impl Witness for Hook<'_> {
 
     fn parent_session(&self) -> Option<String> {
         self.incoming.parent_session()
+    }
+
+    fn output(&self) -> Option<String> {
+        Some(result::text(&self.incoming.result))
+    }
+
+    fn mask(&self, mask: Mask) -> bool {
+        let is_possible = self.incoming.can_be_masked();
+        self.mask.replace(is_possible.then_some(mask));
+        is_possible
     }
 }

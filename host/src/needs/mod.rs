@@ -1,15 +1,16 @@
 //! Answers the component's questions about what lies outside its folder.
 
-pub(crate) mod copies;
 mod paths;
 
 use crate::DataDir;
+use crate::copies::Copies;
 use crate::index::Index;
 use crate::path::RealPath;
 use crate::sys::process_token;
+use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Fact, Need};
-use copies::Copies;
+use intent_review_tree::{Mask, Output, Question};
 use std::path::Path;
 use std::time::Duration;
 
@@ -23,6 +24,16 @@ pub(crate) trait Witness {
 
     fn parent_session(&self) -> Option<String> {
         None
+    }
+
+    /// What the model is about to be shown as the result of the call that has ended.
+    fn output(&self) -> Option<String> {
+        None
+    }
+
+    /// Hides some text of that result. Returns false if the harness does not allow that.
+    fn mask(&self, _mask: Mask) -> bool {
+        false
     }
 }
 
@@ -101,7 +112,15 @@ impl<'a> Needs<'a> {
                 self.index.forget(&session, root);
                 Some(Fact::Flag(true))
             }
-            Need::Other(_) => None,
+            Need::Other((name, question)) => match name.as_str() {
+                Output::NAME => witness
+                    .and_then(Witness::output)
+                    .and_then(|output| tried(tree::reply(&question, |Output {}| Ok(output)))),
+                Mask::NAME => witness.and_then(|witness| {
+                    tried(tree::reply(&question, |mask| Ok(witness.mask(mask))))
+                }),
+                _ => Tree { root, data: self.data }.answer(&name, &question).and_then(tried),
+            },
         };
         fact.unwrap_or(Fact::Unavailable)
     }

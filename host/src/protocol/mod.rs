@@ -4,6 +4,7 @@
 //! back into JSON. It decides nothing.
 
 pub(crate) mod reply;
+pub(crate) mod result;
 pub(crate) mod transcript;
 pub(crate) mod translate;
 pub(crate) mod wire;
@@ -12,6 +13,7 @@ pub(crate) mod words;
 use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
 use anyhow::{Context, Result};
+use intent_review_tree::Mask;
 use reply::Reply;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -34,6 +36,14 @@ pub(crate) trait Adapter {
 
     /// Writes the verdict in the form that the harness accepts for this event.
     fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a>;
+
+    /// Whether the reply to this event can change what the model is shown of a call's result.
+    fn can_replace_result(&self, _event: &str) -> bool {
+        true
+    }
+
+    /// Makes the reply show `result` to the model, in place of the call's own.
+    fn replace_result(&self, reply: &mut Reply, result: Value);
 
     /// The harness's name for the event that comes before a tool call.
     fn before_call_event(&self) -> &'static str;
@@ -86,6 +96,8 @@ pub struct Incoming {
     pub transcript: Option<AbsolutePath>,
     /// Who said each text of a `model-request`.
     pub(crate) roles: Vec<String>,
+    /// The result of a call that has ended, in the harness's own shape.
+    pub(crate) result: Value,
     adapter: &'static dyn Adapter,
 }
 
@@ -123,6 +135,11 @@ impl Incoming {
             project_dir: given(reading.project_dir),
             transcript: given(payload.transcript_path),
             roles: payload.llm_request.messages.into_iter().map(|message| message.role).collect(),
+            result: if payload.tool_response.is_null() {
+                payload.error
+            } else {
+                payload.tool_response
+            },
             adapter,
         })
     }
@@ -130,6 +147,17 @@ impl Incoming {
     /// What to print for the harness, if anything.
     pub fn reply(&self, verdict: &Verdict) -> Option<Value> {
         self.adapter.reply(self, verdict).finish()
+    }
+
+    pub(crate) fn can_be_masked(&self) -> bool {
+        self.adapter.can_replace_result(&self.name)
+    }
+
+    /// Like [`Self::reply`], but some text of the call's result is hidden from the model.
+    pub(crate) fn masked_reply(&self, verdict: &Verdict, mask: &Mask) -> Option<Value> {
+        let mut reply = self.adapter.reply(self, verdict);
+        self.adapter.replace_result(&mut reply, result::masked(self.result.clone(), mask));
+        reply.finish()
     }
 
     /// The session that this one was forked from. This may read files.

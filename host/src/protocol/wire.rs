@@ -36,6 +36,9 @@ pub struct Payload {
     pub tool_input: Value,
     #[serde(default)]
     pub tool_response: Value,
+    /// Claude Code has the output of a failed call here.
+    #[serde(default)]
+    pub error: Value,
     #[serde(default, deserialize_with = "or_default")]
     pub tool_calls: Vec<EndedCall>,
     #[serde(default, deserialize_with = "or_default")]

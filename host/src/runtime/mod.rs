@@ -5,15 +5,15 @@ pub(crate) mod cache;
 pub(crate) mod engine;
 mod filesystem;
 
-use crate::wit::types::{Action, Call, Situation};
-use crate::wit::{commands, hooks};
+use crate::wit::types::{Action, Call, Fact, Situation};
+use crate::wit::{changes, commands, hooks};
 use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
-use bindings::{Review, ReviewPre};
+use bindings::Review;
 use engine::Addresses;
 use filesystem::Filesystem;
 use std::path::{Path, PathBuf};
-use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
 
 /// The component that this build carries.
@@ -29,7 +29,9 @@ const FUEL_PER_BYTE: u64 = 4_000;
 
 /// The compiled component. Load it once; it serves any number of projects and threads.
 pub struct Runtime {
-    prepared: ReviewPre<Sandbox>,
+    prepared: InstancePre<Sandbox>,
+    hooks: hooks::GuestIndices,
+    commands: commands::GuestIndices,
     pub(crate) data: DataDir,
 }
 
@@ -69,10 +71,14 @@ impl Runtime {
         Review::add_to_linker::<_, HasSelf<_>>(&mut linker, |sandbox: &mut Sandbox| {
             &mut sandbox.files
         })?;
-        Ok(Self { prepared: ReviewPre::new(linker.instantiate_pre(component)?)?, data })
+        let prepared = linker.instantiate_pre(component)?;
+        // A component of the first release has no `changes`, so only these two are required.
+        let hooks = hooks::GuestIndices::new(&prepared)?;
+        let commands = commands::GuestIndices::new(&prepared)?;
+        Ok(Self { prepared, hooks, commands, data })
     }
 
-    pub(crate) fn instantiate(&self, root: &Path, may_create: bool) -> Result<Instance> {
+    pub(crate) fn instantiate(&self, root: &Path, may_create: bool) -> Result<Instance<'_>> {
         let files = Filesystem::open(root.join(roots::STATE), may_create)?;
         let limits =
             StoreLimitsBuilder::new().memory_size(MEMORY_LIMIT).memories(1).table_elements(100_000);
@@ -81,24 +87,30 @@ impl Runtime {
         store.limiter(|sandbox| &mut sandbox.limits);
         store.set_fuel(BASE_FUEL)?;
         let exports = self.prepared.instantiate(&mut store).map_err(explain)?;
-        Ok(Instance { store, exports })
+        Ok(Instance { runtime: self, store, exports })
     }
 }
 
 /// One instance of the component, working on one project. Do not call it again after an error.
-pub(crate) struct Instance {
+pub(crate) struct Instance<'a> {
+    runtime: &'a Runtime,
     store: Store<Sandbox>,
-    exports: Review,
+    exports: wasmtime::component::Instance,
 }
 
-impl Instance {
+impl Instance<'_> {
     /// Whether the component has saved a file.
     pub(crate) fn has_saved(&self) -> bool {
         self.store.data().files.saved.get()
     }
 
-    fn refuel(&mut self, input_bytes: usize) -> Result<()> {
-        Ok(self.store.set_fuel(BASE_FUEL + FUEL_PER_BYTE * input_bytes as u64)?)
+    fn refuel(&mut self, situation: &Situation, input_bytes: usize) -> Result<()> {
+        let texts = situation.answers.iter().map(|answer| match &answer.fact {
+            Fact::Text(text) => text.len(),
+            _ => 0,
+        });
+        let bytes = input_bytes + texts.sum::<usize>();
+        Ok(self.store.set_fuel(BASE_FUEL + FUEL_PER_BYTE * bytes as u64)?)
     }
 
     pub(crate) fn decide(
@@ -106,18 +118,14 @@ impl Instance {
         situation: &Situation,
         event: &hooks::Event,
     ) -> Result<hooks::Progress> {
-        self.refuel(event_bytes(event))?;
-        self.exports
-            .intent_review_core_hooks()
-            .call_decide(&mut self.store, situation, event)
-            .map_err(explain)
+        self.refuel(situation, event_bytes(event))?;
+        let hooks = self.runtime.hooks.load(&mut self.store, &self.exports)?;
+        hooks.call_decide(&mut self.store, situation, event).map_err(explain)
     }
 
     pub(crate) fn idle(&mut self, session: &str, since: u64) -> Result<hooks::IdleState> {
-        self.exports
-            .intent_review_core_hooks()
-            .call_idle(&mut self.store, session, since)
-            .map_err(explain)
+        let hooks = self.runtime.hooks.load(&mut self.store, &self.exports)?;
+        hooks.call_idle(&mut self.store, session, since).map_err(explain)
     }
 
     pub(crate) fn run(
@@ -126,13 +134,24 @@ impl Instance {
         session: Option<&str>,
         command: &commands::Command,
     ) -> Result<commands::Progress> {
-        self.refuel(if let commands::Command::Check(trial) = command {
-            call_bytes(&trial.call)
-        } else {
-            0
-        })?;
-        let commands = self.exports.intent_review_core_commands();
+        self.refuel(
+            situation,
+            if let commands::Command::Check(trial) = command { call_bytes(&trial.call) } else { 0 },
+        )?;
+        let commands = self.runtime.commands.load(&mut self.store, &self.exports)?;
         commands.call_run(&mut self.store, situation, session, command).map_err(explain)
+    }
+
+    pub(crate) fn run_on_changes(
+        &mut self,
+        situation: &Situation,
+        session: Option<&str>,
+        request: &changes::Request,
+    ) -> Result<changes::Progress> {
+        self.refuel(situation, 0)?;
+        let indices = changes::GuestIndices::new(&self.runtime.prepared)?;
+        let changes = indices.load(&mut self.store, &self.exports)?;
+        changes.call_run(&mut self.store, situation, session, request).map_err(explain)
     }
 }
 

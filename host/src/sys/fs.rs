@@ -11,6 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+pub(crate) use super::stat::{FileKind, Stat, file_time_now};
 pub(crate) use std::os::unix::fs::symlink;
 
 const PRIVATE_FOLDER: u32 = 0o700;
@@ -29,6 +30,10 @@ impl Mode {
 
     pub fn of(about: &Metadata) -> Self {
         Self(about.mode() & 0o777)
+    }
+
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits & 0o7777)
     }
 
     /// The stored form, such as `644`.
@@ -147,6 +152,10 @@ pub(crate) fn version_numbers(about: &Metadata) -> impl Iterator<Item = u64> + u
 /// The path that another program, such as git, wrote into a file as these bytes.
 pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
+}
+
+pub(crate) fn bytes_of_path(path: &Path) -> &[u8] {
+    path.as_os_str().as_bytes()
 }
 
 /// The causes of failure that [`io::ErrorKind`] does not tell apart.

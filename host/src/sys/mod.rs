@@ -9,6 +9,7 @@ pub(crate) mod limits;
 pub(crate) mod process;
 pub(crate) mod process_token;
 pub(crate) mod signals;
+mod stat;
 
 pub(crate) const IS_MAC: bool = cfg!(target_os = "macos");
 

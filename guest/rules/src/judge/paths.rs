@@ -7,7 +7,7 @@ use crate::path::{self, AbsPath, Entry, Glob, PathSet, Pattern, RelPath, glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, PlaceKind, Site};
 
-/// How many levels of a folder are searched. A pattern such as `.env` could match anywhere, so it gets fewer.
+/// How many levels of a folder are listed if the host cannot search it. A pattern such as `.env` could match anywhere, so it gets fewer.
 const DEPTH: u32 = 8;
 const BARE_NAME_DEPTH: u32 = 4;
 
@@ -126,7 +126,8 @@ fn among_many(set: &PathSet, pattern: &Pattern, reach: &Reach, view: &View) -> O
     if names_one_file || is_skipped(folder) {
         return None;
     }
-    match reach.list(view, folder, if bare.is_some() { BARE_NAME_DEPTH } else { DEPTH }) {
+    let depth = if bare.is_some() { BARE_NAME_DEPTH } else { DEPTH };
+    match reach.matches(view, folder, pattern, depth) {
         Some(entries) => entries.into_iter().filter(|entry| !is_skipped(&entry.path)).find(counts),
         None if sweeps => None,
         None if implied.is_some() => {

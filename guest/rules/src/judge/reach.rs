@@ -1,7 +1,7 @@
 //! The files that one effect reaches: where its path leads, and what its wildcards take in.
 
 use crate::effects::{Access, Touch};
-use crate::path::{AbsGlob, AbsPath, Entry, Glob, PathSet, RelPath};
+use crate::path::{AbsGlob, AbsPath, Entry, Glob, PathSet, Pattern, RelPath};
 use crate::{PlaceKind, Site};
 use std::cell::OnceCell;
 
@@ -94,10 +94,35 @@ impl<'r> Reach<'r> {
         })
     }
 
+    /// The entries in one folder of a view that match `pattern`, and perhaps others. A host that cannot search is
+    /// asked to list `depth` levels.
+    pub fn matches(
+        &self,
+        view: &View,
+        folder: &RelPath,
+        pattern: &Pattern,
+        depth: u32,
+    ) -> Option<Vec<Entry>> {
+        let written =
+            format!("/{}{}", pattern.glob.as_str(), if pattern.folders_only { "/" } else { "" });
+        match self.site.disk.find(view.root.as_str(), folder.as_str(), &written) {
+            Some(names) => self.entries(view, folder, Some(names)),
+            None => self.list(view, folder, depth),
+        }
+    }
+
     /// Everything in one folder of a view. `None` if the disk does not answer, or if the project is empty on this
     /// disk, as it is when calls are replayed on another machine.
     pub fn list(&self, view: &View, folder: &RelPath, depth: u32) -> Option<Vec<Entry>> {
-        let names = self.site.disk.list(view.root.join(folder).as_str(), depth);
+        self.entries(view, folder, self.site.disk.list(view.root.join(folder).as_str(), depth))
+    }
+
+    fn entries(
+        &self,
+        view: &View,
+        folder: &RelPath,
+        names: Option<Vec<String>>,
+    ) -> Option<Vec<Entry>> {
         let top = self.site.disk.list(view.root.as_str(), 1)?;
         let is_real =
             top.iter().any(|name| !matches!(name.as_str(), ".git" | ".git/" | ".intent-review/"));

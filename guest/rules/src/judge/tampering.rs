@@ -15,7 +15,7 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
     (
         &[
             "approve", "pause", "resume", "trust", "restore", "gc", "init", "update", "remove",
-            "hook", "tasks",
+            "hook", "tasks", "accept", "answer",
         ],
         &[],
     ),

@@ -66,12 +66,40 @@ pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     };
     let before = site.and_then(|site| site.disk.read(file.as_str()));
     let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, file.name())));
-    let before = before.as_deref();
+    new_packages(
+        format,
+        before.as_deref(),
+        change,
+        at_root.filter(|text| Some(text) != before.as_ref()),
+    )
+}
+
+/// The packages that a manifest has gained. `file` is its path from the project's root.
+pub fn gained(file: &str, before: &str, after: &str, site: &Site) -> Vec<String> {
+    let Some(format) = Format::of(file) else { return Vec::new() };
+    let at_root =
+        file.contains('/').then(|| site.disk.read(&path::join(site.root, path::name(file))));
+    new_packages(format, Some(before), &Change::Whole(after.into()), at_root.flatten())
+}
+
+pub fn is_manifest(file: &str) -> bool {
+    Format::of(file).is_some()
+}
+
+/// Path patterns that match every manifest.
+pub fn patterns() -> Vec<String> {
+    let names = FORMATS.iter().flat_map(|format| format.files);
+    names.chain(&["**/requirements/*.{txt,in}"]).map(|name| (*name).to_owned()).collect()
+}
+
+fn new_packages(
+    format: &Format,
+    before: Option<&str>,
+    change: &Change,
+    at_root: Option<String>,
+) -> Vec<String> {
     let (old, new) = format.compare(before, change).unwrap_or_else(|| format.guess(before, change));
-    let in_root = at_root
-        .iter()
-        .filter(|text| Some(text.as_str()) != before)
-        .flat_map(|text| format.read(text));
+    let in_root = at_root.iter().flat_map(|text| format.read(text));
     let mut known: BTreeSet<String> =
         old.into_iter().chain(in_root).map(|name| key(&name)).collect();
     let is_known = |name: &str| !name.is_empty() && !name.contains([UNKNOWN, SHOWN_UNKNOWN]);

@@ -1,6 +1,6 @@
 //! The `paths` of a rule: patterns in the style of gitignore.
 
-use super::glob::MAX_SEGMENTS;
+use super::glob::{Fit, MAX_SEGMENTS, name_matches};
 use super::{Entry, Glob, RelPath, segments};
 use crate::refusal::Flaw;
 
@@ -51,9 +51,24 @@ impl Pattern {
     /// `folder` says that `path` may be a folder. Under the pattern `data/`, a path `data` at the root matches either
     /// way, because it is surely what the user meant.
     pub fn matches(&self, path: &RelPath, folder: bool) -> bool {
-        let fit = self.glob.fit(path);
+        let fit = self.fit(path);
         let floats = || path.is_nested() && self.glob.at_any_depth().is_some();
         fit.parent || (fit.itself && (folder || !self.folders_only || !floats()))
+    }
+
+    /// A walk asks about every file of the project, so a pattern that is only a name takes a shorter way.
+    fn fit(&self, path: &RelPath) -> Fit {
+        let name = self
+            .glob
+            .as_str()
+            .strip_prefix("**/")
+            .filter(|name| !name.contains('/') && *name != "**");
+        let Some(name) = name else { return self.glob.fit(path) };
+        let mut fit = Fit { below: true, ..Fit::default() };
+        for own in path.names() {
+            (fit.parent, fit.itself) = (fit.parent || fit.itself, name_matches(name, own));
+        }
+        fit
     }
 
     /// The one path that the pattern may be meant to name, counted from the root: `app/[id]/page.tsx` or `.env`.
@@ -64,7 +79,7 @@ impl Pattern {
 }
 
 impl PathSet {
-    pub(crate) fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self {
             patterns: patterns.into_iter().map(|written| Pattern::new(written.as_ref())).collect(),
         }
@@ -73,6 +88,26 @@ impl PathSet {
     /// Whether the path, or a folder above it, matches. A folder may be given with a trailing slash.
     pub fn matches(&self, relative_path: &str) -> bool {
         self.holds_entry(&Entry::listed(&RelPath::default(), relative_path))
+    }
+
+    /// Whether something inside this folder could match.
+    pub fn may_match_below(&self, folder: &str) -> bool {
+        let folder = RelPath::new(folder);
+        self.included().any(|pattern| pattern.fit(&folder).below)
+    }
+
+    /// Whether a pattern leads to or through this path, and spells out its last name. `dist/*.js` spells `dist`, but
+    /// `*.js` does not.
+    pub fn spells(&self, path: &str) -> bool {
+        let path = RelPath::new(path);
+        self.included().any(|pattern| {
+            let is_spelled =
+                |segment: &str| !segment.contains(['*', '?']) && name_matches(segment, path.name());
+            pattern.glob.segments().any(is_spelled) && {
+                let fit = pattern.fit(&path);
+                fit.itself || fit.below
+            }
+        })
     }
 
     /// The real files and folders in which the matches lie. `""` is the whole project.

@@ -2,7 +2,7 @@
 
 use super::field::COMMANDS;
 use super::help::quoted;
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::{Breach, Deed};
@@ -35,6 +35,10 @@ impl RuleKind for Command {
     fn judge(&self, case: &Case) -> Option<Breach> {
         let (run, command) = *command::matching(&self.commands, case.effects).first()?;
         Some(Breach::new(&run.origin, Deed::Runs { command: command.to_owned() }))
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::Commands(&self.commands)
     }
 
     fn needs(&self) -> Needs<'_> {

@@ -3,7 +3,7 @@
 //! With `paths` it looks only at those files. Without them it looks at every file, and at messages such as a commit's.
 
 use super::field::{Field, Holds, PATHS, Paths};
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::{Breach, Deed};
@@ -73,6 +73,10 @@ impl RuleKind for Content {
                 Some(Breach::new(&note.origin, Deed::SendsText { text }))
             })
         })
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::Text { pattern: &self.pattern, paths: &self.paths }
     }
 
     fn needs(&self) -> Needs<'_> {

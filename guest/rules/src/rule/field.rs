@@ -95,6 +95,10 @@ impl Paths {
         self.0.is_empty()
     }
 
+    pub fn written(&self) -> &[String] {
+        &self.0
+    }
+
     /// The patterns, ready to match paths in this project.
     pub fn at(&self, site: &Site) -> PathSet {
         PathSet::new(self.0.iter().map(|written| project_relative(written, site)))

@@ -24,6 +24,9 @@ pub trait RuleKind {
     /// Says how a call breaks the rule, if it does.
     fn judge(&self, case: &Case) -> Option<Breach>;
 
+    /// What breaks the rule if it is found after a call.
+    fn forbids(&self) -> Forbids<'_>;
+
     fn needs(&self) -> Needs<'_>;
 
     /// A short phrase for what the rule stops, such as "reading .env".
@@ -42,13 +45,28 @@ pub struct Case<'a> {
     pub satisfied: &'a [String],
 }
 
+/// What a rule forbids, in terms of what can be seen after a call. `afterwards.rs` judges each case.
+#[derive(Clone, Copy)]
+pub enum Forbids<'r> {
+    /// The rule can be judged only before a call.
+    NothingThatShows,
+    AnyChange,
+    ChangesOutside(&'r Paths),
+    ChangesTo(&'r Paths),
+    /// With no paths, this covers every file.
+    Text {
+        pattern: &'r str,
+        paths: &'r Paths,
+    },
+    NewPackages,
+    /// Of these, only git's commands leave a trace.
+    Commands(&'r [String]),
+    OutputFrom(&'r Paths),
+}
+
 /// What the caller must do for a rule, besides having it judge each call.
 pub enum Needs<'r> {
     Nothing,
-    /// Give the agent no work that changes anything.
-    NoChanges,
-    /// Keep copies of these files, and notice when they change.
-    Watching(&'r Paths),
     /// Remember which of these commands have succeeded since the last edit.
     Successes(&'r [String]),
     /// Ask this policy about each call.

@@ -9,10 +9,10 @@ mod read;
 
 pub use field::Field;
 pub use help::{Example, Help, kinds, kinds_summary};
+pub(crate) use kind::Forbids;
 pub use policy::Policy;
 
 use crate::breach::Breach;
-use crate::path::PathSet;
 use crate::{Call, Effects, Refusal, Site};
 use field::Holds;
 use kind::{Case, Needs, RuleKind, register};
@@ -133,11 +133,6 @@ impl Rule {
         if let Needs::Policy(policy) = self.needs() { Some(policy) } else { None }
     }
 
-    /// The files that the caller must watch, because a script could change them unseen.
-    pub fn protected(&self) -> Option<PathSet> {
-        if let Needs::Watching(paths) = self.needs() { Some(paths.as_stored()) } else { None }
-    }
-
     /// The commands whose success the caller must remember, and pass to [`Self::judge`].
     pub fn first(&self) -> &[String] {
         if let Needs::Successes(commands) = self.needs() { commands } else { &[] }
@@ -145,7 +140,7 @@ impl Rule {
 
     /// Whether the rule forbids every change, so that the agent should be given no work that makes one.
     pub fn forbids_all_changes(&self) -> bool {
-        matches!(self.needs(), Needs::NoChanges)
+        matches!(self.forbids(), Forbids::AnyChange)
     }
 
     /// The rule's path patterns that match nothing on disk. If the disk does not answer, there are none.
@@ -167,6 +162,10 @@ impl Rule {
             }
         }
         Self::from(self.raw)
+    }
+
+    pub(crate) fn forbids(&self) -> Forbids<'_> {
+        self.kind.known().map_or(Forbids::NothingThatShows, RuleKind::forbids)
     }
 
     fn needs(&self) -> Needs<'_> {

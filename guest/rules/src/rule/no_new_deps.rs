@@ -1,6 +1,6 @@
 //! `no-new-deps` stops a call that installs a new package by name, or adds one to a manifest.
 
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::{Breach, Deed};
@@ -45,6 +45,10 @@ impl RuleKind for NoNewDeps {
                     Some(Breach::new(&touch.origin, Deed::AddsPackage { name, manifest }))
                 })
         })
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::NewPackages
     }
 
     fn needs(&self) -> Needs<'_> {

@@ -1,7 +1,7 @@
 //! `no-read` stops a call that opens, searches or copies the given paths. Listing their names is allowed.
 
 use super::field::{PATHS, Paths};
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -32,6 +32,10 @@ impl RuleKind for NoRead {
     fn judge(&self, case: &Case) -> Option<Breach> {
         let reads = case.effects.touches.iter().filter(|touch| touch.access == Access::Read);
         paths::touching(&self.paths.at(case.site), reads, case.site)
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::OutputFrom(&self.paths)
     }
 
     fn needs(&self) -> Needs<'_> {

@@ -1,7 +1,7 @@
 //! `only-paths` stops a call that changes anything outside the given paths.
 
 use super::field::{PATHS, Paths};
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -34,6 +34,10 @@ impl RuleKind for OnlyPaths {
 
     fn judge(&self, case: &Case) -> Option<Breach> {
         paths::straying(&self.paths.at(case.site), case.effects, case.site)
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::ChangesOutside(&self.paths)
     }
 
     fn needs(&self) -> Needs<'_> {

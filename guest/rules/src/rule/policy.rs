@@ -2,7 +2,7 @@
 
 use super::field::{Field, Holds};
 use super::help::general_remains;
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -55,6 +55,10 @@ impl RuleKind for Policy {
     fn judge(&self, _: &Case) -> Option<Breach> {
         // Only the host can run a policy, so the caller asks it.
         None
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::NothingThatShows
     }
 
     fn needs(&self) -> Needs<'_> {

@@ -1,7 +1,7 @@
 //! `protect-path` stops a call that writes, moves or removes the given paths.
 
 use super::field::{PATHS, Paths};
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -36,8 +36,12 @@ impl RuleKind for ProtectPath {
         paths::touching(&self.paths.at(case.site), case.effects.changes(), case.site)
     }
 
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::ChangesTo(&self.paths)
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::Watching(&self.paths)
+        Needs::Nothing
     }
 
     fn covers(&self) -> String {

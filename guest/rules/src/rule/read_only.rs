@@ -1,6 +1,6 @@
 //! `read-only` stops every visible change to files, to the git repository or to the installed packages.
 
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -42,8 +42,12 @@ impl RuleKind for ReadOnly {
             .or_else(|| noted.map(Breach::noted))
     }
 
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::AnyChange
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::NoChanges
+        Needs::Nothing
     }
 
     fn covers(&self) -> String {

@@ -2,7 +2,7 @@
 
 use super::field::{COMMANDS, Field, Holds, OneOrMore, one_command};
 use super::help::quoted;
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::{Breach, Deed};
@@ -55,6 +55,10 @@ impl RuleKind for RequireBefore {
                 Deed::RunsTooEarly { command: command.to_owned(), missing },
             ))
         })
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::NothingThatShows
     }
 
     fn needs(&self) -> Needs<'_> {

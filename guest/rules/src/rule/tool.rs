@@ -1,7 +1,7 @@
 //! `tool` stops every call of a tool whose name matches one of the given globs, in upper or lower case.
 
 use super::field::{Field, Holds};
-use super::kind::{Case, Needs, RuleKind};
+use super::kind::{Case, Forbids, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::{Breach, Deed};
@@ -55,6 +55,10 @@ impl RuleKind for Tool {
             self.tools.iter().any(|glob| glob::name_matches(&glob.to_ascii_lowercase(), &name));
         listed
             .then(|| Breach { part: shorten(tool), what: Deed::UsesTool { tool: tool.to_owned() } })
+    }
+
+    fn forbids(&self) -> Forbids<'_> {
+        Forbids::NothingThatShows
     }
 
     fn needs(&self) -> Needs<'_> {

@@ -79,6 +79,15 @@ impl Adapter for Claude {
         reply
     }
 
+    fn can_replace_result(&self, event: &str) -> bool {
+        event == "PostToolUse"
+    }
+
+    /// Claude Code ignores a replacement that is not shaped like the tool's own result.
+    fn replace_result(&self, reply: &mut Reply, result: Value) {
+        reply.set_specific("updatedToolOutput", result);
+    }
+
     fn before_call_event(&self) -> &'static str {
         "PreToolUse"
     }

@@ -12,7 +12,7 @@ use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
 use crate::protocol::words::prompt;
-use crate::protocol::{Adapter, Incoming, Reading, transcript};
+use crate::protocol::{Adapter, Incoming, Reading, result, transcript};
 use crate::sys::process;
 use crate::wit::hooks::{CallResult, Decision, EventKind, StartKind, Verdict};
 use crate::wit::types::{Action, FileEdit};
@@ -84,6 +84,11 @@ impl Adapter for Codex {
             reply.set_specific("additionalContext", format!("{reason}\n{context}").trim_end());
         }
         reply
+    }
+
+    /// The call has run, so blocking it only puts the reason in place of its output.
+    fn replace_result(&self, reply: &mut Reply, result: Value) {
+        reply.decision("block", &result::text(&result));
     }
 
     fn before_call_event(&self) -> &'static str {

@@ -12,7 +12,7 @@ use super::{Gemini, HOST, words};
 use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
-use crate::protocol::{Adapter, Incoming, Reading};
+use crate::protocol::{Adapter, Incoming, Reading, result};
 use crate::sys::process;
 use crate::wit::hooks::{CallResult, Decision, EventKind, Verdict};
 use crate::wit::types::{Action, Call};
@@ -86,6 +86,11 @@ impl Adapter for Gemini {
         }
         reply.tell_user(verdict);
         reply
+    }
+
+    /// The call has run, so denying it only puts the reason in place of its output.
+    fn replace_result(&self, reply: &mut Reply, result: Value) {
+        reply.decision("deny", &result::text(&result["llmContent"]));
     }
 
     fn before_call_event(&self) -> &'static str {

@@ -37,6 +37,7 @@ const FILES: &[(&str, &[u8])] = &[
     carried!("src/facts.js"),
     carried!("src/filesystem.js"),
     carried!("src/index.js"),
+    carried!("src/program.js"),
     carried!("src/sessions.js"),
     carried!("src/wire.js"),
     (SKILL_PATH, SKILL.as_bytes()),
@@ -49,7 +50,7 @@ impl Installer for OpenCode {
     }
 
     fn init(&self, setup: &Setup, scope: Scope) -> Result<()> {
-        // The plugin does without the program, but the user's commands need it.
+        // The plugin needs the program for its snapshots, and the user needs it for commands.
         let program = setup.program()?;
         let config = config(setup.machine, scope);
         setup.step(&format!("write the plugin and the skill to {}", config.display()), || {

@@ -9,7 +9,7 @@ use std::hint::black_box;
 use wasi::filesystem::preopens::get_directories;
 use wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags};
 
-wit_bindgen::generate!({ path: "../../../wit", world: "review", generate_all });
+wit_bindgen::generate!({ path: "../../../wit/released", world: "review", generate_all });
 
 fn obey(order: &str) -> Result<String, ErrorCode> {
     let folders = get_directories();

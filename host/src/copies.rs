@@ -1,5 +1,5 @@
-//! Copies of protected files, which `restore` brings back. Each is named by the SHA-256 of its
-//! contents.
+//! The copies of protected files that the first release's component asks for. Each is named by the
+//! SHA-256 of its contents. Today's component uses `tree/`, which can restore these too.
 //!
 //! A file named `<digest>.mode` beside each copy has the permissions to restore a deleted file
 //! with.
@@ -27,8 +27,17 @@ impl Copies {
         Self { folder: data.folder("copies"), grown: false }
     }
 
+    pub fn path(&self, digest: &str) -> PathBuf {
+        self.folder.join(digest)
+    }
+
+    /// The permissions that the copied file had.
+    pub fn mode(&self, digest: &str) -> Option<Mode> {
+        Mode::from_text(&fs::read_to_string(self.path(digest).with_extension("mode")).ok()?)
+    }
+
     /// Keeps a copy of the file at `path`, and returns the digest that names the copy.
-    pub(super) fn keep(&mut self, path: &Path) -> Result<String> {
+    pub fn keep(&mut self, path: &Path) -> Result<String> {
         let (bytes, about) = read_file(path, LARGEST_FILE)?;
         let digest = private::digest(&bytes);
         let copy = self.folder.join(&digest);
@@ -47,7 +56,7 @@ impl Copies {
 
     /// Restores a copy to `path`. Returns where the changed version was moved, or an empty string
     /// if the file had been deleted.
-    pub(super) fn put_back(&self, path: &Path, digest: &str) -> Result<String> {
+    pub fn put_back(&self, path: &Path, digest: &str) -> Result<String> {
         // The digest comes from the project's state, which anyone may have written.
         ensure!(
             digest.bytes().all(|byte| byte.is_ascii_hexdigit()),
@@ -58,7 +67,7 @@ impl Copies {
         ensure!(private::digest(&bytes) == digest, "the copy {} is damaged", copy.display());
 
         let present = path.symlink_metadata().ok();
-        let kept_mode = || Mode::from_text(&fs::read_to_string(copy.with_extension("mode")).ok()?);
+        let kept_mode = || self.mode(digest);
         let mode =
             present.as_ref().filter(|about| about.is_file()).map(Mode::of).or_else(kept_mode);
         let folder = path.parent().context("the path names no file")?;
@@ -105,7 +114,7 @@ impl Drop for Copies {
 }
 
 /// The first free name among `PATH.changed`, `PATH.changed-2` and so on.
-fn fresh_name(path: &Path) -> PathBuf {
+pub(crate) fn fresh_name(path: &Path) -> PathBuf {
     let mut name = path.with_added_extension("changed");
     for number in 2.. {
         if name.symlink_metadata().is_err() {

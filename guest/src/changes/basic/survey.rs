@@ -1,8 +1,8 @@
-//! Finds the files that `protect-path` rules cover.
+//! Finds the files that rules name.
 
 use crate::facts::{Facts, MAX_ENTRIES};
 use crate::state::Watch;
-use intent_review_rules::{Disk, PathSet, PlaceKind, Rule};
+use intent_review_rules::{Disk, PathSet, PlaceKind};
 
 pub const MAX_FILES: usize = 500;
 const MAX_FOLDERS: usize = 100;
@@ -24,8 +24,7 @@ impl Survey {
         Self { files, folders, incomplete: false }
     }
 
-    pub fn new(rules: &[&Rule], watch: &Watch, facts: &Facts) -> Self {
-        let sets: Vec<PathSet> = rules.iter().filter_map(|rule| rule.protected()).collect();
+    pub fn new(sets: &[PathSet], watch: &Watch, facts: &Facts) -> Self {
         let is_protected = |path: &str| sets.iter().any(|set| set.matches(path));
         let mut survey = Self { folders: Vec::new(), ..Self::as_known(watch) };
         survey.files.retain(|path| is_protected(path));

@@ -1,0 +1,84 @@
+//! Looks for the lines of a forbidden file in what a call has printed, and hides them.
+
+use super::marks;
+use crate::context::Context;
+use crate::facts::Answer;
+use crate::messages::{Leak, Note, Notice, Outbox, masked};
+use crate::state::{Constraint, Excuse, View};
+use crate::text::excerpt;
+use crate::wit::types::{Action, Call};
+use intent_review_rules::{Effects, Rule, Severity};
+use intent_review_tree::{Mask, Output, Quote, Quotes};
+use std::cmp::Reverse;
+
+/// These print text from places that their words do not name, such as history or the environment.
+const SHOWS_MORE: [&str; 6] = ["git", "env", "printenv", "set", "export", "declare"];
+
+/// The lines of forbidden files that are in the output of a call that has ended.
+pub fn find(view: &View, call: &Call, effects: &Effects, cx: Context) -> Vec<Quote> {
+    let may_leak = || match call.action {
+        // What the call names has been judged already.
+        Action::Shell(_) => effects.reads_unnamed_files(&SHOWS_MORE),
+        Action::Search(_) | Action::Other(_) => true,
+        _ => false,
+    };
+    if view.hidden.is_empty() || !may_leak() {
+        return Vec::new();
+    }
+    let text = cx.facts.query(&Output {}).given().filter(|text| !text.trim().is_empty());
+    let quotes =
+        text.and_then(|text| cx.facts.query(&Quotes { files: view.hidden.clone(), text }).given());
+    let mut quotes = quotes.unwrap_or_default();
+    // The agent has learnt nothing from text that it wrote itself.
+    quotes.retain(|quote| !call.subject().contains(&quote.text));
+    quotes
+}
+
+pub fn hide(
+    quotes: &[Quote],
+    constraints: &[Constraint],
+    excuses: &[Excuse],
+    call: &Call,
+    cx: Context,
+    out: &mut Outbox,
+) {
+    if quotes.is_empty() {
+        return;
+    }
+    let name = marks::name(call, cx);
+    let is_excused = |rule: &Rule| excuses.iter().any(|it| it.call == name && it.rule == *rule);
+    let (mut leaks, mut replacements) = (Vec::new(), Vec::new());
+    for constraint in constraints {
+        for (rule, paths) in constraint.rules.iter().filter_map(|rule| Some((rule, rule.hidden()?)))
+        {
+            let own: Vec<&Quote> =
+                quotes.iter().filter(|quote| paths.matches(&quote.file)).collect();
+            let Some(first) = own.first().filter(|_| !is_excused(rule)) else { continue };
+            let warns = rule.severity() == Severity::Warn;
+            if !warns {
+                replacements
+                    .extend(own.iter().map(|quote| (quote.text.clone(), masked(&quote.file))));
+            }
+            let (id, text) = (constraint.id.clone(), excerpt(&constraint.text, 200));
+            let leak = Leak {
+                call: call.summary(),
+                file: first.file.clone(),
+                constraint: id,
+                text,
+                is_masked: false,
+            };
+            leaks.push((leak, warns));
+        }
+    }
+    // A line goes before the secret inside it.
+    replacements.sort_by_key(|(text, _)| Reverse(text.len()));
+    let is_masked = !replacements.is_empty()
+        && matches!(cx.facts.query(&Mask { replacements }), Answer::Given(true));
+    for (leak, warns) in leaks {
+        let leak = Leak { is_masked: is_masked && !warns, ..leak };
+        if !warns {
+            out.tell(Notice::Leaked(leak.clone()));
+        }
+        out.note(Note::Leaked(leak));
+    }
+}

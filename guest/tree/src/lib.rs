@@ -1,0 +1,49 @@
+//! What the component asks the host about the project's files, and what the host answers.
+//!
+//! The component cannot see the project. To learn what `just format` did, it sends the question
+//! [`Look`] before and after that call, and the second answer lists the changed files.
+//!
+//! Each question travels as the WIT's `need.other`, with [`Question::NAME`] and the question as
+//! JSON. The answer is a `fact.text` with JSON, or `fact.failed`. Later versions may add fields to
+//! both, so a reader must ignore fields that it does not know.
+//!
+//! Paths are relative to the project's root, and written as [`name`] describes. Only the target of
+//! a symlink that leaves the project has an absolute path.
+
+mod look;
+pub mod name;
+mod output;
+mod versions;
+
+pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
+pub use output::{Mask, Output, Quote, Quotes};
+pub use versions::{
+    Check, Difference, Hold, Kind, Owner, Restore, Restored, Standing, Texts, Version, Wanted,
+};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub trait Question: Serialize + DeserializeOwned {
+    const NAME: &'static str;
+    type Answer: Serialize + DeserializeOwned;
+}
+
+/// Lists the entries under `folder` that match `pattern`, however many others there are.
+#[derive(Serialize, Deserialize)]
+pub struct Find {
+    /// The absolute folder from which `pattern` counts.
+    pub root: String,
+    /// Relative to `root`.
+    pub folder: String,
+    /// A path pattern, as in a rule.
+    pub pattern: String,
+    /// Names of folders not to go into.
+    pub skip: Vec<String>,
+}
+
+impl Question for Find {
+    const NAME: &'static str = "find";
+    /// Relative to `folder`. A folder's name ends with `/`.
+    type Answer = Vec<String>;
+}

@@ -1,0 +1,98 @@
+//! Answers "what has changed?": compares the project with a snapshot, and stores the next one.
+
+use super::activity::Activity;
+use super::git::{History, Repositories};
+use super::scan::{Scan, scan};
+use super::snapshot::{Entry, Name, Snapshot};
+use super::{Tree, activity, cleanup, from_text, to_text};
+use crate::private;
+use crate::sys::fs::Stat;
+use anyhow::Result;
+use intent_review_tree::{Change, Look, Seen};
+
+pub(super) fn look(tree: Tree, look: Look) -> Result<Seen> {
+    let (name, old) = previous(tree, &look);
+    let was_lost = old.is_none() && !look.since.is_empty();
+    let mut seen = Seen { was_lost, snapshot: look.since.clone(), ..Seen::default() };
+    let mut is_new = old.as_ref().is_none_or(|old| old.scope != look.scope);
+    let (mut latest, mut is_stored, mut stored) = (old.unwrap_or_default(), true, 0);
+    let repositories = &mut Repositories::default();
+
+    let scope = latest.scope.clone();
+    if let Some(scan) = scan(tree, &latest, &scope, repositories)? {
+        describe(tree, &look.session, &latest, &scan, repositories, &mut seen);
+        is_new |= !seen.changes.is_empty() || latest.repositories != scan.next.repositories;
+        seen.gaps.extend(scan.gaps);
+        (latest, is_stored, stored) = (scan.next, false, scan.stored);
+    }
+    // What a new rule brings into view is no change, so it is taken in by a scan of its own.
+    if scope != look.scope
+        && let Some(scan) = scan(tree, &latest, &look.scope, repositories)?
+    {
+        activity::begin(tree);
+        seen.gaps.extend(scan.gaps);
+        (latest, stored) = (scan.next, stored + scan.stored);
+    }
+
+    seen.listed.clone_from(&latest.listed);
+    if is_new {
+        seen.snapshot = name.write_next(tree.data, &latest)?.text();
+        cleanup::after_growth(tree.data, stored);
+    } else if is_stored || name.write(tree.data, &latest).is_err() {
+        // The time shows the clean-up that the session is in use.
+        let _ = private::touch(&name.path(tree.data));
+    }
+    Ok(seen)
+}
+
+/// The snapshot to compare with, if it is still there.
+fn previous(tree: Tree, look: &Look) -> (Name, Option<Snapshot>) {
+    let first = || (Name::first(tree, &look.session), None);
+    let Some(name) = Name::parse(&look.since) else { return first() };
+    match Snapshot::read(&name.path(tree.data)) {
+        // A project that was renamed keeps its snapshots, but a copy of it gets its own.
+        Some(old) if old.root != to_text(tree.root) && from_text(&old.root).exists() => first(),
+        old => (name, old),
+    }
+}
+
+/// Adds the scan's differences to the answer, with what git and other sessions have to do with each.
+fn describe(
+    tree: Tree,
+    session: &str,
+    old: &Snapshot,
+    scan: &Scan,
+    repositories: &mut Repositories,
+    seen: &mut Seen,
+) {
+    if scan.differences.is_empty() && old.repositories == scan.next.repositories {
+        return;
+    }
+    let activity = Activity::of_others(tree, session, old.taken);
+    let history = History::between(tree, old, &scan.next);
+    seen.moves = history.moves(tree, &old.scope, &activity, repositories);
+    for (before, after) in &scan.differences {
+        let Some(Entry { path, ignored, .. }) = after.as_ref().or(before.as_ref()) else {
+            continue;
+        };
+        let place = tree.locate(path);
+        // The removal of a file shows in the time of the folder that held it.
+        let at =
+            place.ancestors().find_map(|place| Stat::of(place).ok()).map_or(0, |at| at.changed);
+        let links = old.links.iter();
+        let mut change = Change {
+            path: path.clone(),
+            aliases: links.filter_map(|link| link.alias_of(path)).collect(),
+            before: before.as_ref().map(Entry::version),
+            after: after.as_ref().map(Entry::version),
+            at,
+            ignored: *ignored,
+            elsewhere: activity.at(at, Some(&place), after.is_some()),
+            ..Change::default()
+        };
+        if !change.is_folder() {
+            history.explain(tree, &mut change, repositories);
+        }
+        seen.changes.push(change);
+    }
+}

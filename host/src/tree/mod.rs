@@ -1,0 +1,100 @@
+//! Snapshots of the project's files, which answer the component's question "what has changed?".
+//!
+//! Everything here gathers facts, or carries out a restore that the component has asked for. The
+//! crate `intent-review-tree` defines the questions. Start reading at `look.rs`.
+//!
+//! No program is ever started, so git's hooks, filters and file monitor never run.
+
+pub(crate) mod activity;
+mod cleanup;
+mod generated;
+mod git;
+mod identify;
+mod ledger;
+mod look;
+mod parallel;
+mod quotes;
+mod restore;
+mod scan;
+mod snapshot;
+mod store;
+mod texts;
+mod walk;
+
+pub(crate) use cleanup::clean_up;
+pub(crate) use store::LARGEST_FILE;
+pub(crate) use texts::is_binary;
+
+use crate::DataDir;
+use crate::path::RealPath;
+use crate::sys::fs::{bytes_of_path, path_from_bytes};
+use anyhow::Result;
+use intent_review_tree::{Check, Find, Hold, Look, Question, Quotes, Restore, Texts, name};
+use std::path::{Path, PathBuf};
+
+/// One project's files, and the place where their snapshots are kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Tree<'a> {
+    pub root: &'a RealPath,
+    pub data: &'a DataDir,
+}
+
+impl Tree<'_> {
+    /// The answer as JSON, or `None` if the question is not one about the tree.
+    pub fn answer(self, name: &str, question: &str) -> Option<Result<String>> {
+        Some(match name {
+            Look::NAME => reply(question, |look| look::look(self, look)),
+            Hold::NAME => reply(question, |hold| ledger::hold(self, hold)),
+            Check::NAME => reply(question, |check| Ok(restore::check(self, &check))),
+            Restore::NAME => reply(question, |restore| restore::restore(self, restore)),
+            Texts::NAME => reply(question, |texts| Ok(texts::read(self, &texts))),
+            Quotes::NAME => reply(question, |quotes| Ok(quotes::find(self, &quotes))),
+            Find::NAME => reply(question, |find| Ok(walk::find(&find))),
+            _ => return None,
+        })
+    }
+
+    /// The earlier contents of a changed file, by the name that its breach gives.
+    pub fn earlier(self, path: &str, name: &str) -> Result<Vec<u8>> {
+        store::Contents::of(self).get(path, name)
+    }
+
+    /// Where a path of a snapshot is on disk.
+    pub fn locate(self, path: &str) -> PathBuf {
+        if path.is_empty() { self.root.to_path_buf() } else { self.root.join(from_text(path)) }
+    }
+
+    /// The inverse of [`Self::locate`].
+    fn name_of(self, path: &Path) -> String {
+        to_text(path.strip_prefix(self.root).unwrap_or(path))
+    }
+}
+
+pub(crate) fn reply<Q: Question>(
+    question: &str,
+    answer: impl FnOnce(Q) -> Result<Q::Answer>,
+) -> Result<String> {
+    Ok(serde_json::to_string(&answer(serde_json::from_str(question)?)?)?)
+}
+
+/// A path as text from which its exact bytes can be recovered.
+pub(crate) fn to_text(path: &Path) -> String {
+    name::to_text(bytes_of_path(path))
+}
+
+fn from_text(path: &str) -> PathBuf {
+    path_from_bytes(&name::to_bytes(path))
+}
+
+/// The folder that holds a path of a snapshot. The root is the empty path.
+fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn folder(data: &DataDir, name: &str) -> PathBuf {
+    data.folder("snapshots").join(name)
+}

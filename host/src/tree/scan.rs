@@ -1,0 +1,313 @@
+//! Makes the next snapshot from the one before, doing as little as it can.
+//!
+//! It asks the disk about each known path. Only a folder whose list of names may have changed is
+//! listed again, and only a file that may have changed is read.
+
+use super::git::{self, Marks, Repositories};
+use super::identify::{self, Candidate};
+use super::snapshot::{Entry, Role, Signal, Snapshot, Source, What};
+use super::walk::{Found, Link, MOST_NAMES, Plan, Reach, Sets, Walk};
+use super::{Tree, parallel, parent, to_text};
+use crate::sys::fs::{FileKind, Stat, file_time_now};
+use anyhow::{Context, Result};
+use intent_review_rules::composed;
+use intent_review_tree::{Gap, GapCause, Scope, name};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::ErrorKind;
+use std::sync::Arc;
+
+const MOST_LISTED: usize = 200;
+
+pub(super) struct Scan {
+    pub next: Snapshot,
+    /// Each path that differs, as it was and as it is, sorted by path.
+    pub differences: Vec<(Option<Entry>, Option<Entry>)>,
+    pub gaps: Vec<Gap>,
+    /// How many bytes were added to the store.
+    pub stored: u64,
+}
+
+/// What has become of one entry of the old snapshot.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Same,
+    Differs(Stat),
+    Gone,
+}
+
+/// Returns `None` if the old snapshot is still exact. `scope` may differ from its own, but the
+/// differences then mean nothing.
+pub(super) fn scan(
+    tree: Tree,
+    old: &Snapshot,
+    scope: &Scope,
+    repositories: &mut Repositories,
+) -> Result<Option<Scan>> {
+    let taken = file_time_now();
+    let fates = fates(tree, old)?;
+    let mut signals: Vec<_> =
+        old.signals.iter().map(|old| Signal::read(tree, old.path.clone(), old.role)).collect();
+    let marks = |old: &Marks| Marks::read(tree, &old.top, scope);
+    let is_exact = old.scope == *scope
+        && fates.iter().all(|fate| *fate == Fate::Same)
+        && signals == old.signals
+        && old.repositories.iter().all(|old| marks(old).as_ref() == Some(old));
+    if is_exact {
+        return Ok(None);
+    }
+
+    let has_changed =
+        |role| signals.iter().zip(&old.signals).any(|(now, old)| now.role == role && now != old);
+    let index_changed = has_changed(Role::Index);
+    let changed = || old.entries.iter().zip(&fates).filter(|(_, fate)| **fate != Fate::Same);
+    let folders = changed().filter(|(entry, _)| entry.is_folder());
+    let folders: BTreeSet<&str> = folders.map(|(entry, _)| entry.path.as_str()).collect();
+    let gained_ignore_file = folders
+        .iter()
+        .filter_map(|folder| ignore_file(tree, folder))
+        .any(|file| !old.signals.iter().any(|known| known.path == file.path));
+    let view_changed = old.scope != *scope || has_changed(Role::IgnoreFile) || gained_ignore_file;
+    let is_full = view_changed || changed().any(|(entry, _)| matches!(entry.what, What::Link(_)));
+
+    let mut next = Snapshot {
+        root: to_text(tree.root),
+        taken,
+        scope: scope.clone(),
+        reach: if old.scope == *scope { old.reach } else { Reach::Whole },
+        ..Snapshot::default()
+    };
+    let plan = Arc::new(if is_full { Plan::everything() } else { Plan::only(&folders, old) });
+    let known_links = if is_full { &[][..] } else { &old.links };
+    let mut gaps = Vec::new();
+    let (sets, mut found) =
+        search(tree, old, &mut next, plan, known_links, repositories, &mut gaps);
+    let drops_unfound = is_full || !gaps.is_empty();
+
+    if drops_unfound {
+        signals.clear();
+    }
+    let tops = repository_tops(tree, old, &found, drops_unfound);
+    next.repositories = tops.iter().filter_map(|top| Marks::read(tree, top, scope)).collect();
+    let mut only_tracked = BTreeSet::new();
+    if sets.has_sources() && (drops_unfound || index_changed) {
+        let is_known = |path: &str| !drops_unfound && old.entry(path).is_some();
+        only_tracked = tracked(tree, &tops, &sets, &found, is_known, repositories);
+        let tracked = Found { ignored: false, through_new_link: false };
+        found.extend(only_tracked.iter().map(|path| (path.clone(), tracked)));
+    }
+
+    let (mut candidates, mut differences) = (Vec::new(), Vec::new());
+    for (entry, fate) in old.entries.iter().zip(&fates) {
+        let seen = found.remove(&entry.path);
+        let ignored = seen.filter(|_| drops_unfound).map_or(entry.ignored, |seen| seen.ignored);
+        let stays = seen.is_some() || !drops_unfound;
+        match *fate {
+            // A new rule may want a copy of a file that was only listed.
+            Fate::Same
+                if stays
+                    && old.scope != *scope
+                    && matches!(entry.what, What::File(_, Source::Nowhere)) =>
+            {
+                let Ok(stat) = Stat::of(&tree.locate(&entry.path)) else { continue };
+                let path = entry.path.clone();
+                candidates.push(Candidate {
+                    path,
+                    stat,
+                    old: None,
+                    ignored,
+                    stays,
+                    is_news: false,
+                });
+            }
+            Fate::Same if stays => next.entries.push(Entry { ignored, ..entry.clone() }),
+            Fate::Same => {}
+            Fate::Gone => differences.push((Some(entry.clone()), None)),
+            Fate::Differs(stat) => {
+                let (path, old) = (entry.path.clone(), Some(entry));
+                candidates.push(Candidate { path, stat, old, ignored, stays, is_news: true });
+            }
+        }
+    }
+    let found: Vec<_> = found.into_iter().collect();
+    let stats = parallel::map(&found, || (), |(), (path, _)| Stat::of(&tree.locate(path)).ok());
+    for ((path, found), stat) in found.into_iter().zip(stats) {
+        let Some(stat) = stat.filter(|stat| stat.kind != FileKind::Other) else { continue };
+        // A file that has only now come into view was not created by this call.
+        let may_be_old = view_changed || only_tracked.contains(&path);
+        let was_there = found.through_new_link || may_be_old && stat.changed < old.taken;
+        let (ignored, is_news) = (found.ignored, !was_there);
+        candidates.push(Candidate { path, stat, old: None, ignored, stays: true, is_news });
+    }
+
+    let is_protected = |path: &str| names(&next.links, path).any(|name| sets.is_protected(&name));
+    let read = identify::all(tree, candidates, &next.entries, &is_protected, taken, repositories);
+    for (candidate, entry) in read.entries {
+        if candidate.is_news && candidate.old.is_none_or(|old| !old.is_like(&entry)) {
+            differences.push((candidate.old.cloned(), Some(entry.clone())));
+        }
+        next.entries.extend(candidate.stays.then_some(entry));
+    }
+    next.entries.sort_by(|one, other| one.path.cmp(&other.path));
+    differences.sort_by_cached_key(|(old, new)| old.as_ref().or(new.as_ref()).map(path_of));
+    if !scope.listed.is_empty() {
+        let files = next.entries.iter().filter(|entry| matches!(entry.what, What::File(..)));
+        let names = files.flat_map(|entry| names(&next.links, &entry.path));
+        next.listed = names.filter(|name| sets.is_listed(name)).take(MOST_LISTED).collect();
+    }
+    next.signals = all_signals(tree, &next, old, signals, &folders, &sets, drops_unfound);
+    gaps.extend(read.gaps);
+    Ok(Some(Scan { next, differences, gaps, stored: read.stored }))
+}
+
+/// A path, and the names that it has through symlinks.
+fn names<'a>(links: &'a [Link], path: &'a str) -> impl Iterator<Item = String> + 'a {
+    let own = (!path.starts_with('/')).then(|| path.to_owned());
+    own.into_iter().chain(links.iter().filter_map(move |link| link.alias_of(path)))
+}
+
+fn path_of(entry: &Entry) -> String {
+    entry.path.clone()
+}
+
+fn fates(tree: Tree, old: &Snapshot) -> Result<Vec<Fate>> {
+    let root = File::open(tree.root).context("cannot open the project's folder")?;
+    let fate = |(): &mut (), entry: &Entry| match Stat::at(&root, &name::to_bytes(&entry.path)) {
+        Ok(stat) if stat.stamp == entry.stamp => Fate::Same,
+        Ok(stat) if stat.kind != FileKind::Other => Fate::Differs(stat),
+        // A folder above it cannot be read just now, so nothing is known to have changed.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Fate::Same,
+        _ => Fate::Gone,
+    };
+    let mut fates = parallel::map(&old.entries, || (), fate);
+    // If a folder has become a symlink, its files seem to be there, but they are somebody else's.
+    let mut replaced = BTreeSet::new();
+    for (entry, fate) in old.entries.iter().zip(&mut fates) {
+        if !replaced.is_empty() && replaced.contains(parent(&entry.path)) {
+            *fate = Fate::Gone;
+            replaced.insert(entry.path.as_str());
+        } else if matches!(fate, Fate::Differs(stat) if stat.kind != FileKind::Folder)
+            && entry.is_folder()
+        {
+            replaced.insert(entry.path.as_str());
+        }
+    }
+    Ok(fates)
+}
+
+/// Walks the project. If it is too large, this narrows the snapshot's reach and tries again.
+fn search(
+    tree: Tree,
+    old: &Snapshot,
+    next: &mut Snapshot,
+    mut plan: Arc<Plan>,
+    links: &[Link],
+    repositories: &mut Repositories,
+    gaps: &mut Vec<Gap>,
+) -> (Sets, BTreeMap<String, Found>) {
+    loop {
+        let (sets, reach) = (Sets::new(&next.scope, next.reach), next.reach);
+        let mut walk = Walk {
+            tree,
+            sets: &sets,
+            plan,
+            reach,
+            repositories,
+            old_links: &old.links,
+            links: links.to_vec(),
+            found: BTreeMap::new(),
+            names: 0,
+        };
+        if walk.run().is_some() {
+            let Walk { links, found, .. } = walk;
+            next.links = links;
+            return (sets, found);
+        }
+        next.reach = if reach == Reach::Whole { Reach::NamedOnly } else { Reach::Nothing };
+        plan = Arc::new(Plan::everything());
+        let cause = GapCause::TooMany { files: MOST_NAMES };
+        *gaps = vec![Gap { cause, example: String::new(), count: 0 }];
+    }
+}
+
+/// The top folders of the project's repository and of those inside it. The project's comes first.
+fn repository_tops(
+    tree: Tree,
+    old: &Snapshot,
+    found: &BTreeMap<String, Found>,
+    is_full: bool,
+) -> Vec<String> {
+    let own = git::checkout_of(tree).map(|checkout| tree.name_of(&checkout.top));
+    let known = old.repositories.iter().filter(|_| !is_full).map(|marks| marks.top.clone());
+    // A path is known to be a folder if another was found inside it.
+    let folders: BTreeSet<&str> = found.keys().map(|path| parent(path)).collect();
+    let inside = folders.into_iter().filter(|folder| !folder.is_empty());
+    let inside = inside.filter(|folder| tree.locate(folder).join(".git").exists());
+    let mut seen = BTreeSet::new();
+    let tops = own.into_iter().chain(known).chain(inside.map(str::to_owned));
+    tops.filter(|top| seen.insert(top.clone())).collect()
+}
+
+/// The files that git tracks and the walk has passed over, because they match an ignore pattern or
+/// lie in a generated folder. The folders above them are listed too.
+fn tracked(
+    tree: Tree,
+    tops: &[String],
+    sets: &Sets,
+    found: &BTreeMap<String, Found>,
+    is_known: impl Fn(&str) -> bool,
+    repositories: &mut Repositories,
+) -> BTreeSet<String> {
+    // On a Mac, git has a name in composed form while the disk may have it decomposed.
+    let spellings = found.keys().filter(|path| !path.is_ascii()).map(|path| composed(path));
+    let spellings: BTreeSet<_> = spellings.collect();
+    let is_missed = |path: &str| {
+        !is_known(path)
+            && found.get(path).is_none_or(|found| found.ignored)
+            && (found.contains_key(path) || !spellings.contains(path))
+    };
+    let mut missed = BTreeSet::new();
+    for top in tops {
+        for path in repositories.tracked(tree, top) {
+            if is_missed(&path) && sets.is_source(&path) && !path.starts_with(".intent-review/") {
+                let above = path.match_indices('/').map(|(at, _)| &path[..at]);
+                let above: Vec<_> = above.filter(|folder| is_missed(folder)).collect();
+                if !above.iter().any(|folder| tree.locate(folder).is_symlink()) {
+                    missed.extend(above.into_iter().map(str::to_owned));
+                    missed.insert(path);
+                }
+            }
+        }
+    }
+    missed
+}
+
+fn ignore_file(tree: Tree, folder: &str) -> Option<Signal> {
+    let path = tree.name_of(&tree.locate(folder).join(".gitignore"));
+    Some(Signal::read(tree, path, Role::IgnoreFile)).filter(|signal| signal.stamp != 0)
+}
+
+/// Adds the signals of what is new in `next` to those that are `known`.
+fn all_signals(
+    tree: Tree,
+    next: &Snapshot,
+    old: &Snapshot,
+    mut known: Vec<Signal>,
+    changed_folders: &BTreeSet<&str>,
+    sets: &Sets,
+    is_full: bool,
+) -> Vec<Signal> {
+    let read = |(path, role)| Signal::read(tree, path, role);
+    known.extend(next.links.iter().map(|link| (link.target.clone(), Role::LinkTarget)).map(read));
+    let folders = next.entries.iter().filter(|entry| entry.is_folder()).map(|entry| &*entry.path);
+    let is_new =
+        |path: &&str| is_full || changed_folders.contains(path) || old.entry(path).is_none();
+    known.extend(folders.filter(is_new).filter_map(|folder| ignore_file(tree, folder)));
+    if sets.has_sources() {
+        let tops = next.repositories.iter().map(|marks| marks.top.as_str());
+        known.extend(tops.flat_map(|top| git::signals(tree, top)).map(read));
+    }
+    let mut seen = BTreeSet::new();
+    known.retain(|signal| seen.insert(signal.path.clone()));
+    known
+}
