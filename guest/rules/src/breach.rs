@@ -11,7 +11,48 @@ use crate::text::{UNKNOWN, readable};
 pub struct Breach {
     /// The part of the call that breaks the rule, as it was written. A long part is cut short.
     pub part: String,
+    /// The scripts that lead from that part to the deed.
+    pub via: Chain,
     pub what: Deed,
+}
+
+/// The scripts that a command runs, outermost first. It is empty if the command does the deed itself.
+///
+/// Its text stands between the part of the call and the deed, and is never longer than [`Self::MAX_CHARACTERS`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Chain(pub Vec<Via>);
+
+impl Chain {
+    pub const MAX_CHARACTERS: usize = 700;
+}
+
+/// One opened script in a [`Chain`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Via {
+    /// The path is relative to the project if it lies inside, and absolute otherwise.
+    pub file: String,
+    /// The part of the file that runs, unless all of it does.
+    pub entry: Option<Entry>,
+    /// The line that does the deed, or that runs the next script. The first line is 1.
+    pub line: Option<usize>,
+}
+
+/// A named part of a file that can be run by itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A script in a `package.json`.
+    Script(String),
+    /// A target in a Makefile.
+    Target(String),
+    /// A recipe in a justfile.
+    Recipe(String),
+}
+
+impl Entry {
+    pub fn name(&self) -> &str {
+        let (Self::Script(name) | Self::Target(name) | Self::Recipe(name)) = self;
+        name
+    }
 }
 
 /// Something that a call does. Its text follows the part of the call, as in "`rm a.csv` removes a.csv".
@@ -75,7 +116,7 @@ pub enum Target {
 
 impl Breach {
     pub(crate) fn new(origin: &Origin, what: Deed) -> Self {
-        Self { part: origin.part.to_string(), what }
+        Self { part: origin.part.to_string(), via: Chain(origin.via.to_vec()), what }
     }
 
     /// The breach in which `touch` reaches the absolute `path`.

@@ -1,7 +1,7 @@
 //! Describes a call's effects for people and for policies.
 
-use crate::breach::Deed;
-use crate::effects::{Fact, joined};
+use crate::breach::{Chain, Deed};
+use crate::effects::{Fact, Origin, joined};
 use crate::text::{readable, shorten};
 use crate::{Effects, Site};
 
@@ -15,14 +15,18 @@ impl Effects {
         named.chain(self.changes().flat_map(|touch| crate::manifest::added(touch, None))).collect()
     }
 
-    /// One line for each effect.
+    /// One line for each effect. One that comes from an opened script starts with the way there.
     pub fn describe(&self, site: &Site) -> Vec<String> {
+        let line = |origin: &Origin, what: &dyn std::fmt::Display| {
+            format!("{}{what}", Chain(origin.via.to_vec()))
+        };
         let runs = self.runs.iter().filter(|run| !run.wrapper);
-        let mut lines: Vec<String> =
-            runs.map(|run| format!("runs {}", shorten(&joined(&run.words)))).collect();
+        let mut lines: Vec<String> = runs
+            .map(|run| line(&run.origin, &format!("runs {}", shorten(&joined(&run.words)))))
+            .collect();
         for touch in &self.touches {
             let files = site.target(touch.files.path().as_str());
-            lines.push(Deed::Touches { access: touch.access, files }.to_string());
+            lines.push(line(&touch.origin, &Deed::Touches { access: touch.access, files }));
             let packages = crate::manifest::added(touch, None);
             lines.extend(
                 packages
@@ -30,7 +34,7 @@ impl Effects {
                     .map(|name| Deed::AddsPackage { name, manifest: None }.to_string()),
             );
         }
-        lines.extend(self.notes.iter().map(|note| Deed::from(&note.fact).to_string()));
+        lines.extend(self.notes.iter().map(|note| line(&note.origin, &Deed::from(&note.fact))));
         if self.background {
             lines.push("leaves a process running".to_owned());
         }

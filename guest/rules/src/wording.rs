@@ -2,12 +2,57 @@
 //!
 //! The words about one kind of rule are in that kind's file in `rule/`.
 
-use crate::breach::{Access, Deed, Target};
+use crate::breach::{Access, Chain, Deed, Entry, Target, Via};
 use crate::path::glob::MAX_SEGMENTS;
 use crate::refusal::{Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::text::shorten;
 use crate::{Refusal, TooLarge, rule};
 use std::fmt::{Display, Formatter, Result};
+
+/// A chain names its first script and this many of its last ones.
+const SHOWN_LAST_SCRIPTS: usize = 2;
+const SHOWN_NAME_CHARACTERS: usize = 70;
+
+/// The text ends so that a deed can follow it, as in "runs `release.sh`, whose line 12 runs `git push`".
+impl Display for Chain {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let Some((first, rest)) = self.0.split_first() else { return Ok(()) };
+        let (left_out, last) = rest.split_at(rest.len().saturating_sub(SHOWN_LAST_SCRIPTS));
+        write!(f, "{first}")?;
+        match left_out.len() {
+            0 => {}
+            1 => write!(f, "runs another script, which ")?,
+            count => write!(f, "runs {count} more scripts in turn, the last of which ")?,
+        }
+        last.iter().try_for_each(|via| write!(f, "{via}"))
+    }
+}
+
+impl Display for Via {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str("runs ")?;
+        if let Some(entry) = &self.entry {
+            let noun = match entry {
+                Entry::Script(_) => "script",
+                Entry::Target(_) => "target",
+                Entry::Recipe(_) => "recipe",
+            };
+            write!(f, "the {noun} `{}` in ", ending(entry.name()))?;
+        }
+        match self.line {
+            Some(line) => write!(f, "`{}`, whose line {line} ", ending(&self.file)),
+            None => write!(f, "`{}`, which ", ending(&self.file)),
+        }
+    }
+}
+
+/// The end of a long name, which says more about a file than its start does.
+fn ending(name: &str) -> String {
+    match name.chars().count().saturating_sub(SHOWN_NAME_CHARACTERS) {
+        0 => shorten(name),
+        extra => format!("…{}", shorten(&name.chars().skip(extra).collect::<String>())),
+    }
+}
 
 impl Display for Deed {
     fn fmt(&self, f: &mut Formatter) -> Result {

@@ -3,6 +3,7 @@
 use super::{Fault, MARK, Mistake, brief, constraint};
 use crate::state::{Constraint, Session, Task};
 use crate::text::{ends, excerpt};
+use intent_review_rules::breach::Chain;
 use intent_review_rules::{Breach, Rule, Severity, TooLarge};
 use std::fmt;
 
@@ -109,9 +110,10 @@ impl Denial {
                 format!("Nothing was run, because {cause}.")
             }
             Self::Tampering(breach) => format!(
-                "`{}` {}. Only the user may change intent-review's files or settings. If that is \
+                "`{}` {}{}. Only the user may change intent-review's files or settings. If that is \
                  needed, ask them to do it.",
                 excerpt(&breach.part, 200),
+                breach.via,
                 excerpt(&breach.what.to_string(), 300)
             ),
             Self::Breaks(findings, remedy) => {
@@ -171,7 +173,7 @@ impl Objection {
     /// What that part does, as the rest of a sentence.
     pub(super) fn what(&self) -> String {
         match self {
-            Self::Breach(breach) => breach.what.to_string(),
+            Self::Breach(breach) => format!("{}{}", breach.via, breach.what),
             Self::Flagged { policy, reason, .. } => {
                 format!("is flagged by policy {policy}: {reason}")
             }
@@ -197,7 +199,10 @@ pub fn explain(findings: &[Finding]) -> String {
         Severity::Warn => "This call may go against a constraint.".to_owned(),
     };
     for Finding { constraint, rule, objection, .. } in findings.iter().take(SHOWN) {
-        let (part, what) = (excerpt(objection.part(), 200), excerpt(&objection.what(), 600));
+        // The deed comes after the chain of scripts, so the chain must not use up its room.
+        let is_chained = matches!(objection, Objection::Breach(breach) if !breach.via.0.is_empty());
+        let room = 600 + if is_chained { Chain::MAX_CHARACTERS } else { 0 };
+        let (part, what) = (excerpt(objection.part(), 200), excerpt(&objection.what(), room));
         let words = ends(&constraint::words(constraint), 4000);
         text += &format!("\n{}: {words}\n`{part}` {what}. {}", constraint.id, rule.remains());
     }

@@ -1,6 +1,7 @@
 //! The analysis of one call: the effects found so far, and the state of the shell at this point.
 
 use crate::analyse::programs::{Program, canonical};
+use crate::analyse::scripts::Scripts;
 use crate::analyse::shell::{Scope, Variables};
 use crate::effects::{Access, Change, Fact, Files, Note, Origin, Proof, Run, Touch, Word};
 use crate::path::{self, AbsGlob, AbsPath, Glob, glob};
@@ -27,12 +28,14 @@ pub struct Analysis<'a> {
     pub variables: Variables,
     /// The programs that were already looked up in the tables. Long scripts repeat a few programs many times.
     pub programs: BTreeMap<String, Option<&'static Program>>,
+    pub scripts: Scripts,
     /// The text of each file that this call has written. `links` holds the target of each symlink that it has made.
-    written: BTreeMap<String, Option<Rc<str>>>,
+    pub(super) written: BTreeMap<String, Option<Rc<str>>>,
     links: BTreeMap<String, Option<Rc<str>>>,
     depth: usize,
     expanded_bytes: usize,
-    refusal: Option<TooLarge>,
+    /// Inside an opened script, this ends only that script, and is then cleared.
+    pub(super) refusal: Option<TooLarge>,
 }
 
 impl<'a> Analysis<'a> {
@@ -45,6 +48,7 @@ impl<'a> Analysis<'a> {
             scope: Scope::new(&path::resolve(site.root, cwd)),
             variables: Variables::default(),
             programs: BTreeMap::new(),
+            scripts: Scripts::default(),
             written: BTreeMap::new(),
             links: BTreeMap::new(),
             depth: 0,
@@ -64,14 +68,18 @@ impl<'a> Analysis<'a> {
     /// Counts bytes against the call's limit, and returns `false` once any limit is passed. Variables and loops can
     /// multiply a short script's text, so call this before copying text.
     pub fn spend(&mut self, bytes: usize) -> bool {
+        if self.in_script() {
+            if !self.scripts.spend(bytes, self.effects.count()) {
+                self.refuse(TooLarge::Expansion);
+            }
+            return self.refusal.is_none();
+        }
         self.expanded_bytes =
             self.expanded_bytes.saturating_add(bytes).saturating_add(Word::OVERHEAD);
         if self.expanded_bytes > MAX_EXPANDED_BYTES {
             self.refuse(TooLarge::Expansion);
         }
-        if self.effects.runs.len() + self.effects.touches.len() + self.effects.notes.len()
-            > MAX_EFFECTS
-        {
+        if self.effects.count() > MAX_EFFECTS + self.scripts.effects {
             self.refuse(TooLarge::Effects);
         }
         self.refusal.is_none()
@@ -193,7 +201,18 @@ impl<'a> Analysis<'a> {
         let (path, bytes) = (touch.files.path().as_str().to_owned(), change.len());
         touch.change = Some(change);
         self.spend(bytes);
-        self.written.insert(path, whole);
+        self.written.insert(path, whole.filter(|_| !self.scope.course.doubtful));
+    }
+
+    /// Writes a file in a way that leaves what it would run as it was, as `chmod` does.
+    pub fn write_around(&mut self, file: &Word, recursive: bool) {
+        let Some(path) = self.absolute(&file.text) else { return self.write(file) };
+        let text = self.written.remove(&path);
+        self.touch(Access::Write, file, recursive);
+        match text {
+            Some(text) => self.written.insert(path, text),
+            None => self.written.remove(&path),
+        };
     }
 
     /// Writes what a command printed.
@@ -240,7 +259,9 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn note(&mut self, fact: Fact) {
-        self.effects.notes.push(Note { fact, origin: self.origin.clone() });
+        if !self.is_preparation(&fact) {
+            self.effects.notes.push(Note { fact, origin: self.origin.clone() });
+        }
     }
 
     pub fn message(&mut self, text: &Word) {
@@ -251,7 +272,7 @@ impl<'a> Analysis<'a> {
 
     /// Notes that files change in the current folder, though the call does not say which.
     pub fn change_unnamed(&mut self) {
-        self.write(&Word::unknown().or_some_file());
+        self.write(&Word { skips_ignored: self.in_script(), ..Word::unknown().or_some_file() });
     }
 
     pub fn record_run(&mut self, words: Vec<Word>) {

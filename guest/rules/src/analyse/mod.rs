@@ -1,4 +1,4 @@
-//! Works out a tool call's effects from its text, without running it or asking about the disk.
+//! Works out a tool call's effects without running it. It asks the disk only for the scripts that the call runs.
 //!
 //! The modules here call each other, because a shell runs programs and a program may run a shell.
 
@@ -7,6 +7,7 @@ mod inline;
 mod patch;
 pub mod powershell;
 pub mod programs;
+mod scripts;
 pub mod shell;
 mod tools;
 

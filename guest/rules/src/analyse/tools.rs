@@ -22,7 +22,7 @@ const FILE_VERBS: &[(&[&str], Access)] = &[
     (&["delete", "remove"], Access::Remove),
 ];
 
-/// Works out what a call does. It asks the disk nothing.
+/// Works out what a call does. It asks the disk only for the scripts that the call runs.
 pub fn analyse(call: &Call, site: &Site) -> Result<Effects, TooLarge> {
     let mut analysis = Analysis::new(site, call.cwd);
     analysis.origin.part = shorten(call.tool).into();

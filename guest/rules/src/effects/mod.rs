@@ -6,6 +6,7 @@ mod word;
 pub(crate) use files::Files;
 pub(crate) use word::{Word, joined};
 
+use crate::breach::Via;
 use crate::text::readable;
 use crate::{Site, path};
 use std::cell::OnceCell;
@@ -65,6 +66,28 @@ pub(crate) struct Origin {
     pub part: Rc<str>,
     /// The command's position among the call's simple commands, in the order that they run.
     pub step: usize,
+    /// The scripts that lead from that command to the effect, outermost first.
+    pub via: Rc<Vec<Via>>,
+}
+
+impl Origin {
+    pub fn is_in_script(&self) -> bool {
+        !self.via.is_empty()
+    }
+}
+
+/// How many effects of each sort a call had at some point.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    pub touches: usize,
+    pub runs: usize,
+    pub notes: usize,
+}
+
+impl Mark {
+    pub fn count(self) -> usize {
+        self.touches + self.runs + self.notes
+    }
 }
 
 /// What a call does to a file or folder.
@@ -87,6 +110,19 @@ pub(crate) struct Touch {
     pub if_present: bool,
     pub change: Option<Change>,
     pub origin: Origin,
+}
+
+impl Touch {
+    /// Whether a tool that leaves ignored files alone, such as a formatter, rewrites these files.
+    pub fn is_reformatting(&self) -> bool {
+        self.access == Access::Write && self.files.skips_ignored
+    }
+
+    /// Whether an opened script makes this change, and it may be only the output of a test or a build. We can tell
+    /// that only afterwards, from what has changed.
+    fn may_be_output(&self) -> bool {
+        self.origin.is_in_script() && !self.is_reformatting()
+    }
 }
 
 /// The text of a write.
@@ -172,7 +208,23 @@ impl Fact {
 }
 
 impl Effects {
-    /// The changes that matter to the user. Clearing a cache and making a folder to build in are left out.
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { touches: self.touches.len(), runs: self.runs.len(), notes: self.notes.len() }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.mark().count()
+    }
+
+    /// Drops the effects that were found after `mark`.
+    pub(crate) fn truncate(&mut self, mark: Mark) {
+        self.touches.truncate(mark.touches);
+        self.runs.truncate(mark.runs);
+        self.notes.truncate(mark.notes);
+    }
+
+    /// The changes that matter to the user. Clearing a cache, making a folder to build in and what may be the output
+    /// of an opened script are left out.
     pub(crate) fn changes_of_substance(&self) -> impl Iterator<Item = &Touch> {
         let builds = || {
             self.programs().iter().any(|name| {
@@ -183,6 +235,7 @@ impl Effects {
             let path = touch.files.path();
             let name = path.name();
             match touch.access {
+                _ if touch.may_be_output() => false,
                 Access::Remove => !CACHES.contains(&name),
                 Access::MakeFolder => !(matches!(name, "build" | "_build") && builds()),
                 _ => true,
@@ -250,7 +303,9 @@ impl Effects {
             !(site.is_scratch(path) || generated || path.ends_with(".log"))
         };
         let written = self.changes().filter(|touch| {
-            touch.access != Access::MakeFolder && counts(touch.files.path().as_str())
+            touch.access != Access::MakeFolder
+                && !touch.may_be_output()
+                && counts(touch.files.path().as_str())
         });
         let unnamed = self.notes.iter().filter(|note| match &note.fact {
             Fact::Repository { folder, files: true } => counts(folder),

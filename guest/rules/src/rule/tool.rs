@@ -53,8 +53,11 @@ impl RuleKind for Tool {
         let name = tool.to_ascii_lowercase();
         let listed =
             self.tools.iter().any(|glob| glob::name_matches(&glob.to_ascii_lowercase(), &name));
-        listed
-            .then(|| Breach { part: shorten(tool), what: Deed::UsesTool { tool: tool.to_owned() } })
+        listed.then(|| Breach {
+            part: shorten(tool),
+            via: Default::default(),
+            what: Deed::UsesTool { tool: tool.to_owned() },
+        })
     }
 
     fn needs(&self) -> Needs<'_> {

@@ -10,5 +10,6 @@ mod literal;
 mod manifests;
 mod powershell;
 mod schema;
+mod scripts;
 mod support;
 mod wording;

@@ -164,6 +164,9 @@ impl<'c> Reader<'_, '_, 'c> {
         let owner =
             if receiver.name.is_empty() && receiver.words.is_empty() { "." } else { receiver.name };
         match (receiver.kind, name) {
+            _ if owner == "." && self.call_own(name, items) => {
+                return Value { name: "_", ..unknown };
+            }
             (Kind::Path, _) => return self.path_method(receiver, name, items),
             (Kind::OpenFile, "write" | "writelines" | "writerow" | "end" | "puts") => {
                 self.put(receiver, first, true)
@@ -237,14 +240,7 @@ impl<'c> Reader<'_, '_, 'c> {
             Does::Open => return self.open_any(first, second, items),
             Does::Copy => self.transfer(Read, first, second),
             Does::Move => self.transfer(Remove, first, second),
-            Does::Run if first.kind == Kind::List => {
-                drop(self.analysis.run(&first.words, &Word::unknown()))
-            }
-            Does::Run if second.kind == Kind::List => {
-                self.analysis
-                    .run(&[&[first.text()], second.words.as_slice()].concat(), &Word::unknown());
-            }
-            Does::Run => drop(self.analysis.child_script(&first.text().text)),
+            Does::Run => self.run(first, second, items),
             Does::Join if items.is_empty() => return Value::new(Kind::Path, vec![Word::new(".")]),
             Does::Join => {
                 let join = |all: Value<'c>, (_, next): &(&str, Value<'c>)| {
@@ -265,6 +261,21 @@ impl<'c> Reader<'_, '_, 'c> {
             Does::ChangeFolder => self.analysis.move_to(&first.text()),
         }
         Value { name: "_", ..Value::default() }
+    }
+
+    fn run(&mut self, command: &Value, arguments: &Value, items: &Items<'c>) {
+        let folder =
+            items.iter().find(|(keyword, value)| *keyword == "cwd" && value.name != "None");
+        self.analysis.child(folder.map(|(_, folder)| folder.text()).as_ref(), |analysis| {
+            match (command.kind, arguments.kind) {
+                (Kind::List, _) => analysis.run(&command.words, &Word::unknown()),
+                (_, Kind::List) => analysis.run(
+                    &[&[command.text()], arguments.words.as_slice()].concat(),
+                    &Word::unknown(),
+                ),
+                _ => analysis.child_script(&command.text().text),
+            }
+        });
     }
 
     fn path_method(&mut self, path: &Value<'c>, name: &str, items: &Items<'c>) -> Value<'c> {

@@ -4,7 +4,11 @@
 //! one that is only printed, has no effect.
 
 mod calls;
+mod certain;
+mod outline;
 mod tokens;
+
+pub use certain::follow_certain;
 
 use crate::analyse::Analysis;
 use crate::effects::Word;
@@ -15,23 +19,25 @@ use tokens::Token::{self, Name, Sign, Text};
 const MAX_DEPTH: usize = 32;
 const MAX_LOOKAHEAD: usize = 40;
 const MAX_ALTERNATIVES: usize = 32;
+/// The keyword of an item such as `*names` or `...names`.
+const SPREAD: &str = "*";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     JavaScript,
-    /// Python, or another language whose comments start with `#`.
+    Python,
+    /// Another language whose comments start with `#`.
     Other,
 }
 
 /// Records what `code` does. `arguments` is its `argv`.
 pub fn follow(analysis: &mut Analysis, language: Language, code: &str, arguments: &[Word]) {
-    let tokens = tokens::tokens(code, language == Language::JavaScript);
+    if analysis.in_script() {
+        return follow_certain(analysis, language, code, arguments, None);
+    }
+    let (tokens, _) = tokens::located(code, language == Language::JavaScript);
     let given = analysis.given;
-    analysis.child(None, |analysis| {
-        let mut reader =
-            Reader { analysis, rest: &tokens, arguments, variables: BTreeMap::new(), depth: 0 };
-        reader.group(None);
-    });
+    analysis.child(None, |analysis| Reader::new(analysis, &tokens, arguments).group(None));
     analysis.given = given;
 }
 
@@ -98,9 +104,15 @@ struct Reader<'r, 'a, 'c> {
     arguments: &'r [Word],
     variables: BTreeMap<&'c str, Value<'c>>,
     depth: usize,
+    file: certain::File<'c>,
 }
 
-impl<'c> Reader<'_, '_, 'c> {
+impl<'r, 'a, 'c> Reader<'r, 'a, 'c> {
+    fn new(analysis: &'r mut Analysis<'a>, rest: &'c [Token<'c>], arguments: &'r [Word]) -> Self {
+        let file = certain::File::default();
+        Self { analysis, rest, arguments, variables: BTreeMap::new(), depth: 0, file }
+    }
+
     /// Reads statements or items up to `closer`. An item that is more than one expression is unknown.
     fn group(&mut self, closer: Option<char>) -> Items<'c> {
         let (mut items, mut fresh) = (Items::new(), true);
@@ -130,6 +142,13 @@ impl<'c> Reader<'_, '_, 'c> {
 
     fn item(&mut self, closer: Option<char>, fresh: bool) -> (&'c str, Value<'c>) {
         match self.rest {
+            [Sign('*'), Name(name), Sign(',' | ']' | ')'), ..]
+            | [Sign('.'), Sign('.'), Sign('.'), Name(name), Sign(',' | ']' | ')'), ..]
+                if fresh =>
+            {
+                self.skip(if self.rest.first() == Some(&Sign('*')) { 2 } else { 4 });
+                return (SPREAD, self.variable(name));
+            }
             [Name(name), Sign('='), next, ..] if !matches!(next, Sign('=' | '>')) => {
                 self.skip(2);
                 let value = self.expression();
@@ -284,7 +303,15 @@ impl<'c> Reader<'_, '_, 'c> {
                     Some((_, only)) if items.is_empty() => only,
                     last => Value::new(
                         Kind::List,
-                        items.iter().chain(&last).map(|(_, item)| item.text()).collect(),
+                        items
+                            .iter()
+                            .chain(&last)
+                            .flat_map(|(keyword, item)| match (*keyword, item.kind) {
+                                (SPREAD, Kind::List) => item.words.clone(),
+                                (SPREAD, _) => vec![Word::unknown()],
+                                _ => vec![item.text()],
+                            })
+                            .collect(),
                     ),
                 }
             }

@@ -50,7 +50,7 @@ impl PowerShell<'_, '_> {
 
     fn start_step(&mut self, stage: &Stage) {
         let step = self.analysis.origin.step + 1;
-        self.analysis.origin = Origin { part: stage.part.clone(), step };
+        self.analysis.origin = Origin { part: stage.part.clone(), step, ..Origin::default() };
     }
 
     /// The file that a redirection writes. `> $null` writes none.

@@ -145,8 +145,12 @@ fn attributes(analysis: &mut Analysis, call: &Invocation) {
         .iter()
         .filter(|word| !is_option(word))
         .skip(usize::from(!call.args.has(&["--reference"])));
+    // A script sets the same modes on every run, so it seldom changes one.
+    if analysis.in_script() {
+        return;
+    }
     for file in files {
-        analysis.touch(Write, file, call.args.has(&["-R", "--recursive"]));
+        analysis.write_around(file, call.args.has(&["-R", "--recursive"]));
     }
 }
 

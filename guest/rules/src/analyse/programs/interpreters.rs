@@ -1,9 +1,9 @@
-//! Shells and interpreters. We follow code that is in the call itself, but we do not open a script on disk.
+//! Shells and interpreters. Code in the call itself is followed here, and a script on disk in `scripts/`.
 
 use super::Role::{Acts, Prints};
 use super::{Args, Invocation, Program, editors, program};
 use crate::analyse::inline::{self, Language};
-use crate::analyse::{Analysis, powershell};
+use crate::analyse::{Analysis, powershell, scripts};
 use crate::effects::Access::Read;
 use crate::effects::{Word, joined};
 use crate::path;
@@ -11,10 +11,7 @@ use crate::path;
 pub const PROGRAMS: &[Program] = &[
     program(&["bash", "sh", "zsh", "dash", "ksh", "ash", "fish"], Prints(shell))
         .valued(&["-o", "-O", "--rcfile"]),
-    program(
-        &["pwsh", "powershell"],
-        Prints(|analysis, call| powershell::launch(analysis, call.name, call.words, call.stdin)),
-    ),
+    program(&["pwsh", "powershell"], Prints(pwsh)),
     program(&["eval"], Prints(|analysis, call| analysis.script(&joined(call.words), call.stdin))),
     program(&["source", "."], Prints(source)),
     program(&["trap"], Acts(trap)),
@@ -40,8 +37,11 @@ pub fn executable(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Word
     let script = analysis.written_text(file);
     let first_line = script.text.lines().next().unwrap_or_default();
     if first_line.starts_with("#!") && !first_line.contains("sh") {
-        let language =
-            if first_line.contains("node") { Language::JavaScript } else { Language::Other };
+        let language = match first_line {
+            line if line.contains("node") => Language::JavaScript,
+            line if line.contains("python") => Language::Python,
+            _ => Language::Other,
+        };
         inline::follow(analysis, language, &script.text, words);
     } else if !script.is_blank() {
         return shell_script(analysis, &script, words, &[], stdin);
@@ -57,11 +57,19 @@ fn shell_script(
     stdin: &Word,
 ) -> Word {
     analysis.child(None, |child| {
-        (child.scope.exits_on_error, child.scope.pipefail) = (false, false);
+        child.scope.start_process();
         child.scope.set_options(options);
         child.scope.arguments = arguments.into();
         child.script(&script.text, stdin)
     })
+}
+
+/// In an opened script we could not tell which of its branches run.
+fn pwsh(analysis: &mut Analysis, call: &Invocation) -> Word {
+    if analysis.in_script() {
+        return Word::unknown();
+    }
+    powershell::launch(analysis, call.name, call.words, call.stdin)
 }
 
 fn shell(analysis: &mut Analysis, call: &Invocation) -> Word {
@@ -79,6 +87,7 @@ fn shell(analysis: &mut Analysis, call: &Invocation) -> Word {
         Some((file, _)) if !options.has(&["-s"]) && file.text != "-" => {
             let script = script_file(analysis, rest, call.stdin);
             if script.is_blank() {
+                scripts::file::interpret(analysis, call.name, rest, own);
                 script
             } else {
                 shell_script(analysis, &script, rest, own, call.stdin)
@@ -107,12 +116,17 @@ fn source(analysis: &mut Analysis, call: &Invocation) -> Word {
         analysis.scope.throwaway = analysis.is_in_temp_environment(activate);
     }
     let script = script_file(analysis, call.words, call.stdin);
-    if script.is_blank() { script } else { analysis.script(&script.text, &Word::unknown()) }
+    if script.is_blank() {
+        scripts::file::source(analysis, call.words);
+        return script;
+    }
+    analysis.script(&script.text, &Word::unknown())
 }
 
 fn trap(analysis: &mut Analysis, call: &Invocation) {
     let given = analysis.given;
-    if call.args.operands.len() > 1 {
+    // A script's handler may never run.
+    if call.args.operands.len() > 1 && !analysis.in_script() {
         analysis.child_script(call.args.operand(0));
     }
     analysis.given = given;
@@ -175,8 +189,11 @@ fn one_liner(analysis: &mut Analysis, call: &Invocation, option: &[&str]) {
 
 /// Follows code given as an option, as a file that this call wrote, or on standard input.
 pub fn code(analysis: &mut Analysis, call: &Invocation, given: Option<&Word>, rest: &[Word]) {
-    let is_javascript = matches!(call.name, "node" | "nodejs" | "tsx" | "ts-node" | "bun" | "deno");
-    let language = if is_javascript { Language::JavaScript } else { Language::Other };
+    let language = match call.name {
+        "node" | "nodejs" | "tsx" | "ts-node" | "bun" | "deno" => Language::JavaScript,
+        "python" | "pypy" | "py" => Language::Python,
+        _ => Language::Other,
+    };
     analysis.effects.opaque = true;
     match given {
         Some(code) => {
@@ -184,7 +201,11 @@ pub fn code(analysis: &mut Analysis, call: &Invocation, given: Option<&Word>, re
         }
         None => {
             let script = script_file(analysis, rest, call.stdin);
-            inline::follow(analysis, language, &script.text, rest);
+            if script.is_blank() {
+                scripts::file::interpret(analysis, call.name, rest, &[]);
+            } else {
+                inline::follow(analysis, language, &script.text, rest);
+            }
         }
     }
 }

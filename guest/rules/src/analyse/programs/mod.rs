@@ -21,7 +21,7 @@ pub use files::destination;
 pub use readers::some_of;
 pub use search::narrowed;
 
-use crate::analyse::Analysis;
+use crate::analyse::{Analysis, scripts};
 use crate::effects::{Access, Word};
 use crate::path;
 
@@ -142,6 +142,10 @@ impl Analysis<'_> {
             return Word::default();
         }
         let base = path::name(&first.text);
+        if self.is_rehearsal(base, rest) {
+            self.leave();
+            return Word::unknown();
+        }
         self.record_run(std::iter::once(Word::new(base)).chain(rest.iter().cloned()).collect());
         // A project's own `bin/ls` may do anything.
         self.effects.opaque |= base != first.text && !first.text.starts_with('/');
@@ -151,6 +155,7 @@ impl Analysis<'_> {
         let program = self.programs.get(name).copied().unwrap_or_else(|| lookup(name));
         self.programs.insert(name.to_owned(), program);
         let output = match program {
+            _ if base != first.text && scripts::file::execute(self, words) => Word::unknown(),
             Some(program) => {
                 let args = Args::parse(rest, program.valued);
                 self.follow(
@@ -180,7 +185,7 @@ impl Analysis<'_> {
         self.run(words, stdin)
     }
 
-    fn mark_wrapper(&mut self) {
+    pub fn mark_wrapper(&mut self) {
         if let Some(run) = self.effects.runs.last_mut() {
             run.wrapper = true;
         }

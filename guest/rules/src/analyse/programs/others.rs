@@ -2,7 +2,7 @@
 
 use super::Role::{Acts, Opaque};
 use super::{Args, Invocation, Program, formatters, program};
-use crate::analyse::Analysis;
+use crate::analyse::{Analysis, scripts};
 use crate::effects::Access::{Read, Write};
 use crate::effects::{Fact, Word};
 use crate::path;
@@ -49,7 +49,17 @@ pub const PROGRAMS: &[Program] = &[
     program(&["sqlite3", "duckdb"], Acts(database)).valued(&["-cmd", "-separator", "-c"]),
     program(&["terraform", "tofu"], Acts(terraform))
         .valued(&["-chdir", "-var", "-var-file", "-target", "-out"]),
-    program(&["make", "just"], Acts(make)).valued(&["-C", "-f", "-j?", "--directory", "--file"]),
+    program(&["make"], Acts(make)).valued(&[
+        "-C", "-f", "-j?", "-I", "-W", "-o", "-E", "-l?", "-O?", "--directory", "--file",
+        "--makefile", "--include-dir", "--old-file", "--eval",
+    ]),
+    program(&["just"], Acts(make))
+        .valued(&["-f", "-d", "--justfile", "--working-directory", "--color", "--set+"]),
+    program(
+        &["run-s", "run-p", "npm-run-all", "npm-run-all2"],
+        Acts(|analysis, call| scripts::package::run_all(analysis, &call.args)),
+    )
+    .valued(&["--max-parallel", "--npm-path"]),
     program(&["gh", "glab"], Acts(forge)).valued(&[
         "-R", "-t", "-b", "-F", "-n", "-f", "-m", "-B", "-H", "-l", "-X", "--repo", "--title",
         "--body", "--body-file", "--notes", "--notes-file", "--subject", "--description",
@@ -177,7 +187,14 @@ fn terraform(analysis: &mut Analysis, call: &Invocation) {
 
 fn make(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
-    if !call.args.has(&["-n", "--dry-run"])
+    let is_known = if call.name == "make" {
+        scripts::make::run(analysis, &call.args)
+    } else {
+        let (options, words) = call.leading();
+        scripts::just::run(analysis, &options, words)
+    };
+    if !is_known
+        && !call.args.has(&["-n", "--dry-run"])
         && call
             .args
             .operands

@@ -2,7 +2,7 @@
 
 use super::Role::Prints;
 use super::{Args, Invocation, Program, Words, formatters, interpreters, program};
-use crate::analyse::Analysis;
+use crate::analyse::{Analysis, scripts};
 use crate::effects::{Fact, Word};
 use crate::path;
 use crate::text::UNKNOWN;
@@ -199,7 +199,7 @@ const QUERIES: &[&str] = &[
 /// Installers that a project never counts among its dependencies.
 const TOOLING: &[&str] = &["pip", "setuptools", "wheel", "npm"];
 
-/// Names of package scripts that rewrite files by convention.
+/// Names of package scripts that rewrite files by convention. This guess is for a script that cannot be opened.
 const REWRITING_SCRIPTS: &[&str] = &[
     "format", "fmt", "fix", "lint:fix", "lint-fix", "format:fix", "format:write", "prettier:write",
 ];
@@ -207,6 +207,10 @@ const REWRITING_SCRIPTS: &[&str] = &[
 fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
     let manager =
         MANAGERS.iter().find(|manager| manager.names.contains(&call.name)).unwrap_or(&SYSTEM);
+    let is_node = matches!(call.name, "npm" | "pnpm" | "yarn" | "bun");
+    if is_node && scripts::package::run(analysis, call.name, call.words, call.valued) {
+        return Word::unknown();
+    }
     let (global, mut rest) = call.leading();
     // Some words only choose where the subcommand acts, as in `cargo +nightly`, `yarn workspace web` and
     // `dotnet add App.csproj`.
@@ -292,18 +296,26 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
     let is_local = (analysis.scope.throwaway && matches!(call.name, "pip" | "uv"))
         || args.has(&["--path"])
         || (call.name == "pnpm" && args.has(&["--workspace"]));
-    for name in
-        specs.iter().filter(|_| !is_local).filter_map(|spec| package_name(&spec.text, call.name))
-    {
+    let elsewhere = call.args.has(&["-g", "--global", "--no-save"])
+        || matches!(args.operand(0), "pip" | "tool" | "global")
+        || (matches!(call.name, "cargo" | "go") && args.operand(0).ends_with("install"));
+    let names: Vec<String> = specs
+        .iter()
+        .filter(|_| !is_local)
+        .filter_map(|spec| package_name(&spec.text, call.name))
+        .collect();
+    // A script installs the project's tools and tidies its manifests on every run. That adds no dependency unless a
+    // manifest gains a name.
+    if analysis.in_script() && (elsewhere || manifest.is_empty() || names.is_empty()) {
+        return;
+    }
+    for name in names {
         analysis.note(Fact::Package {
             name,
             folder: analysis.scope.cwd.clone(),
             manifests: manager.declared,
         });
     }
-    let elsewhere = call.args.has(&["-g", "--global", "--no-save"])
-        || matches!(args.operand(0), "pip" | "tool" | "global")
-        || (matches!(call.name, "cargo" | "go") && args.operand(0).ends_with("install"));
     let edits = !elsewhere && (!named.is_empty() || subcommand(manager.edits, args).is_some());
     let locks = edits
         || args.has(&["--package-lock-only", "--lockfile-only"])
@@ -311,8 +323,10 @@ fn change(analysis: &mut Analysis, manager: &Manager, call: &Invocation, args: &
             && subcommand(manager.locks, args).is_some()
             && !args.has(&["--check", "--locked"]));
     for (file, changes) in [(manifest, edits), (lock, locks)] {
-        if changes && !file.is_empty() {
-            analysis.write(&Word::pattern(file));
+        match args.operand(0) {
+            _ if !changes || file.is_empty() => {}
+            "pkg" | "init" => analysis.write(&Word::pattern(file)),
+            _ => analysis.write_around(&Word::pattern(file), false),
         }
     }
 }
@@ -372,6 +386,15 @@ fn builtin_tool(analysis: &mut Analysis, call: &Invocation, args: &Args, words: 
         ("deno", "eval") => interpreters::code(analysis, call, args.operands.get(1), &[]),
         ("bun", _) if call.args.has(&["-e", "--eval"]) => {
             interpreters::code(analysis, call, call.args.value(&["-e", "--eval"]), &[])
+        }
+        ("bun" | "deno", first)
+            if let [file, ..] = args.operands_from(usize::from(first == "run"))
+                && [".js", ".mjs", ".cjs", ".ts", ".mts"]
+                    .iter()
+                    .any(|end| file.text.ends_with(end)) =>
+        {
+            let own = words.iter().position(|word| word == file).unwrap_or_default();
+            scripts::file::interpret(analysis, call.name, words.split_at(own).1, &[])
         }
         ("dotnet", "format") if !checks => analysis.change_unnamed(),
         ("pnpm" | "yarn" | "bun", tool)

@@ -81,13 +81,19 @@ impl<'n> Shell<'_, '_, 'n> {
     pub(super) fn lookup(&mut self, name: &str) -> Option<Vec<Word>> {
         let (site, scope) = (self.analysis.site, &self.analysis.scope);
         let one = |text: &str| Some(vec![Word::new(text)]);
+        // Only in an opened script do we rely on there being no further arguments.
+        let is_counted = self.analysis.in_script()
+            && !scope.arguments.is_empty()
+            && scope.arguments.iter().skip(1).all(|word| word.is_known() && !word.wild);
         let values = match name {
+            "#" if is_counted => one(&(scope.arguments.len() - 1).to_string()),
             "@" | "*" => scope.arguments.get(1..).map(<[Word]>::to_vec),
             "?" => self.status.and_then(|run| one(&format!("{STATUS}{run}"))),
             "PWD" => one(&scope.cwd),
             "OLDPWD" => one(&scope.previous_cwd),
             _ => match (name.parse::<usize>(), self.analysis.variables.get(name)) {
-                (Ok(position), _) => scope.arguments.get(position).map(|word| vec![word.clone()]),
+                (Ok(position), _) => (scope.arguments.get(position).map(|word| vec![word.clone()]))
+                    .or(is_counted.then(Vec::new)),
                 (_, Some(values)) => Some(values.to_vec()),
                 _ if name == "HOME" => one(&self.with_home("~")),
                 _ if name == "TMPDIR" => one("/tmp/"),
@@ -147,6 +153,12 @@ impl<'n> Shell<'_, '_, 'n> {
                 }
                 expansion => self.values(expansion),
             };
+            // With no arguments, `"$@"` is no word at all.
+            let is_only_list =
+                value.starts_with("\"$") && value.trim_end_matches(['"', '}', ']']).ends_with('@');
+            if values.is_empty() && is_only_list && parts.len() <= 3 && self.analysis.in_script() {
+                return Vec::new();
+            }
             for (at, value) in values.iter().enumerate() {
                 if at > 0 {
                     done.append(&mut open);
@@ -168,8 +180,11 @@ impl<'n> Shell<'_, '_, 'n> {
 
     fn values(&mut self, expansion: &'n NodeKind) -> Vec<Word> {
         let (given, unknown) = (self.analysis.given, Word::unknown());
+        // The parser counts positions in a substitution from its start, so the line stays that of the whole command.
+        let (lines, before) = (self.lines.take(), self.analysis.effects.mark());
         let mut output = match expansion {
             NodeKind::ParamExpansion { param, op, arg } => {
+                self.lines = lines;
                 return self.parameter(
                     param,
                     op.as_deref().unwrap_or(""),
@@ -188,7 +203,8 @@ impl<'n> Shell<'_, '_, 'n> {
                 .child_script(value.get(2..value.len().saturating_sub(1)).unwrap_or_default()),
             _ => unknown,
         };
-        self.analysis.given = given;
+        (self.analysis.given, self.lines) = (given, lines);
+        self.analysis.hide_reads(before);
         output.text.truncate(output.text.trim_end_matches('\n').len());
         vec![output]
     }
@@ -200,6 +216,12 @@ impl<'n> Shell<'_, '_, 'n> {
             index => Some(vec![values.get(index.parse::<usize>().ok()?)?.clone()]),
         });
         match (operator, values) {
+            (":?" | "?", Some(values)) if values.is_empty() && self.analysis.in_script() => {
+                self.analysis.scope.course.fail();
+                values
+            }
+            // The environment may set the variable, so a script's default decides nothing.
+            (":-" | "-" | ":=" | "=", None) if self.analysis.in_script() => vec![Word::unknown()],
             ("" | ":?" | "?", Some(values)) => values,
             (":-" | "-" | ":=" | "=", Some(values))
                 if values.iter().any(|value| !value.text.is_empty()) =>

@@ -1,6 +1,7 @@
 //! Lists, pipelines and compound commands, and what their exit status proves.
 
 use super::Shell;
+use crate::analyse::scripts::{Runs, Status};
 use crate::effects::{Proof, Word};
 use rable::{ListOperator, Node, NodeKind};
 
@@ -39,8 +40,14 @@ impl<'n> Shell<'_, '_, 'n> {
 
     pub(super) fn walk(&mut self, node: &'n Node, given: Proof, stdin: &Word) -> Outcome {
         self.analysis.given = given;
+        if let runs @ (Runs::Maybe | Runs::Never) = self.next_runs() {
+            return self.walk_if(runs, node, given, stdin);
+        }
         if !self.analysis.enter() {
             return Outcome::proving_nothing(given);
+        }
+        if let Some(lines) = self.lines.as_ref().filter(|_| !node.span.is_empty()) {
+            self.analysis.at_line(lines.of(node));
         }
         let outcome = match &node.kind {
             NodeKind::Command { assignments, words, redirects } => {
@@ -58,7 +65,9 @@ impl<'n> Shell<'_, '_, 'n> {
     pub(super) fn subshell(&mut self, node: &'n Node, given: Proof, stdin: &Word) -> Outcome {
         let (saved, early_success) = (self.analysis.save(), self.early_success.take());
         let outcome = self.walk(node, given, stdin);
+        let status = self.analysis.scope.course.ending();
         self.analysis.restore(saved);
+        self.set_status(status);
         let ok = std::mem::replace(&mut self.early_success, early_success).unwrap_or(outcome.ok);
         self.finished(given, ok, outcome.output)
     }
@@ -83,16 +92,30 @@ impl<'n> Shell<'_, '_, 'n> {
             levels.push(items);
             head = &first.command;
         }
+        let links: Vec<_> = (levels.into_iter().rev())
+            .flat_map(|items| {
+                let rights = items.iter().skip(1).map(|right| Some(&right.command)).chain([None]);
+                items.iter().map(|item| item.operator).zip(rights)
+            })
+            .filter(|(operator, right)| {
+                right.is_some() || *operator == Some(ListOperator::Background)
+            })
+            .collect();
+        // `set -e` spares a command that stands before `&&` or `||`.
+        let tested = self.analysis.scope.course.tested;
+        let is_tested = |at: usize| {
+            tested || matches!(links.get(at), Some((Some(ListOperator::And | ListOperator::Or), _)))
+        };
+        self.analysis.scope.course.tested = is_tested(0);
         let mut left = self.walk(head, given, stdin);
-        for items in levels.into_iter().rev() {
-            for (at, item) in items.iter().enumerate() {
-                if item.operator == Some(ListOperator::Background) {
-                    self.analysis.effects.background = true;
-                    left = Outcome::proving_nothing(given).after(left.output);
-                }
-                if let Some(right) = items.get(at + 1) {
-                    left = self.link(left, item.operator, &right.command, given, stdin);
-                }
+        for (at, (operator, right)) in links.iter().enumerate() {
+            if *operator == Some(ListOperator::Background) {
+                self.analysis.effects.background = true;
+                left = Outcome::proving_nothing(given).after(left.output);
+            }
+            self.analysis.scope.course.tested = is_tested(at + 1);
+            if let Some(right) = right {
+                left = self.link(left, *operator, right, given, stdin);
             }
         }
         left
@@ -109,12 +132,12 @@ impl<'n> Shell<'_, '_, 'n> {
         let neither = Outcome::proving_nothing(given);
         match by {
             Some(ListOperator::And) => {
-                let right = self.walk(node, left.ok, stdin).after(left.output);
+                let right = self.right_side(true, node, left.ok, stdin).after(left.output);
                 let past = if right.exits { left.failed } else { given };
                 Outcome { ok: right.ok, past, output: right.output, ..neither }
             }
             Some(ListOperator::Or) => {
-                let right = self.walk(node, left.failed, stdin).after(left.output);
+                let right = self.right_side(false, node, left.failed, stdin).after(left.output);
                 let ok = if right.exits { left.ok } else { given };
                 Outcome { ok, past: ok, output: right.output, ..neither }
             }
@@ -124,9 +147,11 @@ impl<'n> Shell<'_, '_, 'n> {
 
     fn pipeline(&mut self, commands: &'n [Node], given: Proof, stdin: &Word) -> Outcome {
         let (mut ok, mut output, piped) = (given, None, self.analysis.scope.piped);
+        let start = self.analysis.effects.mark();
         for command in
             commands.iter().filter(|command| !matches!(command.kind, NodeKind::Redirect { .. }))
         {
+            self.analysis.hide_reads(start);
             let before = if self.analysis.scope.pipefail { ok } else { given };
             let outcome = self.subshell(command, before, output.as_ref().unwrap_or(stdin));
             (ok, output) = (outcome.ok, Some(outcome.output));
@@ -160,13 +185,45 @@ impl<'n> Shell<'_, '_, 'n> {
 
     fn compound(&mut self, kind: &'n NodeKind, given: Proof, stdin: &Word) -> Outcome {
         let nothing = Outcome::proving_nothing(given);
+        let in_script = self.analysis.in_script();
         match kind {
+            NodeKind::While { condition, body, .. } | NodeKind::Until { condition, body, .. }
+                if in_script =>
+            {
+                let on_success = matches!(kind, NodeKind::While { .. });
+                self.certain_while(on_success, condition, body, given, stdin)
+            }
+            NodeKind::Select { var: names, body, .. }
+            | NodeKind::ForArith { init: names, body, .. }
+                if in_script =>
+            {
+                self.forget_names_in(names);
+                self.certain_loop(body, given, stdin, |_| Runs::Maybe)
+            }
+            NodeKind::Case { word, patterns, .. } if in_script => {
+                self.certain_case(word, patterns, given, stdin)
+            }
+            NodeKind::ArithmeticCommand { raw_content, .. } if in_script => {
+                self.forget_names_in(raw_content);
+                self.set_status(Status::Undecided);
+                nothing
+            }
+            NodeKind::ConditionalExpr { body, .. } if in_script => {
+                let proof = self.condition(body, given);
+                let status = self.status_of_expression(body);
+                self.set_status(status);
+                self.exit_on_error();
+                proof
+            }
             NodeKind::Subshell { body, .. } => self.subshell(body, given, stdin),
             NodeKind::BraceGroup { body, .. } | NodeKind::Time { pipeline: body, .. } => {
                 self.walk(body, given, stdin)
             }
             NodeKind::Negation { pipeline } => {
-                let inner = self.walk(pipeline, given, stdin);
+                let inner = self.test(pipeline, given, stdin);
+                if self.next_runs() != Runs::Never {
+                    self.set_status(self.status().negated());
+                }
                 Outcome { ok: inner.failed, failed: inner.ok, output: inner.output, ..nothing }
             }
             NodeKind::If { condition, then_body, else_body, .. } => {
@@ -188,6 +245,9 @@ impl<'n> Shell<'_, '_, 'n> {
                     Some(words) => self.fields(words),
                     None => self.analysis.scope.arguments.iter().skip(1).cloned().collect(),
                 };
+                if in_script {
+                    return self.certain_for(var, values, body, given, stdin);
+                }
                 self.repeat(values, given, &mut |shell, value| {
                     shell.analysis.variables.set(var, vec![value.unwrap_or_else(Word::unknown)]);
                     shell.walk(body, given, stdin)
@@ -220,11 +280,12 @@ impl<'n> Shell<'_, '_, 'n> {
         given: Proof,
         stdin: &Word,
     ) -> Outcome {
-        let test = self.walk(test, given, stdin);
-        let yes = self.walk(yes, test.ok, stdin);
-        let no = no
-            .map_or(Outcome::proving_nothing(test.failed), |no| self.walk(no, test.failed, stdin));
+        let test = self.test(test, given, stdin);
+        let answer = Some(self.status()).filter(|_| self.analysis.in_script());
+        let (yes, no) = self.either_branch(&test, yes, no, stdin);
         match (yes.exits, no.exits) {
+            _ if answer == Some(Status::Success) => yes,
+            _ if answer == Some(Status::Failure) => no,
             (true, _) => no.after(yes.output),
             (_, true) => yes.after(no.output),
             _ => Outcome::proving_nothing(given).after(no.output).after(yes.output),

@@ -1,8 +1,12 @@
 //! Follows a shell script without running it.
 //!
 //! Every branch is taken, and a loop is walked once for each word that is known. What a command prints is a
-//! [`Word`] too, so that text and file names flow through pipes and substitutions.
+//! [`Word`] too, so that text and file names flow through pipes and substitutions. An opened script is walked
+//! by the same code, but `certain.rs` then decides which branches count.
 
+mod calls;
+mod certain;
+mod decide;
 mod expand;
 mod flow;
 mod limits;
@@ -19,6 +23,7 @@ pub use scope::{Scope, Variables};
 use crate::analyse::Analysis;
 use crate::effects::{Proof, Word};
 use rable::Node;
+use std::rc::Rc;
 
 /// A walk over one parsed script.
 struct Shell<'s, 'a, 'n> {
@@ -33,6 +38,22 @@ struct Shell<'s, 'a, 'n> {
     early_success: Option<Proof>,
     /// The latest exit was a `return`, which ends a function but not the shell.
     returned: bool,
+    /// The lines of the file that the nodes come from. `None` if they are not a file's own.
+    lines: Option<Rc<Lines>>,
+    /// The outer values of the variables that an opened script's function has made local.
+    locals: Vec<(String, Vec<Word>)>,
+}
+
+struct Lines {
+    first: usize,
+    /// The position of each line break, counted in characters as the parser counts.
+    breaks: Vec<usize>,
+}
+
+impl Lines {
+    fn of(&self, node: &Node) -> usize {
+        self.first + self.breaks.partition_point(|at| *at < node.span.start)
+    }
 }
 
 impl<'s, 'a> Shell<'s, 'a, '_> {
@@ -44,6 +65,8 @@ impl<'s, 'a> Shell<'s, 'a, '_> {
             status: None,
             early_success: None,
             returned: false,
+            lines: None,
+            locals: Vec::new(),
         }
     }
 }
@@ -51,8 +74,19 @@ impl<'s, 'a> Shell<'s, 'a, '_> {
 impl Analysis<'_> {
     /// Follows a script in the current shell, and returns what it prints.
     pub fn script(&mut self, text: &str, stdin: &Word) -> Word {
+        self.numbered_script(text, None, stdin)
+    }
+
+    /// Follows the text of an opened file in the current shell. It starts on line `first` of that file.
+    pub fn script_file(&mut self, text: &str, first: usize) {
+        let breaks = text.chars().enumerate().filter(|(_, c)| *c == '\n').map(|(at, _)| at);
+        let lines = Lines { first, breaks: breaks.collect() };
+        self.numbered_script(text, Some(Rc::new(lines)), &Word::unknown());
+    }
+
+    fn numbered_script(&mut self, text: &str, lines: Option<Rc<Lines>>, stdin: &Word) -> Word {
         let nodes = parse::recovering(self, text);
-        let mut shell = Shell::new(self);
+        let mut shell = Shell { lines, ..Shell::new(self) };
         let outcome = shell.sequence(&nodes, stdin);
         self.given = shell.early_success.unwrap_or(outcome.ok);
         outcome.output
@@ -61,7 +95,7 @@ impl Analysis<'_> {
     /// Follows a script in a new shell.
     pub fn child_script(&mut self, text: &str) -> Word {
         self.child(None, |child| {
-            (child.scope.exits_on_error, child.scope.pipefail) = (false, false);
+            child.scope.start_process();
             child.script(text, &Word::unknown())
         })
     }

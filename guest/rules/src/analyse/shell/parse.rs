@@ -1,9 +1,10 @@
 //! Parses a script, and repairs it first if it has a syntax error.
 //!
 //! A broken script still has effects: Bash runs the lines before the error, and zsh accepts some syntax that Bash does
-//! not.
+//! not. An opened script is never repaired, because a repair could make a doubtful command look certain.
 
 use super::limits;
+use crate::TooLarge;
 use crate::analyse::Analysis;
 use rable::Node;
 
@@ -16,6 +17,10 @@ pub fn recovering(analysis: &mut Analysis, script: &str) -> Vec<Node> {
         let (Ok(closers), true) = (closers, analysis.spend(text.len())) else { break };
         let error = match rable::parse(&text, true) {
             Ok(nodes) => return nodes,
+            Err(_) if analysis.in_script() => {
+                analysis.refuse(TooLarge::Script);
+                break;
+            }
             Err(error) => error,
         };
         analysis.effects.opaque = true;

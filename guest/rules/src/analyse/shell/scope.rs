@@ -1,5 +1,7 @@
 //! The state that a subshell inherits, and cannot change for its parent.
 
+use super::calls::Function;
+use crate::analyse::scripts::Course;
 use crate::effects::Word;
 use crate::text::UNKNOWN;
 use std::collections::BTreeMap;
@@ -21,6 +23,9 @@ pub struct Scope {
     pub piped: bool,
     /// Python's packages go to an environment in a temp folder.
     pub throwaway: bool,
+    /// `course` and `functions` are kept only in an opened script.
+    pub course: Course,
+    pub(super) functions: Rc<BTreeMap<String, Rc<Function>>>,
 }
 
 impl Scope {
@@ -35,7 +40,16 @@ impl Scope {
             pipefail: false,
             piped: false,
             throwaway: false,
+            course: Course::default(),
+            functions: Rc::default(),
         }
+    }
+
+    /// Drops what a new shell does not inherit.
+    pub fn start_process(&mut self) {
+        (self.exits_on_error, self.pipefail) = (false, false);
+        self.course = Course { doubtful: self.course.doubtful, ..Course::default() };
+        self.functions = Rc::default();
     }
 
     /// Follows the options of `set` or of a shell's command line.
@@ -84,6 +98,11 @@ impl Variables {
 
     pub fn mark(&self) -> usize {
         self.history.len()
+    }
+
+    /// Makes each variable unknown that was set after `mark`.
+    pub fn forget_since(&mut self, mark: usize) {
+        self.history.iter_mut().skip(mark).for_each(|set| set.values = vec![Word::unknown()]);
     }
 
     pub fn undo(&mut self, mark: usize) {

@@ -4,7 +4,7 @@ use super::Shell;
 use super::expand::{source, status_of};
 use super::flow::{Outcome, status_test};
 use crate::analyse::programs::Args;
-use crate::effects::{Origin, Proof, Word};
+use crate::effects::{Mark, Origin, Proof, Word};
 use crate::text::shorten;
 use rable::{Node, NodeKind};
 use std::rc::Rc;
@@ -20,6 +20,7 @@ pub struct Opened {
     /// Each absolute path written, whether it is appended to, and whether it takes standard output.
     files: Vec<(Word, bool, bool)>,
     origin: Origin,
+    before: Mark,
 }
 
 impl<'n> Shell<'_, '_, 'n> {
@@ -31,10 +32,14 @@ impl<'n> Shell<'_, '_, 'n> {
         stdin: &Word,
     ) -> Outcome {
         let given = self.analysis.given;
+        let status = std::mem::take(&mut self.analysis.scope.course.status);
         let declares = words.first().is_some_and(|name| {
             matches!(source(name), "export" | "local" | "declare" | "readonly")
         });
         let fields = self.fields(if declares { words.get(..1).unwrap_or_default() } else { words });
+        if self.analysis.in_script() && words.first().is_some_and(|name| source(name) == "local") {
+            self.declare_locals(words.get(1..).unwrap_or_default());
+        }
         let mark = self.analysis.variables.mark();
         self.status = self.status.or(given);
         let status_before = self.status;
@@ -46,7 +51,12 @@ impl<'n> Shell<'_, '_, 'n> {
             Some(self.status).filter(|status| words.is_empty() && *status != status_before);
         let opened = self.open(if words.is_empty() { sets } else { words }, redirects);
         self.analysis.given = given;
-        let mut outcome = self.invoke(&fields, given, opened.stdin.as_ref().unwrap_or(stdin));
+        let stdin = opened.stdin.as_ref().unwrap_or(stdin);
+        let mut outcome = if self.analysis.in_script() {
+            self.invoke_in_script(&fields, status, given, stdin)
+        } else {
+            self.invoke(&fields, given, stdin)
+        };
         if let Some(ok) = substituted {
             outcome = self.finished(given, ok, outcome.output);
         }
@@ -61,15 +71,21 @@ impl<'n> Shell<'_, '_, 'n> {
     }
 
     pub(super) fn define(&mut self, name: &'n str, body: &'n Node) {
-        if self.functions.len() < MAX_FUNCTIONS {
+        if self.analysis.in_script() {
+            self.define_in_script(name, body);
+        } else if self.functions.len() < MAX_FUNCTIONS {
             self.functions.push((name, body));
         }
     }
 
     /// Starts a step of the call, and follows the redirects that feed it.
     pub(super) fn open(&mut self, words: &[Node], redirects: &'n [Node]) -> Opened {
-        let origin = Origin { part: part(words, redirects), step: self.analysis.origin.step + 1 };
-        let mut opened = Opened { stdin: None, files: Vec::new(), origin };
+        let mut origin = self.analysis.origin.clone();
+        if !origin.is_in_script() {
+            origin.part = part(words, redirects);
+        }
+        let before = self.analysis.effects.mark();
+        let mut opened = Opened { stdin: None, files: Vec::new(), origin, before };
         for redirect in redirects {
             match &redirect.kind {
                 NodeKind::HereDoc { content, quoted: true, .. } => {
@@ -82,6 +98,7 @@ impl<'n> Shell<'_, '_, 'n> {
                 _ => {}
             }
         }
+        self.analysis.hide_reads(before);
         opened.origin.step = self.analysis.origin.step + 1;
         self.analysis.origin = opened.origin.clone();
         opened
@@ -89,6 +106,9 @@ impl<'n> Shell<'_, '_, 'n> {
 
     /// Sends a command's output where its redirects say.
     pub(super) fn close(&mut self, opened: Opened, output: &mut Word) {
+        if opened.files.iter().any(|(.., takes_output)| *takes_output) {
+            self.analysis.hide_reads(opened.before);
+        }
         let latest = std::mem::replace(&mut self.analysis.origin, opened.origin);
         for (file, append, takes_output) in opened.files {
             let text = if takes_output { std::mem::take(output) } else { Word::unknown() };
@@ -156,7 +176,7 @@ impl<'n> Shell<'_, '_, 'n> {
         self.analysis.variables.set(name.trim_end_matches('+'), values);
     }
 
-    fn invoke(&mut self, fields: &[Word], given: Proof, stdin: &Word) -> Outcome {
+    pub(super) fn invoke(&mut self, fields: &[Word], given: Proof, stdin: &Word) -> Outcome {
         let nothing = Outcome::proving_nothing(given);
         let Some((name, rest)) = fields.split_first() else { return nothing };
         let function = self.functions.iter().rfind(|(defined, _)| *defined == name.text).copied();
