@@ -18,7 +18,7 @@ pub(crate) const GENERATED: &[&str] = &[
     "node_modules", "target", ".venv", "venv", "__pycache__", ".git", ".intent-review",
     ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".next", ".cache",
 ];
-const CACHES: &[&str] = &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
+pub(crate) const CACHES: &[&str] = &["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 
 /// The limit that a call has passed. The limits keep analysis quick, and a call past one is not analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

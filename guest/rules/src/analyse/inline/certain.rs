@@ -83,8 +83,10 @@ impl<'c> Reader<'_, '_, 'c> {
             self.variables.insert(parameter.name, value);
         }
         let via = self.analysis.origin.via.clone();
+        // The function may hand its `cwd` on to a child process among other keywords.
+        let moves = items.iter().any(|(keyword, _)| *keyword == "cwd");
         self.file.calls += 1;
-        self.statements(&function.body);
+        self.elsewhere_if(moves, |reader| reader.statements(&function.body));
         self.file.calls -= 1;
         (self.rest, self.variables, self.analysis.origin.via) = (rest, outer, via);
         let body = self.file.tokens.get(function.tokens.clone()).unwrap_or_default();
@@ -129,23 +131,26 @@ impl<'c> Reader<'_, '_, 'c> {
     }
 
     fn simple(&mut self, tokens: &'c [Token<'c>]) {
-        let cwd = self.analysis.scope.cwd.clone();
         // We do not follow the options of a child process, so any folder among them is unknown.
         let is_elsewhere = !self.file.is_python
             && tokens.windows(2).any(|pair| matches!(pair, [Name("cwd"), Sign(':' | ',' | '}')]));
-        if is_elsewhere {
-            self.analysis.scope.cwd = UNKNOWN.to_string().into();
-        }
         self.rest = tokens;
-        self.group(None);
-        if is_elsewhere {
-            self.analysis.scope.cwd = cwd;
-        }
+        self.elsewhere_if(is_elsewhere, |reader| drop(reader.group(None)));
         if let [Name(name), Sign('.' | '['), ..] = tokens
             && self.variables.get(name).is_some_and(|value| value.kind == Kind::List)
         {
             self.variables.remove(name);
         }
+    }
+
+    /// Follows `body`, in an unknown folder if `is_elsewhere` is set.
+    fn elsewhere_if(&mut self, is_elsewhere: bool, body: impl FnOnce(&mut Self)) {
+        if !is_elsewhere {
+            return body(self);
+        }
+        let cwd = std::mem::replace(&mut self.analysis.scope.cwd, UNKNOWN.to_string().into());
+        body(self);
+        self.analysis.scope.cwd = cwd;
     }
 
     /// Whether part of a statement may not run.

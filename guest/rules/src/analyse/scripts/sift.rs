@@ -6,7 +6,7 @@
 use crate::analyse::Analysis;
 use crate::analyse::programs::Args;
 use crate::breach::Via;
-use crate::effects::{Access, Fact, Mark, Origin, Word};
+use crate::effects::{Access, CACHES, Fact, Mark, Origin, Touch, Word};
 use crate::path;
 use crate::text::UNKNOWN;
 use std::collections::BTreeSet;
@@ -41,7 +41,7 @@ impl Analysis<'_> {
             let matters = match touch.access {
                 Access::Read => printing.contains(&touch.origin.step),
                 _ if touch.is_reformatting() => rewrites,
-                _ => touch.files.is_known(),
+                _ => names_its_files(&touch, [self.site.root, &self.scripts.start]),
             };
             if matters {
                 (touch.change, touch.origin.step) = (None, caller.step);
@@ -93,6 +93,16 @@ impl Analysis<'_> {
         let subcommand = rest.first().map_or("", |word| word.text.as_str());
         is_fixture && !matches!(subcommand, "push" | "rev-parse")
     }
+}
+
+/// Whether we know which files a change reaches. A sweep of a whole folder in `homes`, as by `git clean` or `find`,
+/// is a clean-up that usually takes only litter, and we cannot tell which names a written glob stands for.
+fn names_its_files(touch: &Touch, homes: [&str; 2]) -> bool {
+    let (files, path) = (&touch.files, touch.files.path());
+    let is_sweep = files.glob.rest.as_str().contains("**")
+        || homes.iter().any(|home| path::within(path.as_str(), home).is_some());
+    let is_written_glob = files.is_wild() && touch.access == Access::Write;
+    files.is_known() && !is_sweep && !is_written_glob && !CACHES.contains(&path.name())
 }
 
 /// Whether the agent asked for files to be rewritten, as with `make fmt`. `make test` may run the same formatter, but

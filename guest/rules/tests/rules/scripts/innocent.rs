@@ -58,7 +58,13 @@ fn the_guess_from_a_name_gives_way_to_what_the_script_runs() {
 fn a_protected_path_is_stopped_only_where_the_script_surely_changes_it() {
     let protect = paths("protect-path", &["src/a.py"]);
     assert_eq!(deed(&protect, "clean", "rm -rf src").unwrap(), "removes src/a.py");
-    for recipe in ["black .", "rm -rf src/$(NAME)", "chmod +x src/a.py", "cp src/a.py out/"] {
+    assert_eq!(deed(&protect, "clean", "rm src/*.py").unwrap(), "removes src/a.py");
+    let litter = "rm -rf src/__pycache__; find . -name '*.pyc' -delete";
+    assert_eq!(deed(&paths("protect-path", &["src/"]), "clean", litter), None);
+    for recipe in [
+        "black .", "rm -rf src/$(NAME)", "chmod +x src/a.py", "cp src/a.py out/", "git clean -fdx",
+        "cp vendor/* src",
+    ] {
         assert_eq!(deed(&protect, "test", recipe), None, "{recipe}");
     }
 }
@@ -105,6 +111,14 @@ fn a_fixture_may_be_committed_to_but_not_pushed() {
     let recipe = "cd $$(mktemp -d) && git commit -m x && git push";
     assert_eq!(deed(&forbidding("git commit"), "test", recipe), None);
     assert_eq!(deed(&forbidding("git push"), "test", recipe).unwrap(), "runs `git push`");
+    let files = [
+        (
+            "x.py",
+            "def sh(cmd, **more):\n    subprocess.run(cmd, **more)\nsh('git commit', cwd=tmp)",
+        ),
+        ("x.js", "execSync('git commit', { cwd: tmp })"),
+    ];
+    assert_eq!(denial(&forbidding("git commit"), &files, "python x.py; node x.js"), None);
 }
 
 #[test]
