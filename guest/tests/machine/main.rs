@@ -15,6 +15,7 @@ mod gate;
 mod model;
 mod restore;
 mod safety_net;
+mod scripts;
 mod search;
 mod shortcut;
 mod storage;
