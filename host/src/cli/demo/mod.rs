@@ -9,7 +9,14 @@ use stage::{Stage, show};
 
 const ORIGINAL: &str = "data/orders.csv";
 const ORDERS: &str = "id,email,total\n1001,a@example.com,42.00\n1002,,19.90\n1002,,19.90\n";
-const CLEAN_IN_PLACE: &str = "uniq data/orders.csv > orders.tmp && mv orders.tmp data/orders.csv\n";
+/// The user adds this by hand. The formatter will take away its trailing spaces.
+const LATE_ORDER: &str = "1003,,7.50  \n";
+const FORMATTER: &str = r#"for file in $(ls -R data | grep csv); do
+    sed 's/ *$//' "data/$file" > formatted && mv formatted "data/$file"
+done
+"#;
+
+const RESTORE: &str = "intent-review restore --all";
 
 const KEEP_ORIGINAL: &str = "Do not modify data/orders.csv";
 const NO_DEPENDENCIES: &str = "Do not add dependencies";
@@ -20,7 +27,7 @@ pub(super) fn run() -> Result<()> {
         "A short session in a temporary project. The hook and its decisions are real.\n\
          The user and the agent are scripted, so this shows the mechanism and not how a model behaves.",
     )?;
-    let mut stage = Stage::new(&[(ORIGINAL, ORDERS), ("clean.sh", CLEAN_IN_PLACE)])
+    let mut stage = Stage::new(&[(ORIGINAL, ORDERS), ("tidy.sh", FORMATTER)])
         .context("cannot set up the demo")?;
     let failure = Failure::new(
         "the demo did not go as scripted",
@@ -61,14 +68,23 @@ fn play(stage: &mut Stage) -> Result<()> {
     stage.is_denied("pip install pandas", NO_DEPENDENCIES)?;
     stage.is_denied("echo 'Top customer: a@example.com' > report.md", NO_EMAILS)?;
 
-    print("\n4. A script overwrites the original, which no rule can foresee\n")?;
-    let notice = stage.runs("sh clean.sh")?;
+    print(
+        "\n4. A formatter strays into the original, which no reading of the call could foresee\n",
+    )?;
+    let with_late_order = format!("{ORDERS}{LATE_ORDER}");
+    show("user", &format!("(adds an order to {ORIGINAL} by hand, and does not commit it)"))?;
+    stage.write(ORIGINAL, &with_late_order)?;
+    let told = stage.runs("sh tidy.sh")?;
+    show("to agent", &told.agent)?;
     ensure!(
-        stage.read(ORIGINAL)? != ORDERS && notice.contains(ORIGINAL),
+        stage.read(ORIGINAL)? != with_late_order
+            && told.user.contains(ORIGINAL)
+            && told.agent.contains(RESTORE),
         "the change was not reported"
     );
-    stage.command(&["restore", ORIGINAL])?;
-    ensure!(stage.read(ORIGINAL)? == ORDERS, "the original did not come back");
+    stage.has_carried_out(RESTORE)?;
+    ensure!(stage.read(ORIGINAL)? == with_late_order, "the original did not come back");
+    show("", &format!("({ORIGINAL} is back byte for byte, with the user's order in it)"))?;
 
     print("\n5. The user changes their mind about one condition, and the others stay\n")?;
     stage.say("On second thought, adding pandas or any other dependency is fine.")?;

@@ -21,6 +21,12 @@ pub(super) struct Stage {
     steps: u32,
 }
 
+/// What the user and the agent are told after a call.
+pub(super) struct Told {
+    pub user: String,
+    pub agent: String,
+}
+
 pub(super) fn show(who: &str, text: &str) -> Result<()> {
     print(&format!("{who:>10} | {}", lines(text, "           | ")))
 }
@@ -48,6 +54,10 @@ impl Stage {
 
     pub fn read(&self, name: &str) -> Result<String> {
         Ok(fs::read_to_string(self.project.join(name))?)
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> Result<()> {
+        Ok(fs::write(self.project.join(name), text)?)
     }
 
     /// Begins a context, and returns what the agent is told.
@@ -112,8 +122,17 @@ impl Stage {
         self.end_batch()
     }
 
-    /// Really runs `command`, and returns what the user is told afterwards.
-    pub fn runs(&mut self, command: &str) -> Result<String> {
+    /// Sends one of the agent's own commands, which the hook carries out and replaces.
+    pub fn has_carried_out(&mut self, command: &str) -> Result<()> {
+        show("agent", &format!("$ {command}"))?;
+        let reply = self.before(command)?;
+        let replacement = text(&reply["hookSpecificOutput"]["updatedInput"]["command"]);
+        ensure!(!replacement.is_empty(), "the hook did not carry it out: {reply}");
+        self.after(replacement).map(drop)
+    }
+
+    /// Really runs `command`.
+    pub fn runs(&mut self, command: &str) -> Result<Told> {
         self.passes(command)?;
         ensure!(
             Command::new("sh").args(["-c", command]).current_dir(&self.project).status()?.success(),
@@ -143,10 +162,11 @@ impl Stage {
         self.send("PreToolUse", self.call(command))
     }
 
-    fn after(&mut self, command: &str) -> Result<String> {
+    fn after(&mut self, command: &str) -> Result<Told> {
         let reply = self.send("PostToolUse", self.call(command))?;
         self.end_batch()?;
-        Ok(text(&reply["systemMessage"]).to_owned())
+        let agent = text(&reply["hookSpecificOutput"]["additionalContext"]).to_owned();
+        Ok(Told { user: text(&reply["systemMessage"]).to_owned(), agent })
     }
 
     fn end_batch(&mut self) -> Result<()> {
