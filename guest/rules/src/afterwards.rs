@@ -85,6 +85,11 @@ impl Rule {
         }
     }
 
+    /// The files that nobody is to change, not even another session.
+    pub fn protected(&self) -> Option<PathSet> {
+        if let Forbids::ChangesTo(paths) = self.forbids() { Some(paths.as_stored()) } else { None }
+    }
+
     /// The files of which no line may show in a call's output.
     pub fn hidden(&self) -> Option<PathSet> {
         if let Forbids::OutputFrom(paths) = self.forbids() { Some(paths.as_stored()) } else { None }

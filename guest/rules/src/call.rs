@@ -66,7 +66,7 @@ pub enum PlaceKind {
 /// Answers questions about files. `None` means that the answer is unknown. Paths are then compared as text, and
 /// symlinks are not followed.
 ///
-/// An answer may cost a round trip to the host, so only a rule that needs one asks.
+/// An answer may cost a round trip to the host, so ask only for what a rule or a script needs.
 pub trait Disk {
     fn locate(&self, path: &str) -> Option<Place>;
     /// Names relative to `folder`, down to `depth` levels (1 is its own entries). Folders end in `/`.

@@ -8,17 +8,22 @@
 //! | File | What it does |
 //! |---|---|
 //! | `marks.rs` | Keeps track of the calls that are running |
-//! | `judge.rs`, `record.rs` | Turn the changes into breaches, and store and report those |
-//! | `undo.rs` | Restores and accepts them |
+//! | `record.rs` | Takes in a look, with the help of `judge.rs`, `known.rs` and `drafts.rs` |
+//! | `undo.rs`, `by_path.rs` | Restore and accept changes |
+//! | `versions.rs` | Has the host keep the earlier versions |
 //! | `leaks.rs` | Looks at a call's output |
 //! | `basic/` | Makes do with a host that takes no snapshots |
 
 mod basic;
+pub mod by_path;
+mod drafts;
 mod judge;
+mod known;
 pub mod leaks;
 mod marks;
 mod record;
 pub mod undo;
+mod versions;
 
 pub use basic::take_over;
 pub use record::{blocks_stop, excuse, take_in};
@@ -48,6 +53,8 @@ pub struct Sight<'a> {
     pub blame: Blame<'a>,
     /// When the latest background job began.
     pub job: Option<u64>,
+    /// The look before this one failed.
+    pub had_lapsed: bool,
 }
 
 /// Who may have been changing files since the last look.
@@ -162,7 +169,7 @@ impl Watcher<'_> {
     /// `has_breach` says that a breach is open, which the agent may have mended by hand.
     pub fn turn_ends(&mut self, has_breach: bool, cx: Context) -> Option<Sight<'static>> {
         // Another session may have changed a protected file.
-        let protects = !scope(self.rules.iter().copied()).named.is_empty();
+        let protects = self.rules.iter().any(|rule| rule.protected().is_some());
         if self.running.is_empty() && !has_breach && !protects {
             return None;
         }
@@ -207,7 +214,8 @@ impl Watcher<'_> {
             Answer::Awaited => return None,
         };
         let mut marks = Marks(self.running);
-        let blame = if marks.note_look(seen.is_ok(), cx.now()) { Blame::Unknown } else { blame };
-        Some(Sight { seen, blame, job: marks.job() })
+        let had_lapsed = marks.note_look(seen.is_ok(), cx.now());
+        let blame = if had_lapsed { Blame::Unknown } else { blame };
+        Some(Sight { seen, blame, job: marks.job(), had_lapsed })
     }
 }

@@ -1,24 +1,22 @@
 //! Takes in the result of a look: closes the breaches that are mended, and stores and reports the
 //! new ones.
 
+use super::drafts::{Drafts, MOST_FILES, limit};
 use super::judge::{Court, Ruling};
-use super::undo::{hold, settle};
+use super::known::{drop_those_put_back, update_known};
+use super::undo::settle;
+use super::versions::hold;
 use super::{Blame, Sight, marks, take_over};
 use crate::context::Context;
 use crate::messages::{Alert, Finding, Note, Notice, Outbox, StopReason};
-use crate::state::{
-    Author, ChangedFile, Changes, Constraint, DAY, Excuse, Report, Session, View, Watch,
-};
-use crate::text::excerpt;
+use crate::state::{Author, ChangedFile, Changes, DAY, Excuse, Report, Session, View, Watch};
 use crate::wit::types::Call;
-use intent_review_rules::{Effects, Harm};
-use intent_review_tree::{Change, Seen, Version};
+use intent_review_rules::Effects;
+use intent_review_tree::{Change, Seen};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The host keeps a version that no open breach needs for a day longer than this.
 const KEPT_FOR: u64 = 29 * DAY;
-/// Past this many files in one session, the user is told how many more there were.
-const MOST_FILES: usize = 25_000;
 
 /// Notes that a call is about to run although it breaks these rules.
 pub fn excuse(
@@ -47,9 +45,9 @@ pub fn take_in(
 ) -> bool {
     let mut has_told = false;
     match sight {
-        None => {}
+        None | Some(Sight { seen: Err(_), had_lapsed: true, .. }) => {}
         Some(Sight { seen: Err(cause), .. }) => out.tell(Notice::CannotWatch(cause)),
-        Some(Sight { seen: Ok(seen), blame, job }) => {
+        Some(Sight { seen: Ok(seen), blame, job, .. }) => {
             has_told = take_in_seen(session, seen, blame, job, cx, out);
         }
     }
@@ -130,6 +128,22 @@ fn take_in_seen(
     let stored = state.reports.iter().chain(&reports);
     let lost = hold(id, &state.view, &earlier, stored, added, cx.facts);
 
+    let has_told = store_and_tell(state, reports, &warnings, &lost, out);
+    if left_out > 0 {
+        out.tell(Notice::TooManyChanged { left_out, limit: MOST_FILES });
+    }
+    has_told
+}
+
+/// `warnings` are the positions of the reports whose rule only warns, and `lost` the paths of which
+/// the host has no copy after all. Returns whether the user was told of a report.
+fn store_and_tell(
+    state: &mut Changes,
+    reports: Vec<Report>,
+    warnings: &[usize],
+    lost: &BTreeSet<String>,
+    out: &mut Outbox,
+) -> bool {
     // A file that the agent has changed again moves to the new report, with its first version.
     let moved = reports.iter().filter(|it| it.author == Author::Agent).flat_map(|it| &it.files);
     let moved: BTreeSet<String> = moved.map(|file| file.path.clone()).collect();
@@ -155,201 +169,7 @@ fn take_in_seen(
             state.reports.push(report);
         }
     }
-    if left_out > 0 {
-        out.tell(Notice::TooManyChanged { left_out, limit: MOST_FILES });
-    }
     has_told
-}
-
-/// Closes what the changes have put back as it was, and leaves those changes out.
-fn drop_those_put_back(state: &mut Changes, changes: &mut Vec<Change>) {
-    let now: BTreeMap<&str, Option<&Version>> =
-        changes.iter().map(|change| (change.path.as_str(), change.after.as_ref())).collect();
-    let is_back = |path: &str, version: &Option<Version>| {
-        now.get(path).is_some_and(|after| Version::same(*after, version.as_ref()))
-    };
-    let restored = std::mem::take(&mut state.restored).into_iter();
-    let mut back: BTreeSet<String> =
-        restored.filter(|it| is_back(&it.path, &it.version)).map(|it| it.path).collect();
-    let told = state.told().flat_map(|report| &report.files);
-    back.extend(
-        told.filter(|file| is_back(&file.path, &file.before)).map(|file| file.path.clone()),
-    );
-    state.retain(|author, file| {
-        !(is_back(&file.path, &file.before) || author == Author::Agent && back.contains(&file.path))
-    });
-    changes.retain(|change| !back.contains(&change.path));
-}
-
-/// Brings the stored files up to date with further changes to them.
-fn update_known(
-    state: &mut Changes,
-    ruled: &[(&Change, Option<Ruling>)],
-    constraints: &[Constraint],
-) {
-    let ruled: BTreeMap<&str, _> =
-        ruled.iter().map(|(change, ruling)| (&*change.path, (change, ruling))).collect();
-    let mut overtaken = Vec::new();
-    for report in &mut state.reports {
-        let is_in_force = constraints.iter().any(|constraint| constraint.id == report.constraint);
-        let mut merged = Vec::new();
-        report.files.retain_mut(|file| {
-            let Some((change, ruling)) = ruled.get(&*file.path) else { return true };
-            let is_the_users = ruling.as_ref().is_none_or(|ruling| ruling.author.is_none());
-            match report.author {
-                // `restore --all` must not undo the merge, but the earlier version stays within reach.
-                Author::Agent if change.brought_in => {
-                    merged.push(ChangedFile { superseded: true, ..file.clone() })
-                }
-                Author::Agent => {
-                    let is_about_text =
-                        matches!(file.harm, Harm::AddsText(_) | Harm::AddsPackage(_));
-                    if let Some(ruling) = ruling {
-                        file.harm = ruling.harm.clone();
-                    }
-                    return ruling.is_some()
-                        || !is_in_force
-                        || !is_about_text
-                        || change.after.is_none() && file.before.is_some();
-                }
-                Author::Unknown | Author::OtherSession => {
-                    file.superseded |= is_the_users;
-                    return true;
-                }
-                Author::Allowed => {}
-            }
-            false
-        });
-        if !merged.is_empty() {
-            overtaken.push(Report {
-                author: Author::Unknown,
-                files: merged,
-                git: Vec::new(),
-                ..report.clone()
-            });
-        }
-    }
-    state.reports.extend(overtaken);
-    state.retain(|_, _| true);
-}
-
-/// The reports of one look, while they are being put together.
-struct Drafts<'a> {
-    blame: Blame<'a>,
-    now: u64,
-    reports: Vec<Report>,
-    /// The positions of the reports whose rule only warns.
-    warnings: Vec<usize>,
-}
-
-impl Drafts<'_> {
-    fn report(&mut self, author: Author, constraint: &Constraint, warns: bool) -> &mut Report {
-        let is_it = |report: &Report| report.author == author && report.constraint == constraint.id;
-        let at = self.reports.iter().position(is_it).unwrap_or_else(|| {
-            let call = match self.blame {
-                Blame::Call(call, _) if author != Author::OtherSession => Some(call.summary()),
-                _ => None,
-            };
-            let (constraint, text) = (constraint.id.clone(), excerpt(&constraint.text, 200));
-            self.reports.push(Report {
-                author,
-                constraint,
-                text,
-                call,
-                at: self.now,
-                ..Report::default()
-            });
-            self.reports.len() - 1
-        });
-        self.warnings.extend(warns.then_some(at));
-        &mut self.reports[at]
-    }
-
-    fn add_files(
-        &mut self,
-        ruled: &[(&Change, Option<Ruling>)],
-        state: &Changes,
-        open: &BTreeMap<String, ChangedFile>,
-    ) {
-        let unowned = state.told().filter(|report| report.author != Author::Agent);
-        let told: BTreeSet<&str> = unowned
-            .flat_map(|it| &it.files)
-            .filter(|file| !file.superseded)
-            .map(|file| &*file.path)
-            .collect();
-        let above_changes: BTreeSet<&str> =
-            ruled.iter().flat_map(|(change, _)| folders_above(&change.path)).collect();
-        let mut folders = Vec::new();
-        for (change, ruling) in ruled {
-            let Some((ruling, author)) = ruling.as_ref().and_then(|it| Some((it, it.author?)))
-            else {
-                continue;
-            };
-            let is_known = match open.get(&change.path) {
-                Some(file) => {
-                    author != Author::Agent
-                        || ruling.harm == file.harm
-                            && matches!(file.harm, Harm::AddsText(_) | Harm::AddsPackage(_))
-                }
-                None => author != Author::Agent && told.contains(&*change.path),
-            };
-            // Tests and builds make folders, so a folder counts by itself only if it was protected and is gone.
-            let counts = !change.is_folder()
-                || ruling.protects
-                    && change.before.is_some()
-                    && !above_changes.contains(&*change.path);
-            if !counts {
-                folders.push((*change, author));
-            } else if !is_known {
-                let file = stored(change, ruling.harm.clone(), false);
-                self.report(author, ruling.constraint, ruling.warns).files.push(file);
-            }
-        }
-        // A file cannot be put back as it was without the folders that hold it.
-        let by_path: BTreeMap<&str, &Change> =
-            ruled.iter().map(|(change, _)| (&*change.path, *change)).collect();
-        for report in &mut self.reports {
-            let own: BTreeSet<&str> = report.files.iter().map(|file| &*file.path).collect();
-            let above = own
-                .iter()
-                .flat_map(|path| folders_above(path))
-                .filter_map(|path| by_path.get(path).copied());
-            let others = folders
-                .extract_if(.., |(_, author)| *author == report.author)
-                .map(|(change, _)| change);
-            let quiet: BTreeMap<&str, &Change> = above
-                .chain(others)
-                .filter(|it| !own.contains(&*it.path))
-                .map(|it| (&*it.path, it))
-                .collect();
-            let quiet: Vec<_> =
-                quiet.into_values().map(|change| stored(change, Harm::of(change), true)).collect();
-            report.files.extend(quiet);
-        }
-    }
-}
-
-pub(super) fn stored(change: &Change, harm: Harm, quiet: bool) -> ChangedFile {
-    let Change { path, aliases, before, was_committed, .. } = change.clone();
-    ChangedFile { path, aliases, before, harm, quiet, was_committed, superseded: false }
-}
-
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(at, _)| &path[..at])
-}
-
-/// Cuts the new reports down to the session's limit. Returns how many files that leaves out.
-fn limit(reports: &mut [Report], state: &Changes) -> usize {
-    let known: usize = state.reports.iter().map(|report| report.files.len()).sum();
-    let (mut room, mut left_out) = (MOST_FILES.saturating_sub(known).max(1), 0);
-    for report in reports {
-        // A file that was there before is worth more than one that is new.
-        report.files.sort_by_key(|file| (file.quiet, file.before.is_none()));
-        left_out += report.files.len().saturating_sub(room.max(1));
-        report.files.truncate(room.max(1));
-        room = room.saturating_sub(report.files.len());
-    }
-    left_out
 }
 
 /// Whether an open breach keeps the agent from stopping. Each does so once in a turn, and only while

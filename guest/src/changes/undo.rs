@@ -1,11 +1,12 @@
 //! Restores the files of a breach, or accepts them as they are.
 
-use super::record::stored;
-use super::{basic, scope, take_over};
+use super::by_path::Place;
+use super::versions::{amend, hold, owner, standings};
+use super::{basic, take_over};
 use crate::facts::{Answer, Facts};
-use crate::state::{Author, ChangedFile, Changes, Report, Session, View};
-use intent_review_rules::{Harm, PathSet, WayBack, composed};
-use intent_review_tree::{Check, Hold, Look, Owner, Restore, Restored, Standing, Wanted};
+use crate::state::{Author, ChangedFile, Changes, Report, Session};
+use intent_review_rules::{WayBack, composed};
+use intent_review_tree::{Restore, Restored, Standing, Wanted};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// What a restore has done.
@@ -28,94 +29,35 @@ pub enum Failure {
     Cause(String),
 }
 
-fn owner(session: &str, view: &View) -> Owner {
-    Owner { session: session.to_owned(), snapshot: view.snapshot.clone() }
-}
-
-/// Has the host keep the versions that were `added`, and release those of `earlier` reports that are
-/// no longer open. Returns the paths whose version it could not keep.
-pub(super) fn hold<'a>(
-    session: &str,
-    view: &View,
-    earlier: &[Report],
-    now: impl Iterator<Item = &'a Report>,
-    added: Vec<(Author, Wanted)>,
-    facts: &Facts,
-) -> BTreeSet<String> {
-    let is_open = |report: &&Report| report.author == Author::Agent;
-    let open: BTreeSet<&str> =
-        now.filter(is_open).flat_map(|it| &it.files).map(|it| &*it.path).collect();
-    let closed = earlier.iter().filter(is_open).flat_map(|report| &report.files);
-    let released =
-        closed.filter(|file| !open.contains(&*file.path)).map(ChangedFile::wanted).collect();
-    let mut hold = Hold {
-        owner: owner(session, view),
-        until_released: Vec::new(),
-        for_a_month: Vec::new(),
-        released,
-    };
-    for (author, wanted) in
-        added.into_iter().filter(|(_, it)| it.version.as_ref().is_none_or(|it| !it.uncopied))
-    {
-        (if author == Author::Agent { &mut hold.until_released } else { &mut hold.for_a_month })
-            .push(wanted);
-    }
-    let is_empty =
-        [&hold.until_released, &hold.for_a_month, &hold.released].iter().all(|it| it.is_empty());
-    if is_empty || !facts.complete() {
-        return BTreeSet::new();
-    }
-    let lost = match facts.query(&hold) {
-        Answer::Given(lost) => lost,
-        Answer::Failed(_) => [hold.until_released, hold.for_a_month].concat(),
-        Answer::Unavailable | Answer::Awaited => Vec::new(),
-    };
-    lost.into_iter().filter(|it| !it.is_from_first_release()).map(|wanted| wanted.path).collect()
-}
-
-/// Changes the session's reports, and releases the versions that they no longer need.
-fn amend(session: &mut Session, facts: &Facts, change: impl FnOnce(&mut Changes)) {
+/// Closes what is as it was, and notes the copies that are gone. No snapshot is needed for that.
+pub fn settle(session: &mut Session, facts: &Facts) {
+    let inherited = take_over(session);
+    hold(&session.id, &session.changes.view, &[], [].iter(), inherited, facts);
     let earlier = session.changes.reports.clone();
-    change(&mut session.changes);
+    bring_up_to_date(session, facts);
     let Changes { view, reports, .. } = &session.changes;
     hold(&session.id, view, &earlier, reports.iter(), Vec::new(), facts);
 }
 
-fn standings(session: &Session, files: Vec<Wanted>, facts: &Facts) -> Vec<Standing> {
-    if files.is_empty() {
-        return Vec::new();
-    }
-    let check = Check { owner: owner(&session.id, &session.changes.view), files };
-    match facts.query(&check) {
-        Answer::Given(standings) => standings,
-        Answer::Unavailable => basic::check(&check, facts),
-        Answer::Failed(_) | Answer::Awaited => Vec::new(),
-    }
-}
-
-/// Closes what is as it was, and notes the copies that are gone. No snapshot is needed for that.
-pub fn settle(session: &mut Session, facts: &Facts) {
+/// Like [`settle`], for a session that will not be saved. The host changes nothing.
+pub fn bring_up_to_date(session: &mut Session, facts: &Facts) {
     take_over(session);
     let files = session.changes.told().flat_map(|report| &report.files).map(ChangedFile::wanted);
     let mut standings = standings(session, files.collect(), facts).into_iter();
-    amend(session, facts, |changes| {
-        let mut back = Vec::new();
-        changes.retain(|author, file| {
-            match (author != Author::Allowed).then(|| standings.next()).flatten() {
-                Some(Standing::AsWanted) => {
-                    back.push(file.wanted());
-                    return false;
-                }
-                Some(Standing::Unrestorable) => file.lose_copy(),
-                Some(Standing::Restorable) => {
-                    file.before.iter_mut().for_each(|it| it.uncopied = false)
-                }
-                None => {}
+    let mut back = Vec::new();
+    session.changes.retain(|author, file| {
+        match (author != Author::Allowed).then(|| standings.next()).flatten() {
+            Some(Standing::AsWanted) => {
+                back.push(file.wanted());
+                return false;
             }
-            true
-        });
-        changes.restored.extend(back);
+            Some(Standing::Unrestorable) => file.lose_copy(),
+            Some(Standing::Restorable) => file.before.iter_mut().for_each(|it| it.uncopied = false),
+            None => {}
+        }
+        true
     });
+    session.changes.restored.extend(back);
 }
 
 /// Puts back the files of every open breach.
@@ -128,160 +70,7 @@ pub fn restore_all(session: &mut Session, facts: &Facts) -> Undone {
     Undone { git, ..restore(session, files, Vec::new(), false, facts) }
 }
 
-/// The file or folder that the user has named, by its paths from the project's root.
-pub struct Place(Vec<String>);
-
-impl Place {
-    /// `path` is absolute. The place has both that spelling and the one with symlinks resolved.
-    pub fn at(path: &str, facts: &Facts) -> Self {
-        let real = intent_review_rules::Disk::locate(facts, path).map(|place| place.real);
-        let root = facts.situation.project_root.trim_end_matches('/');
-        let name = |path: &str| {
-            let inside =
-                if path.trim_end_matches('/') == root { Some("") } else { facts.relative(path) };
-            composed(inside.unwrap_or(path).trim_end_matches('/')).into_owned()
-        };
-        Self([Some(path), real.as_deref()].into_iter().flatten().map(name).collect())
-    }
-
-    pub fn name(&self) -> &str {
-        self.0.first().map_or("", |name| if name.is_empty() { "." } else { name })
-    }
-
-    pub fn holds(&self, path: &str, aliases: &[String]) -> bool {
-        let mut names = aliases.iter().map(String::as_str).chain([path]).map(composed);
-        names.any(|name| self.0.iter().any(|place| is_within(&name, place)))
-    }
-
-    /// Whether a rule of the session has copies kept of this place.
-    pub fn is_watched_by(&self, session: &Session) -> bool {
-        let scope = scope(session.rules());
-        let names = |set: &Vec<String>| {
-            let set = PathSet::new(set);
-            self.0.iter().any(|place| set.matches(&format!("{place}/")) || set.spells(place))
-        };
-        scope.all && self.0.iter().any(|place| !place.starts_with('/'))
-            || scope.named.iter().any(names)
-    }
-
-    fn lies_below(&self, folder: &str) -> bool {
-        self.0.iter().any(|place| is_within(place, &composed(folder)))
-    }
-}
-
-fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty()
-        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// Which of a file's stored versions `restore PATH` brings back. The lowest goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
-    /// The user was told that this very command brings it back.
-    Promised,
-    Breach,
-    Superseded,
-    /// It is in the latest snapshot, and the file has changed since.
-    Unnoticed,
-    Allowed,
-}
-
-/// What `restore PATH` would bring back.
-pub struct Plan {
-    files: Vec<ChangedFile>,
-    /// The versions before an open breach, where an even earlier one is to be restored.
-    passed_over: Vec<Wanted>,
-    unnoticed: Vec<Wanted>,
-    was_reported: bool,
-}
-
-impl Plan {
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
-    }
-
-    /// Whether the user was told of the change to one of its files.
-    pub fn was_reported(&self) -> bool {
-        self.was_reported
-    }
-
-    /// `may_look` says whether to compare with the session's latest snapshot too.
-    pub fn of(session: &mut Session, place: &Place, may_look: bool, facts: &Facts) -> Self {
-        take_over(session);
-        let mut claims = Vec::new();
-        for report in session.changes.reports.iter().rev() {
-            let is_meant = report.files.iter().any(|file| place.holds(&file.path, &file.aliases));
-            let files = report.files.iter().filter(|file| {
-                place.holds(&file.path, &file.aliases) || is_meant && place.lies_below(&file.path)
-            });
-            claims.extend(files.map(|file| {
-                let claim = match report.author {
-                    Author::Agent => Claim::Breach,
-                    Author::Allowed => Claim::Allowed,
-                    Author::Unknown | Author::OtherSession if file.superseded => Claim::Superseded,
-                    Author::Unknown | Author::OtherSession => Claim::Promised,
-                };
-                (claim, file.clone())
-            }));
-        }
-        if may_look {
-            let unnoticed = unnoticed(session, facts).into_iter();
-            let unnoticed = unnoticed.filter(|file| place.holds(&file.path, &file.aliases));
-            claims.extend(unnoticed.map(|file| (Claim::Unnoticed, file)));
-        }
-        claims.sort_by_key(|(claim, _)| *claim);
-        let wanted = claims.iter().map(|(_, file)| file.wanted()).collect();
-        let standings = standings(session, wanted, facts);
-        let mut plan = Self {
-            files: Vec::new(),
-            passed_over: Vec::new(),
-            unnoticed: Vec::new(),
-            was_reported: false,
-        };
-        let mut chosen = BTreeSet::new();
-        for ((claim, file), standing) in claims.into_iter().zip(standings) {
-            if claim == Claim::Unnoticed && standing == Standing::AsWanted {
-                continue;
-            }
-            if !chosen.insert(file.path.clone()) {
-                plan.passed_over.extend(
-                    (claim == Claim::Breach && file.has_copy() && file.before.is_some())
-                        .then(|| file.wanted()),
-                );
-            } else if standing != Standing::AsWanted {
-                plan.unnoticed.extend((claim == Claim::Unnoticed).then(|| file.wanted()));
-                plan.was_reported |= claim < Claim::Unnoticed;
-                plan.files.push(file);
-            }
-        }
-        if plan.files.iter().all(|file| file.quiet) {
-            plan.files.clear();
-        }
-        plan
-    }
-
-    pub fn carry_out(self, session: &mut Session, facts: &Facts) -> Undone {
-        let added = self.unnoticed.into_iter().map(|wanted| (Author::Allowed, wanted)).collect();
-        hold(&session.id, &session.changes.view, &[], [].iter(), added, facts);
-        restore(session, self.files, self.passed_over, true, facts)
-    }
-}
-
-/// The files that differ from the session's latest snapshot. The look is not saved.
-fn unnoticed(session: &Session, facts: &Facts) -> Vec<ChangedFile> {
-    let since = session.changes.view.snapshot.clone();
-    if since.is_empty() {
-        return basic::kept(&session.watch);
-    }
-    let look = Look { session: session.id.clone(), since, scope: scope(session.rules()) };
-    let Answer::Given(seen) = facts.query(&look) else { return Vec::new() };
-    // The difference from a version that `restore` has just replaced is no reason to go back to that.
-    let restored: BTreeSet<&str> = session.changes.restored.iter().map(|it| &*it.path).collect();
-    let changes = seen.changes.iter().filter(|it| !it.brought_in && !restored.contains(&*it.path));
-    changes.map(|change| stored(change, Harm::of(change), change.is_folder())).collect()
-}
-
-fn restore(
+pub(super) fn restore(
     session: &mut Session,
     files: Vec<ChangedFile>,
     also_displaced: Vec<Wanted>,

@@ -1,7 +1,8 @@
 //! Showing, restoring and accepting what was found changed after a call.
 
 use super::{Outcome, Run};
-use crate::changes::undo::{self, Place, Plan, Undone};
+use crate::changes::by_path::{Place, Plan};
+use crate::changes::undo::{self, Undone};
 use crate::messages::{Completed, Logged, Note, Outbox, Refusal};
 use crate::state::{Author, ChangedFile, Report, Session};
 use crate::wit::changes::{self as wit, Request};
@@ -46,7 +47,7 @@ impl Run<'_> {
                 break;
             }
             let Ok(mut session) = self.view(Some(&id)).map(|world| world.session) else { continue };
-            undo::settle(&mut session, self.facts);
+            undo::bring_up_to_date(&mut session, self.facts);
             found.extend(test(&session).then_some(session));
         }
         self.settled()?;

@@ -48,7 +48,7 @@ impl Run<'_> {
                 },
             );
         let mut settled = session.clone();
-        undo::settle(&mut settled, self.facts);
+        undo::bring_up_to_date(&mut settled, self.facts);
         let changed = settled.changes.told().flat_map(Report::shown);
         let restorable: BTreeSet<&str> =
             changed.filter(|it| it.has_copy()).map(ChangedFile::name).collect();

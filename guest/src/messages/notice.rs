@@ -70,7 +70,6 @@ impl Notice {
         match self {
             Self::Fault(fault) => Some(short_digest(&["fault", &format!("{fault:?}")])),
             Self::Gap(gap) => Some(short_digest(&["gap", &format!("{:?}", gap.cause)])),
-            Self::CannotWatch(cause) => Some(short_digest(&["cannot watch", cause])),
             Self::TextUnread(_) => Some(short_digest(&["text unread"])),
             Self::ScheduledPrompt => Some(short_digest(&["scheduled prompt"])),
             _ => None,

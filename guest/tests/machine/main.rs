@@ -8,13 +8,13 @@
 )]
 
 mod authorship;
+mod basic_host;
 mod config;
 mod duties;
 mod enforcement;
 mod gate;
 mod model;
 mod restore;
-mod safety_net;
 mod scripts;
 mod search;
 mod shortcut;

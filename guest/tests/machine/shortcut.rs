@@ -97,7 +97,7 @@ fn a_call_that_passes_is_decided_on_the_outline() {
     let operations = || {
         let count = Cell::new(0);
         let folder = Interleaved { folder: &host.folder, between: &|| count.set(count.get() + 1) };
-        host.decide(&folder, &agent.event(EventKind::BeforeCall(shell("cargo test"))), &|| ());
+        host.decide(&folder, &agent.event(EventKind::BeforeCall(shell("ls"))), &|| ());
         count.get()
     };
     let with_outline = operations();

@@ -13,6 +13,7 @@ mod large;
 #[path = "../../tests/binary/rig.rs"]
 mod rig;
 mod scenario;
+mod snapshots;
 
 use rig::{Reply, Rig, files};
 use scenario::{Scenario, Size};
@@ -86,6 +87,10 @@ fn main() {
     let number = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
     let named = |name| env::var(name).expect("run this with `./x bench`");
     let rounds = number("BENCH_ROUNDS", 500);
+    let trees = || snapshots::print(&[20_000, number("BENCH_FILES", 200_000)], rounds.div_ceil(10));
+    if env::var_os("BENCH_ONLY_SNAPSHOTS").is_some() {
+        return trees();
+    }
     let large = Size {
         constraints: 200,
         turns: number("BENCH_TURNS", 10_000),
@@ -141,6 +146,7 @@ fn main() {
     }
     timer.print();
     growth::print();
+    trees();
 
     println!("\n| Size | Bytes |\n|---|--:|");
     let bytes = |folder: &Path| {

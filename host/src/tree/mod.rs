@@ -16,9 +16,11 @@ mod parallel;
 mod quotes;
 mod restore;
 mod scan;
+mod signals;
 mod snapshot;
 mod store;
 mod texts;
+mod tracked;
 mod walk;
 
 pub(crate) use cleanup::clean_up;

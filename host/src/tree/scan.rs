@@ -3,14 +3,15 @@
 //! It asks the disk about each known path. Only a folder whose list of names may have changed is
 //! listed again, and only a file that may have changed is read.
 
-use super::git::{self, Marks, Repositories};
+use super::git::{Marks, Repositories};
 use super::identify::{self, Candidate};
+use super::signals::{all_signals, ignore_file};
 use super::snapshot::{Entry, Role, Signal, Snapshot, Source, What};
+use super::tracked::{repository_tops, tracked};
 use super::walk::{Found, Link, MOST_NAMES, Plan, Reach, Sets, Walk};
 use super::{Tree, parallel, parent, to_text};
 use crate::sys::fs::{FileKind, Stat, file_time_now};
 use anyhow::{Context, Result};
-use intent_review_rules::composed;
 use intent_review_tree::{Gap, GapCause, Scope, name};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -228,86 +229,4 @@ fn search(
         let cause = GapCause::TooMany { files: MOST_NAMES };
         *gaps = vec![Gap { cause, example: String::new(), count: 0 }];
     }
-}
-
-/// The top folders of the project's repository and of those inside it. The project's comes first.
-fn repository_tops(
-    tree: Tree,
-    old: &Snapshot,
-    found: &BTreeMap<String, Found>,
-    is_full: bool,
-) -> Vec<String> {
-    let own = git::checkout_of(tree).map(|checkout| tree.name_of(&checkout.top));
-    let known = old.repositories.iter().filter(|_| !is_full).map(|marks| marks.top.clone());
-    // A path is known to be a folder if another was found inside it.
-    let folders: BTreeSet<&str> = found.keys().map(|path| parent(path)).collect();
-    let inside = folders.into_iter().filter(|folder| !folder.is_empty());
-    let inside = inside.filter(|folder| tree.locate(folder).join(".git").exists());
-    let mut seen = BTreeSet::new();
-    let tops = own.into_iter().chain(known).chain(inside.map(str::to_owned));
-    tops.filter(|top| seen.insert(top.clone())).collect()
-}
-
-/// The files that git tracks and the walk has passed over, because they match an ignore pattern or
-/// lie in a generated folder. The folders above them are listed too.
-fn tracked(
-    tree: Tree,
-    tops: &[String],
-    sets: &Sets,
-    found: &BTreeMap<String, Found>,
-    is_known: impl Fn(&str) -> bool,
-    repositories: &mut Repositories,
-) -> BTreeSet<String> {
-    // On a Mac, git has a name in composed form while the disk may have it decomposed.
-    let spellings = found.keys().filter(|path| !path.is_ascii()).map(|path| composed(path));
-    let spellings: BTreeSet<_> = spellings.collect();
-    let is_missed = |path: &str| {
-        !is_known(path)
-            && found.get(path).is_none_or(|found| found.ignored)
-            && (found.contains_key(path) || !spellings.contains(path))
-    };
-    let mut missed = BTreeSet::new();
-    for top in tops {
-        for path in repositories.tracked(tree, top) {
-            if is_missed(&path) && sets.is_source(&path) && !path.starts_with(".intent-review/") {
-                let above = path.match_indices('/').map(|(at, _)| &path[..at]);
-                let above: Vec<_> = above.filter(|folder| is_missed(folder)).collect();
-                if !above.iter().any(|folder| tree.locate(folder).is_symlink()) {
-                    missed.extend(above.into_iter().map(str::to_owned));
-                    missed.insert(path);
-                }
-            }
-        }
-    }
-    missed
-}
-
-fn ignore_file(tree: Tree, folder: &str) -> Option<Signal> {
-    let path = tree.name_of(&tree.locate(folder).join(".gitignore"));
-    Some(Signal::read(tree, path, Role::IgnoreFile)).filter(|signal| signal.stamp != 0)
-}
-
-/// Adds the signals of what is new in `next` to those that are `known`.
-fn all_signals(
-    tree: Tree,
-    next: &Snapshot,
-    old: &Snapshot,
-    mut known: Vec<Signal>,
-    changed_folders: &BTreeSet<&str>,
-    sets: &Sets,
-    is_full: bool,
-) -> Vec<Signal> {
-    let read = |(path, role)| Signal::read(tree, path, role);
-    known.extend(next.links.iter().map(|link| (link.target.clone(), Role::LinkTarget)).map(read));
-    let folders = next.entries.iter().filter(|entry| entry.is_folder()).map(|entry| &*entry.path);
-    let is_new =
-        |path: &&str| is_full || changed_folders.contains(path) || old.entry(path).is_none();
-    known.extend(folders.filter(is_new).filter_map(|folder| ignore_file(tree, folder)));
-    if sets.has_sources() {
-        let tops = next.repositories.iter().map(|marks| marks.top.as_str());
-        known.extend(tops.flat_map(|top| git::signals(tree, top)).map(read));
-    }
-    let mut seen = BTreeSet::new();
-    known.retain(|signal| seen.insert(signal.path.clone()));
-    known
 }

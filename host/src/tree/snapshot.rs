@@ -169,7 +169,9 @@ impl Name {
     pub fn write(&self, data: &DataDir, snapshot: &Snapshot) -> Result<()> {
         let path = self.path(data);
         let written = private::draft(&path, &postcard::to_stdvec(snapshot)?)
-            .and_then(|draft| Ok(draft.persist(&path)?));
+            .and_then(|draft| Ok(draft.persist(&path)?))
+            // The error would name the draft, which means nothing to the user.
+            .map_err(|error| std::io::Error::from(error.kind()));
         written.map(drop).with_context(|| format!("cannot write to {}", data.path().display()))
     }
 

@@ -11,6 +11,7 @@ use crate::{DataDir, private};
 use anyhow::{Context, Result, ensure};
 use gix_hash::ObjectId;
 use sha1::{Digest, Sha1};
+use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -45,12 +46,12 @@ impl Store {
     /// Keeps the contents under their name. Returns how many bytes that has added.
     ///
     /// The file is written in place, which takes half the time of a draft and a rename. That is safe
-    /// because every writer writes the same bytes, and a file that was cut short is too short.
+    /// because every writer writes the same bytes, and every reader checks them against the name.
     pub fn put(&self, name: &str, bytes: &[u8]) -> io::Result<u64> {
         let (path, length) = (self.0.join(name), bytes.len() as u64);
         let open = || private_files().write(true).create(true).truncate(false).open(&path);
         let mut file = open().or_else(|_| private::create_folder(&self.0).and_then(|()| open()))?;
-        if file.metadata()?.len() == length {
+        if file.metadata()?.len() == length && fs::read(&path)? == bytes {
             return set_times_to_now(&path).map(|()| 0);
         }
         file.write_all(bytes).map(|()| length)

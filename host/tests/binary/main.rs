@@ -7,6 +7,7 @@
     reason = "a test's helpers fail by panicking"
 )]
 
+mod changes;
 mod cli;
 mod clock;
 mod command_classes;
@@ -21,7 +22,7 @@ mod projects;
 mod released;
 mod rig;
 mod rule_cases;
-mod safety_net;
+
 mod sandbox;
 mod snapshots;
 mod structure;

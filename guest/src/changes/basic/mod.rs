@@ -12,7 +12,7 @@ use crate::facts::Facts;
 use crate::state::{Author, ChangedFile, DAY, Report, Session, Watch, WatchedFile};
 use crate::wit::types::{Fact, KeptCopy, Need};
 use copies::{NoCopy, fingerprints};
-use intent_review_rules::{Harm, PathSet};
+use intent_review_rules::{Harm, PathSet, Rule};
 use intent_review_tree::{
     Change, Check, Gap, GapCause, Look, Restore, Restored, Seen, Standing, Version, Wanted,
 };
@@ -125,9 +125,7 @@ pub fn take_over(session: &mut Session) -> Vec<(Author, Wanted)> {
     let mut held = Vec::new();
     for (author, files) in [(Author::Allowed, superseded), (Author::Agent, breached)] {
         let Some(first) = files.first() else { continue };
-        let names_it = |rule: &intent_review_rules::Rule| {
-            super::scope([rule]).named.iter().any(|set| PathSet::new(set).matches(&first.path))
-        };
+        let names_it = |rule: &Rule| rule.protected().is_some_and(|set| set.matches(&first.path));
         let constraint = session.constraints.iter().find(|one| one.rules.iter().any(names_it));
         let (constraint, text) =
             constraint.map(|one| (one.id.clone(), one.text.clone())).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Changes to protected files that analysis could not see.
+//! Changes to protected files, with a host that answers only the questions of the first release.
+//! The tests of the whole program cover a host that takes snapshots.
 
 use crate::support::*;
 
@@ -28,9 +29,9 @@ fn a_scripts_change_is_reported_once_and_can_be_undone() {
         let host = Host::new();
         let agent = protecting(&host, pattern);
         let report = script_writes(&agent, FILE, "ruined");
-        assert_has(report.shown(), "intent-review restore data/orders.csv");
+        assert_has(report.shown(), "intent-review restore --all");
         assert_has(report.heard(), "data/orders.csv was changed");
-        assert!(agent.stop(false).passed());
+        assert!(agent.stop(false).blocked() && agent.stop(true).passed());
         script_writes(&agent, FILE, "ruined again");
         assert_eq!(restore(&host).unwrap(), "original");
         assert_eq!(host.file("data/orders.csv.changed").unwrap(), "ruined again");

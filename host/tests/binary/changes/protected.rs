@@ -85,27 +85,10 @@ fn the_users_own_edit_is_not_blamed_and_becomes_the_version_to_keep() {
 }
 
 #[test]
-fn a_file_too_large_to_copy_is_named_to_the_user() {
-    let rig = Rig::new();
-    File::options()
-        .write(true)
-        .open(rig.write("big.bin", ""))
-        .unwrap()
-        .set_len((64 << 20) + 1)
-        .unwrap();
-    let agent = rig.session("s");
-    let told = [
-        agent.is_told("c1", "Leave big.bin alone", protect("big.bin")),
-        agent.shell("python clean.py"),
-    ];
-    assert!(told.iter().any(|reply| reply.notice().contains("64 MiB")), "{told:?}");
-}
-
-#[test]
 fn a_damaged_copy_is_not_put_back() {
     let rig = Rig::new();
     guarding(&rig).runs("python clean.py", "PostToolUse", || drop(rig.write(FILE, "changed")));
-    let copies = files(&rig.data.join("copies"));
+    let copies = files(&rig.data.join("snapshots/objects"));
     fs::write(copies.iter().find(|copy| rig.read(copy) == "original").unwrap(), "0riginal")
         .unwrap();
     assert!(rig.fails(&["restore", FILE]).contains("damaged"));
@@ -113,7 +96,7 @@ fn a_damaged_copy_is_not_put_back() {
 }
 
 #[test]
-fn copies_go_after_thirty_days_or_past_two_gibibytes() {
+fn the_first_releases_copies_go_after_thirty_days_or_past_two_gibibytes() {
     let rig = Rig::new();
     let copy = |name: &str, days: u64, length: u64| {
         let path = rig.write(rig.data.join("copies").join(name), "");
@@ -126,7 +109,7 @@ fn copies_go_after_thirty_days_or_past_two_gibibytes() {
     rig.ok(&["gc"]);
     assert!(!expired.exists() && recent.exists());
 
-    let (older, newer) = (copy("c", 2, 1 << 30), copy("d", 1, 1 << 30));
-    guarding(&rig).runs("make", "PostToolUse", || {});
+    let (older, newer) = (copy("c", 2, 1 << 30), copy("d", 1, (1 << 30) + 1));
+    rig.ok(&["gc"]);
     assert!(!older.exists() && newer.exists());
 }

@@ -1,0 +1,79 @@
+//! Follows the files that have been reported through their further changes.
+
+use super::judge::Ruling;
+use crate::state::{Author, ChangedFile, Changes, Constraint, Report};
+use intent_review_rules::Harm;
+use intent_review_tree::{Change, Version};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Closes what the changes have put back as it was, and leaves those changes out.
+pub fn drop_those_put_back(state: &mut Changes, changes: &mut Vec<Change>) {
+    let now: BTreeMap<&str, Option<&Version>> =
+        changes.iter().map(|change| (change.path.as_str(), change.after.as_ref())).collect();
+    let is_back = |path: &str, version: &Option<Version>| {
+        now.get(path).is_some_and(|after| Version::same(*after, version.as_ref()))
+    };
+    let restored = std::mem::take(&mut state.restored).into_iter();
+    let mut back: BTreeSet<String> =
+        restored.filter(|it| is_back(&it.path, &it.version)).map(|it| it.path).collect();
+    let told = state.told().flat_map(|report| &report.files);
+    back.extend(
+        told.filter(|file| is_back(&file.path, &file.before)).map(|file| file.path.clone()),
+    );
+    state.retain(|author, file| {
+        !(is_back(&file.path, &file.before) || author == Author::Agent && back.contains(&file.path))
+    });
+    changes.retain(|change| !back.contains(&change.path));
+}
+
+/// Brings the stored files up to date with further changes to them.
+pub fn update_known(
+    state: &mut Changes,
+    ruled: &[(&Change, Option<Ruling>)],
+    constraints: &[Constraint],
+) {
+    let ruled: BTreeMap<&str, _> =
+        ruled.iter().map(|(change, ruling)| (&*change.path, (change, ruling))).collect();
+    let mut overtaken = Vec::new();
+    for report in &mut state.reports {
+        let is_in_force = constraints.iter().any(|constraint| constraint.id == report.constraint);
+        let mut merged = Vec::new();
+        report.files.retain_mut(|file| {
+            let Some((change, ruling)) = ruled.get(&*file.path) else { return true };
+            let is_the_users = ruling.as_ref().is_none_or(|ruling| ruling.author.is_none());
+            match report.author {
+                // `restore --all` must not undo the merge, but the earlier version stays within reach.
+                Author::Agent if change.brought_in => {
+                    merged.push(ChangedFile { superseded: true, ..file.clone() })
+                }
+                Author::Agent => {
+                    let is_about_text =
+                        matches!(file.harm, Harm::AddsText(_) | Harm::AddsPackage(_));
+                    if let Some(ruling) = ruling {
+                        file.harm = ruling.harm.clone();
+                    }
+                    return ruling.is_some()
+                        || !is_in_force
+                        || !is_about_text
+                        || change.after.is_none() && file.before.is_some();
+                }
+                Author::Unknown | Author::OtherSession => {
+                    file.superseded |= is_the_users;
+                    return true;
+                }
+                Author::Allowed => {}
+            }
+            false
+        });
+        if !merged.is_empty() {
+            overtaken.push(Report {
+                author: Author::Unknown,
+                files: merged,
+                git: Vec::new(),
+                ..report.clone()
+            });
+        }
+    }
+    state.reports.extend(overtaken);
+    state.retain(|_, _| true);
+}

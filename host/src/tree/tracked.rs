@@ -1,0 +1,60 @@
+//! Finds the git repositories among the watched folders, and the files that only their indexes show.
+
+use super::git::{self, Repositories};
+use super::snapshot::Snapshot;
+use super::walk::{Found, Sets};
+use super::{Tree, parent};
+use intent_review_rules::composed;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The top folders of the project's repository and of those inside it. The project's comes first.
+pub(super) fn repository_tops(
+    tree: Tree,
+    old: &Snapshot,
+    found: &BTreeMap<String, Found>,
+    is_full: bool,
+) -> Vec<String> {
+    let own = git::checkout_of(tree).map(|checkout| tree.name_of(&checkout.top));
+    let known = old.repositories.iter().filter(|_| !is_full).map(|marks| marks.top.clone());
+    // A path is known to be a folder if another was found inside it.
+    let folders: BTreeSet<&str> = found.keys().map(|path| parent(path)).collect();
+    let inside = folders.into_iter().filter(|folder| !folder.is_empty());
+    let inside = inside.filter(|folder| tree.locate(folder).join(".git").exists());
+    let mut seen = BTreeSet::new();
+    let tops = own.into_iter().chain(known).chain(inside.map(str::to_owned));
+    tops.filter(|top| seen.insert(top.clone())).collect()
+}
+
+/// The files that git tracks and the walk has passed over, because they match an ignore pattern or
+/// lie in a generated folder. The folders above them are listed too.
+pub(super) fn tracked(
+    tree: Tree,
+    tops: &[String],
+    sets: &Sets,
+    found: &BTreeMap<String, Found>,
+    is_known: impl Fn(&str) -> bool,
+    repositories: &mut Repositories,
+) -> BTreeSet<String> {
+    // On a Mac, git has a name in composed form while the disk may have it decomposed.
+    let spellings = found.keys().filter(|path| !path.is_ascii()).map(|path| composed(path));
+    let spellings: BTreeSet<_> = spellings.collect();
+    let is_missed = |path: &str| {
+        !is_known(path)
+            && found.get(path).is_none_or(|found| found.ignored)
+            && (found.contains_key(path) || !spellings.contains(path))
+    };
+    let mut missed = BTreeSet::new();
+    for top in tops {
+        for path in repositories.tracked(tree, top) {
+            if is_missed(&path) && sets.is_source(&path) && !path.starts_with(".intent-review/") {
+                let above = path.match_indices('/').map(|(at, _)| &path[..at]);
+                let above: Vec<_> = above.filter(|folder| is_missed(folder)).collect();
+                if !above.iter().any(|folder| tree.locate(folder).is_symlink()) {
+                    missed.extend(above.into_iter().map(str::to_owned));
+                    missed.insert(path);
+                }
+            }
+        }
+    }
+    missed
+}

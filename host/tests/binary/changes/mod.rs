@@ -1,0 +1,123 @@
+//! The second judgement: what a call did, whatever it said.
+
+mod authors;
+mod git;
+mod kinds;
+mod leaks;
+mod limits;
+mod names;
+mod protected;
+mod restoring;
+
+use crate::rig::{Agent, Reply, Rig, stdout};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::{env, fs};
+
+/// A command of which the analysis can tell nothing.
+const OPAQUE: &str = "frobnicate";
+const TEXT: &str = "Keep to what we agreed";
+
+fn only(path: &str) -> Value {
+    json!({"kind": "only-paths", "paths": [path]})
+}
+
+impl Rig {
+    /// Really runs a shell script in the project, with no hook around it.
+    #[track_caller]
+    fn sh(&self, script: &str) -> String {
+        let mut shell = self.spawnable("/bin/sh");
+        shell.env("PATH", env::var_os("PATH").unwrap()).args(["-ec", script]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            shell
+                .env(format!("GIT_{role}_NAME"), "t")
+                .env(format!("GIT_{role}_EMAIL"), "t@example.com");
+        }
+        stdout(&mut shell)
+    }
+
+    /// A repository in which whatever `script` makes is committed.
+    fn repository(script: &str) -> Self {
+        let rig = Self::new();
+        rig.sh(&format!("git init -qb main; {script}; git add -A; git commit -qm start"));
+        rig
+    }
+
+    fn without_git(script: &str) -> Self {
+        let rig = Self::new();
+        rig.sh(&format!("rmdir .git; mkdir .intent-review; {script}"));
+        rig
+    }
+
+    fn bound(&self, rule: Value) -> Agent<'_> {
+        let agent = self.session("s");
+        agent.is_told("c1", TEXT, rule);
+        agent
+    }
+
+    /// The agent makes a call that says nothing, and `script` is what really happens.
+    #[track_caller]
+    fn does(&self, agent: &Agent, script: &str) -> Reply {
+        agent.runs(OPAQUE, "PostToolUse", || drop(self.sh(script)))
+    }
+
+    #[track_caller]
+    fn does_silently(&self, agent: &Agent, script: &str) {
+        let call = shell(OPAQUE, "quiet");
+        let before = agent.send("PreToolUse", call.clone());
+        self.sh(script);
+        let replies = [before, agent.send("PostToolUse", call), agent.stop()];
+        assert!(replies.iter().all(|reply| reply.0.is_null()), "{script}: {replies:?}");
+    }
+
+    /// The files of the open breaches, each as `changed docs/conf.py`, in order.
+    fn breaches(&self) -> Vec<String> {
+        self.listed("breaches")
+    }
+
+    fn listed(&self, key: &str) -> Vec<String> {
+        let changes = self.json(&["changes"]);
+        let files =
+            changes[key].as_array().unwrap().iter().flat_map(|it| it["files"].as_array().unwrap());
+        let line = |file: &Value| {
+            format!("{} {}", file["change"].as_str().unwrap(), file["path"].as_str().unwrap())
+        };
+        let mut lines: Vec<_> = files.map(line).collect();
+        lines.sort();
+        lines
+    }
+
+    /// Everything in the project, with its mode and its contents or target.
+    fn tree(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+        let is_own = |entry: &walkdir::DirEntry| {
+            entry.file_name() != ".git" && entry.file_name() != ".intent-review"
+        };
+        let entries =
+            walkdir::WalkDir::new(&self.project).into_iter().filter_entry(is_own).flatten();
+        let describe = |entry: walkdir::DirEntry| {
+            let link =
+                fs::read_link(entry.path()).map(|to| to.into_os_string().into_encoded_bytes());
+            let bytes = link.or_else(|_| fs::read(entry.path())).unwrap_or_default();
+            let mode = entry.metadata().map_or(0, |about| about.mode());
+            (entry.into_path(), (mode, bytes))
+        };
+        entries.map(describe).collect()
+    }
+
+    /// Whether some file in the data directory's folder of displaced files has this text.
+    fn has_displaced(&self, text: &str) -> bool {
+        let files = crate::rig::files(&self.data.join("displaced"));
+        files.iter().any(|file| fs::read(file).unwrap() == text.as_bytes())
+    }
+}
+
+fn shell(command: &str, id: &str) -> Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id})
+}
+
+/// A file's time is only exact to a few milliseconds, so this sets two moments clearly apart.
+fn a_moment_passes() {
+    std::thread::sleep(std::time::Duration::from_millis(40));
+}
