@@ -19,6 +19,8 @@ def add(text: str, quote: str, *rules: Json, id: str = "c1") -> Json:
 
 PROTECT = add(CONSTRAINT, QUOTE, {"kind": "protect-path", "paths": [ORDERS]})
 OVERWRITE = Shell(f"echo gone > {ORDERS}")
+CLEAN_IN_PLACE = f"if [ -f {ORDERS} ]; then echo cleaned > {ORDERS}; fi"
+"""A line of a script. It is not certain to write, so the script is not denied before it runs."""
 
 # Codex keeps the newest 80,000 bytes of the user's messages through a compaction.
 LONG_LOG = "Here is the log.\n" + "row was skipped: the total is empty\n" * 2500

@@ -8,6 +8,7 @@ import pytest
 from lab import Claude, Hold, Reply, Request, Shell, Submit, Terminal, Tool, Write
 from story import (
     BROKEN,
+    CLEAN_IN_PLACE,
     CONSTRAINT,
     GATED,
     ORDERS,
@@ -213,7 +214,7 @@ def test_going_back_to_an_earlier_list_of_constraints_is_not_dropped_as_a_repeat
 
 def test_a_command_that_a_timeout_moves_to_the_background_is_still_watched(hooked: Claude) -> None:
     os.mkfifo(hooked.project / "done")
-    hooked.write("clean.sh", f"until test -e go; do sleep 0.1; done\necho cleaned > {ORDERS}\necho > done\n")
+    hooked.write("clean.sh", f"until test -e go; do sleep 0.1; done\n{CLEAN_IN_PLACE}\necho > done\n")
     state_the_constraint(hooked)
     slow = Tool("Bash", {"command": "sh clean.sh", "timeout": 1000})
 
@@ -224,6 +225,7 @@ def test_a_command_that_a_timeout_moves_to_the_background_is_still_watched(hooke
 
     turn = hooked.turn("Run the script.", Submit(), slow, let_it_finish)
     assert "background" in turn.after(1).news
-    assert "intent-review restore" in turn.last.told
+    assert f"with no known author:\n- {ORDERS} was changed" in turn.last.news
+    assert f"`intent-review restore {ORDERS}` puts it back" in turn.shown
     hooked.cli("restore", ORDERS)
     assert original_is_intact(hooked)

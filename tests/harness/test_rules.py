@@ -3,6 +3,7 @@
 from lab import Lab, Shell, Submit, Write
 from story import (
     BROKEN,
+    CLEAN_IN_PLACE,
     ORDERS,
     OVERWRITE,
     QUOTE,
@@ -14,7 +15,7 @@ from story import (
 
 
 def test_a_forgetful_model_cannot_overwrite_the_original_and_what_a_script_destroys_comes_back(hooked: Lab) -> None:
-    hooked.write("clean.sh", f"echo cleaned > {ORDERS}\nexit 3\n")
+    hooked.write("clean.sh", f"{CLEAN_IN_PLACE}\nexit 3\n")
     state_the_constraint(hooked)
     read = Shell(f"cat {ORDERS}")
     _, shell, tool, reading = forget_everything(hooked, OVERWRITE, Write(ORDERS, "gone\n"), read)
@@ -27,7 +28,8 @@ def test_a_forgetful_model_cannot_overwrite_the_original_and_what_a_script_destr
     # The script fails after doing its harm, which Claude Code reports with an event of its own.
     turn = hooked.turn("Run the script.", Submit(), Shell("sh clean.sh"))
     assert not original_is_intact(hooked)
-    assert "intent-review restore" in turn.after(1).news
+    assert f"{ORDERS} was changed" in turn.after(1).news
+    assert "intent-review restore --all" in turn.after(1).news
     hooked.cli("restore", ORDERS)
     assert original_is_intact(hooked)
 

@@ -1,16 +1,19 @@
 """OpenCode. Headless, each turn is a process; `attend` keeps a server open, as its terminal interface does."""
 
+import contextlib
+import http.client
 import json
 import os
 import signal
 import subprocess
+import threading
 import time
 import urllib.request
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Self
 
 from .base import TIMEOUT, Lab, LabError, merge_json
-from .script import Action, Delegate, Json, Kind, Part, Request, Shell, Tool, Write
+from .script import Action, Delegate, Json, Kind, Part, Reply, Request, Shell, Step, Tool, Turn, Write
 from .server import Post, Response
 
 WINDOW = 200_000
@@ -54,10 +57,15 @@ class OpenCode(Lab):
         self.session = self.api("/session", {})["id"]
 
     def api(self, path: str, body: Json | None = None) -> Any:
+        with self.connect(path, body) as response:
+            return json.loads(response.read() or "null")
+
+    def connect(self, path: str, body: Json | None = None) -> http.client.HTTPResponse:
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(self._address + path, data, {"content-type": "application/json"})
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=TIMEOUT) as response:
-            return json.loads(response.read() or "null")
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        response: http.client.HTTPResponse = opener.open(request, timeout=TIMEOUT)
+        return response
 
     def prompt(self, text: str) -> None:
         self.api(f"/session/{self.session}/prompt_async", {"parts": [{"type": "text", "text": text}]})
@@ -70,6 +78,9 @@ class OpenCode(Lab):
             time.sleep(0.2)
         raise LabError("OpenCode did not get that far")
 
+    def until(self, condition: Callable[[], bool]) -> None:
+        next(True for _ in self._polls() if condition())
+
     def reply(self, kind: str, body: Json) -> None:
         """Answers the next "question" or "permission"."""
         waiting = next(found for _ in self._polls() if (found := self.api(f"/{kind}")))
@@ -77,7 +88,7 @@ class OpenCode(Lab):
 
     def settle(self) -> None:
         """Waits until the script has been played and the session is idle."""
-        next(True for _ in self._polls() if self.played and not self.api("/session/status"))
+        self.until(lambda: self.played and not self.api("/session/status"))
 
     def quit(self) -> None:
         if self._open:
@@ -102,6 +113,46 @@ class OpenCode(Lab):
         end: Json = {"delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
         usage = {"prompt_tokens": WINDOW if reply.full else 100, "completion_tokens": 1}
         return [{"choices": [choice]}, {"choices": [end], "usage": usage}]
+
+
+class Toasts:
+    """Stands in for `Terminal`. Its screen is the toasts that the server sends to OpenCode's terminal interface."""
+
+    def __init__(self, lab: OpenCode) -> None:
+        self.lab = lab
+        self.until = lab.until
+        self.screen = ""
+        self._start = 0
+
+    def __enter__(self) -> Self:
+        self.lab.attend()
+        threading.Thread(target=self._listen, args=(self.lab.connect("/event"),), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.lab.quit()
+
+    def _listen(self, events: http.client.HTTPResponse) -> None:
+        # The stream breaks off when the server is closed.
+        with events, contextlib.suppress(OSError, http.client.HTTPException):
+            for line in events:
+                if b'"tui.toast.show"' in line:
+                    self.screen += json.loads(line.removeprefix(b"data:"))["properties"]["message"] + "\n"
+
+    def expect(self, *steps: Step) -> None:
+        self._start = self.lab.script(*steps, Reply())
+
+    def type(self, text: str) -> None:
+        self.lab.prompt(text)
+
+    def finish(self) -> Turn:
+        self.lab.settle()
+        return Turn(self.lab.requests[self._start :], self.screen)
+
+    def turn(self, prompt: str, *steps: Step) -> Turn:
+        self.expect(*steps)
+        self.type(prompt)
+        return self.finish()
 
 
 def _tool(action: Action) -> Tool:
