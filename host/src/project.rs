@@ -179,7 +179,9 @@ impl<'a> Project<'a> {
     }
 
     fn needs<'b>(&'b self, event: Option<(&'b Event, &'b dyn Witness)>) -> Needs<'b> {
-        Needs::new(&self.runtime.data, &self.root, self.runtime, event)
+        let mut needs = Needs::new(&self.runtime.data, &self.root, self.runtime, event);
+        needs.is_replay = self.store != *self.root;
+        needs
     }
 
     /// Repeats `call`, with the answers to its questions added, until it has an outcome.

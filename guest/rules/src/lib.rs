@@ -1,6 +1,6 @@
 //! Works out what a tool call does, and whether that breaks a rule.
 //!
-//! [`analyse`] reads a call's text and returns its [`Effects`]. [`Rule::judge`] compares those effects with one
+//! [`analyse`] reads a call's text and the scripts that it runs, and returns its [`Effects`]. [`Rule::judge`] compares those effects with one
 //! rule, and asks the [`Disk`] about files where it must. Neither has side effects.
 //!
 //! An effect that the text does not show is allowed, because users remove a guard that stops innocent calls. Once the

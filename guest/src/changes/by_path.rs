@@ -5,7 +5,7 @@ use super::undo::{Undone, restore};
 use super::versions::{hold, standings};
 use super::{basic, scope, take_over};
 use crate::facts::Facts;
-use crate::state::{Author, ChangedFile, Session};
+use crate::state::{Author, ChangedFile, Session, View};
 use intent_review_rules::{Harm, PathSet, composed};
 use intent_review_tree::{Look, Standing, Wanted};
 use std::collections::BTreeSet;
@@ -151,17 +151,17 @@ impl Plan {
 
 /// The files that differ from the session's latest snapshot. The look is not saved.
 fn unnoticed(session: &Session, facts: &Facts) -> Vec<ChangedFile> {
-    let since = session.changes.view.snapshot.clone();
-    let mut files = if since.is_empty() {
-        basic::kept(&session.watch)
-    } else {
-        let look = Look { session: session.id.clone(), since, scope: scope(session.rules()) };
-        let changes = facts.query(&look).given().unwrap_or_default().changes;
-        let own = changes.iter().filter(|change| !change.brought_in);
-        own.map(|change| stored(change, Harm::of(change), change.is_folder())).collect()
+    let View { snapshot, restored, .. } = session.changes.view.clone();
+    if snapshot.is_empty() {
+        return basic::kept(&session.watch, &restored);
+    }
+    let look = Look {
+        session: session.id.clone(),
+        since: snapshot,
+        scope: scope(session.rules()),
+        restored,
     };
-    // The snapshot may still have a version that `restore` has replaced, which nobody wants back.
-    let restored: BTreeSet<&str> = session.changes.restored.iter().map(|it| &*it.path).collect();
-    files.retain(|file| !restored.contains(&*file.path));
-    files
+    let changes = facts.query(&look).given().unwrap_or_default().changes;
+    let own = changes.iter().filter(|change| !change.brought_in);
+    own.map(|change| stored(change, Harm::of(change), change.is_folder())).collect()
 }

@@ -13,13 +13,9 @@ pub fn drop_those_put_back(state: &mut Changes, changes: &mut Vec<Change>) {
     let is_back = |path: &str, version: &Option<Version>| {
         now.get(path).is_some_and(|after| Version::same(*after, version.as_ref()))
     };
-    let restored = std::mem::take(&mut state.restored).into_iter();
-    let mut back: BTreeSet<String> =
-        restored.filter(|it| is_back(&it.path, &it.version)).map(|it| it.path).collect();
     let told = state.told().flat_map(|report| &report.files);
-    back.extend(
-        told.filter(|file| is_back(&file.path, &file.before)).map(|file| file.path.clone()),
-    );
+    let back = told.filter(|file| is_back(&file.path, &file.before));
+    let back: BTreeSet<String> = back.map(|file| file.path.clone()).collect();
     state.retain(|author, file| {
         !(is_back(&file.path, &file.before) || author == Author::Agent && back.contains(&file.path))
     });

@@ -78,6 +78,7 @@ impl Sight<'_> {
                 && seen.listed == view.hidden
                 && seen.changes.is_empty()
                 && seen.gaps.is_empty()
+                && view.restored.is_empty()
         })
     }
 }
@@ -206,7 +207,7 @@ impl Watcher<'_> {
             return None;
         }
         let (session, since) = (cx.session_id().to_owned(), self.view.snapshot.clone());
-        let look = Look { session, since, scope };
+        let look = Look { session, since, scope, restored: self.view.restored.clone() };
         let seen = match cx.facts.query(&look) {
             Answer::Given(seen) => Ok(seen),
             Answer::Failed(cause) => Err(cause),

@@ -74,7 +74,7 @@ fn take_in_seen(
     }
     let Session { changes: state, constraints, id, .. } = session;
     let earlier = state.reports.clone();
-    state.view = View { snapshot, hidden: listed };
+    state.view = View { snapshot, hidden: listed, restored: Vec::new() };
     state
         .reports
         .retain(|it| it.author == Author::Agent || cx.now().saturating_sub(it.at) < KEPT_FOR);
@@ -139,7 +139,7 @@ fn take_in_seen(
 /// the host has no copy after all. Returns whether the user was told of a report.
 fn store_and_tell(
     state: &mut Changes,
-    reports: Vec<Report>,
+    mut reports: Vec<Report>,
     warnings: &[usize],
     lost: &BTreeSet<String>,
     out: &mut Outbox,
@@ -147,6 +147,14 @@ fn store_and_tell(
     // A file that the agent has changed again moves to the new report, with its first version.
     let moved = reports.iter().filter(|it| it.author == Author::Agent).flat_map(|it| &it.files);
     let moved: BTreeSet<String> = moved.map(|file| file.path.clone()).collect();
+    // Its folders go along, because the report that it leaves may have nothing else to say.
+    let left = state.open().filter(|report| report.shown().all(|file| moved.contains(&file.path)));
+    let folders =
+        left.flat_map(|report| &report.files).filter(|it| it.quiet && !moved.contains(&it.path));
+    let folders: Vec<ChangedFile> = folders.cloned().collect();
+    if let Some(report) = reports.iter_mut().find(|report| report.author == Author::Agent) {
+        report.files.extend(folders);
+    }
     state.retain(|author, file| {
         !(matches!(author, Author::Agent | Author::Allowed) && moved.contains(&file.path))
     });

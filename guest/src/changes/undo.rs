@@ -57,7 +57,7 @@ pub fn bring_up_to_date(session: &mut Session, facts: &Facts) {
         }
         true
     });
-    session.changes.restored.extend(back);
+    session.changes.view.restored.extend(back);
 }
 
 /// Puts back the files of every open breach.
@@ -115,9 +115,12 @@ pub(super) fn restore(
         changes.retain(|author, file| {
             !back.contains(&*file.path) || !beside && author != Author::Agent
         });
-        changes.restored.retain(|wanted| !back.contains(&*wanted.path));
-        changes.restored.extend(request.files.into_iter().filter(|it| back.contains(&*it.path)));
-        changes.restored.extend(restored.beside);
+        changes.view.restored.retain(|wanted| !back.contains(&*wanted.path));
+        changes
+            .view
+            .restored
+            .extend(request.files.into_iter().filter(|it| back.contains(&*it.path)));
+        changes.view.restored.extend(restored.beside);
     });
     undone
 }

@@ -13,6 +13,8 @@ const FOR_USER: usize = 5;
 const FOR_MODEL: usize = 20;
 
 pub const HOST_CANNOT: &str = "this host cannot put it back; use the intent-review command";
+const NAMED_ONLY: &str = "so only some of the paths that rules name are watched. Calls are still \
+    judged before they run, but if a script changes any other file, you are not told.";
 const RESTORE_ALL: &str = "intent-review restore --all";
 
 /// Lines of a forbidden file were in a call's output.
@@ -201,12 +203,9 @@ pub fn gap(Gap { cause, example, count: number }: &Gap) -> String {
     };
     let cause = match cause {
         GapCause::TooMany { files } => {
-            return format!(
-                "this project has more than {files} files and folders to watch, so only some of the \
-                 paths that rules name are watched. Calls are still judged before they run, but if a \
-                 script changes any other file, you are not told."
-            );
+            return format!("this project has more than {files} files and folders, {NAMED_ONLY}");
         }
+        GapCause::Home => return format!("this session runs in your home folder, {NAMED_ONLY}"),
         GapCause::TooLarge { mebibytes } => {
             format!("no copy is kept of a file over {mebibytes} MiB")
         }

@@ -15,9 +15,6 @@ pub struct Changes {
     pub reports: Vec<Report>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excuses: Vec<Excuse>,
-    /// Versions that `restore` has written since the last look, which the next one will find.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub restored: Vec<Wanted>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -31,6 +28,9 @@ pub struct View {
     /// The files that `no-read` rules cover.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hidden: Vec<String>,
+    /// The versions that `restore` has written since.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub restored: Vec<Wanted>,
 }
 
 /// Changes that go against one constraint, and were found at one time.

@@ -1,6 +1,6 @@
 //! The question "what has changed?".
 
-use crate::{Question, Version};
+use crate::{Question, Version, Wanted};
 use serde::{Deserialize, Serialize};
 
 /// Compares the project with a snapshot, and takes a new one.
@@ -14,6 +14,9 @@ pub struct Look {
     pub since: String,
     /// What the new snapshot covers. The changes are those within the scope of `since`.
     pub scope: Scope,
+    /// What `restore` has written since. These take the place of the snapshot's versions, so that
+    /// the restore is no change, but further damage is.
+    pub restored: Vec<Wanted>,
 }
 
 impl Question for Look {
@@ -153,4 +156,6 @@ pub enum GapCause {
     CopyFailed(String),
     /// They are not watched, because there are more than this many.
     TooMany { files: usize },
+    /// They are not watched, because the project is the user's whole home folder.
+    Home,
 }

@@ -10,7 +10,7 @@ use crate::sys::process_token;
 use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Fact, Need};
-use intent_review_tree::{Mask, Output, Question};
+use intent_review_tree::{Find, Mask, Output, Question};
 use std::path::Path;
 use std::time::Duration;
 
@@ -55,6 +55,8 @@ pub(crate) struct Needs<'a> {
     waiting_left: Duration,
     /// Whether a policy was asked for a ruling and gave none.
     pub policy_failed: bool,
+    /// The events are recorded ones, so the project's files must not be touched.
+    pub is_replay: bool,
 }
 
 impl<'a> Needs<'a> {
@@ -69,6 +71,7 @@ impl<'a> Needs<'a> {
             root,
             others,
             policy_failed: false,
+            is_replay: false,
             event,
             copies: Copies::of(data),
             index: Index::of(data),
@@ -83,6 +86,8 @@ impl<'a> Needs<'a> {
             Some(outcome.map_or_else(|error| Fact::Failed(format!("{error:#}")), Fact::Text))
         };
         let fact = match need {
+            Need::Fingerprints(_) | Need::PutBack(_) if self.is_replay => None,
+            Need::Other((name, _)) if self.is_replay && name != Find::NAME => None,
             Need::Locate(path) => Some(Fact::Place(paths::locate(root, Path::new(&path)))),
             Need::ListFolder(listing) => Some(Fact::Entries(paths::list(&listing))),
             Need::ReadText(path) => paths::read_text(Path::new(&path)).map(Fact::Text),

@@ -3,12 +3,14 @@
 use super::activity::Activity;
 use super::git::{History, Repositories};
 use super::scan::{Scan, scan};
-use super::snapshot::{Entry, Name, Snapshot};
+use super::snapshot::{Entry, Name, Snapshot, Source, What};
+use super::store::{Contents, Store, hex, id_from_hex, id_of};
 use super::{Tree, activity, cleanup, from_text, to_text};
 use crate::private;
 use crate::sys::fs::Stat;
 use anyhow::Result;
-use intent_review_tree::{Change, Look, Seen};
+use intent_review_tree::{Change, Kind, Look, Seen, Wanted};
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) fn look(tree: Tree, look: Look) -> Result<Seen> {
     let (name, old) = previous(tree, &look);
@@ -19,6 +21,10 @@ pub(super) fn look(tree: Tree, look: Look) -> Result<Seen> {
     let repositories = &mut Repositories::default();
 
     let scope = latest.scope.clone();
+    if scope.has_files() && !look.restored.is_empty() {
+        amend(tree, &mut latest, &look.restored);
+        is_new = true;
+    }
     if let Some(scan) = scan(tree, &latest, &scope, repositories)? {
         describe(tree, &look.session, &latest, &scan, repositories, &mut seen);
         is_new |= !seen.changes.is_empty() || latest.repositories != scan.next.repositories;
@@ -43,6 +49,39 @@ pub(super) fn look(tree: Tree, look: Look) -> Result<Seen> {
         let _ = private::touch(&name.path(tree.data));
     }
     Ok(seen)
+}
+
+/// Puts the versions that `restore` has written into a snapshot.
+fn amend(tree: Tree, snapshot: &mut Snapshot, restored: &[Wanted]) {
+    let paths: BTreeSet<&str> = restored.iter().map(|wanted| wanted.path.as_str()).collect();
+    let mut contents = Contents::of(tree);
+    let mut entry = |Wanted { path, version }: &Wanted| {
+        let (version, old) = (version.as_ref()?, snapshot.entry(path));
+        let (what, size) = match version.kind {
+            Kind::Folder => (What::Folder, 0),
+            Kind::Link => (What::Link(version.id.clone()), 0),
+            Kind::File => {
+                // There is no copy of a `PATH.changed` yet, and none is needed to recognise it.
+                let bytes = contents.get(path, &version.id).ok();
+                let id = bytes.as_deref().map(id_of).or_else(|| id_from_hex(&version.id))?;
+                let is_kept = bytes
+                    .as_ref()
+                    .is_some_and(|it| Store::of(tree.data).put(&hex(&id), it).is_ok());
+                let source = if is_kept { Source::Store } else { Source::Nowhere };
+                (What::File(id, source), bytes.map_or(0, |bytes| bytes.len() as u64))
+            }
+        };
+        let mode =
+            version.mode.or_else(|| Some(Stat::of(&tree.locate(path)).ok()?.mode)).unwrap_or(0o600);
+        let ignored = old.is_none_or(|old| old.ignored);
+        Some(Entry { path: path.clone(), stamp: 0, mode, size, what, ignored })
+    };
+    let amended: BTreeMap<String, Entry> =
+        restored.iter().filter_map(&mut entry).map(|entry| (entry.path.clone(), entry)).collect();
+    snapshot.entries.retain(|entry| !paths.contains(entry.path.as_str()));
+    snapshot.entries.extend(amended.into_values());
+    snapshot.entries.sort_by(|one, other| one.path.cmp(&other.path));
+    snapshot.is_amended = true;
 }
 
 /// The snapshot to compare with, if it is still there.

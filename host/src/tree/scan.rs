@@ -10,6 +10,8 @@ use super::snapshot::{Entry, Role, Signal, Snapshot, Source, What};
 use super::tracked::{repository_tops, tracked};
 use super::walk::{Found, Link, MOST_NAMES, Plan, Reach, Sets, Walk};
 use super::{Tree, parallel, parent, to_text};
+use crate::data_dir::home;
+use crate::path::RealPath;
 use crate::sys::fs::{FileKind, Stat, file_time_now};
 use anyhow::{Context, Result};
 use intent_review_tree::{Gap, GapCause, Scope, name};
@@ -51,6 +53,7 @@ pub(super) fn scan(
         old.signals.iter().map(|old| Signal::read(tree, old.path.clone(), old.role)).collect();
     let marks = |old: &Marks| Marks::read(tree, &old.top, scope);
     let is_exact = old.scope == *scope
+        && !old.is_amended
         && fates.iter().all(|fate| *fate == Fate::Same)
         && signals == old.signals
         && old.repositories.iter().all(|old| marks(old).as_ref() == Some(old));
@@ -69,7 +72,9 @@ pub(super) fn scan(
         .filter_map(|folder| ignore_file(tree, folder))
         .any(|file| !old.signals.iter().any(|known| known.path == file.path));
     let view_changed = old.scope != *scope || has_changed(Role::IgnoreFile) || gained_ignore_file;
-    let is_full = view_changed || changed().any(|(entry, _)| matches!(entry.what, What::Link(_)));
+    let is_full = old.is_amended
+        || view_changed
+        || changed().any(|(entry, _)| matches!(entry.what, What::Link(_)));
 
     let mut next = Snapshot {
         root: to_text(tree.root),
@@ -81,6 +86,13 @@ pub(super) fn scan(
     let plan = Arc::new(if is_full { Plan::everything() } else { Plan::only(&folders, old) });
     let known_links = if is_full { &[][..] } else { &old.links };
     let mut gaps = Vec::new();
+    if scope.has_files()
+        && next.reach == Reach::Whole
+        && home().is_some_and(|home| RealPath::new(home) == *tree.root)
+    {
+        next.reach = Reach::NamedOnly;
+        gaps.push(Gap { cause: GapCause::Home, example: String::new(), count: 0 });
+    }
     let (sets, mut found) =
         search(tree, old, &mut next, plan, known_links, repositories, &mut gaps);
     let drops_unfound = is_full || !gaps.is_empty();

@@ -33,6 +33,9 @@ pub(super) struct Snapshot {
     pub signals: Vec<Signal>,
     /// One for each git repository that holds watched files.
     pub repositories: Vec<Marks>,
+    /// Entries were put in or taken out without a walk, so the next scan must walk everything.
+    #[serde(skip)]
+    pub is_amended: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -31,6 +31,10 @@ pub(super) fn hex(id: &Id) -> String {
     ObjectId::from(*id).to_string()
 }
 
+pub(super) fn id_from_hex(name: &str) -> Option<Id> {
+    ObjectId::from_hex(name.as_bytes()).ok()?.as_bytes().try_into().ok()
+}
+
 /// Whether `name` is the name of these contents. The first release named its copies by SHA-256.
 pub(super) fn is_named(bytes: &[u8], name: &str) -> bool {
     if name.len() == 64 { private::digest(bytes) == name } else { hex(&id_of(bytes)) == name }

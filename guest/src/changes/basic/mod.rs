@@ -48,7 +48,7 @@ pub(super) fn look(look: &Look, revision: u32, watch: &mut Watch, cx: Context) -
             .cloned()
             .unwrap_or_else(|| WatchedFile { path: path.clone(), ..WatchedFile::default() });
         if file.fingerprint != fingerprint || renews && !file.changed {
-            let before = version(&file);
+            let before = as_restored(&file, &look.restored);
             let copy = (fingerprint != 0).then(|| copies::keep(facts, path, fingerprint));
             if let Some(Err(NoCopy::Failed(cause))) = &copy {
                 let cause = GapCause::CopyFailed(cause.clone());
@@ -109,8 +109,16 @@ fn with_copy(path: &str, digest: &str) -> ChangedFile {
 }
 
 /// The files of which there is a copy, whether or not they have changed since.
-pub(super) fn kept(watch: &Watch) -> Vec<ChangedFile> {
-    watch.files.iter().filter_map(|file| Some(with_copy(&file.path, file.kept.as_ref()?))).collect()
+pub(super) fn kept(watch: &Watch, restored: &[Wanted]) -> Vec<ChangedFile> {
+    let copy_of =
+        |file: &WatchedFile| Some(with_copy(&file.path, &as_restored(file, restored)?.id));
+    watch.files.iter().filter(|file| file.kept.is_some()).filter_map(copy_of).collect()
+}
+
+/// The version of a file that was last seen, or restored.
+fn as_restored(file: &WatchedFile, restored: &[Wanted]) -> Option<Version> {
+    let own = restored.iter().find(|wanted| wanted.path == file.path && wanted.version.is_some());
+    own.map_or_else(|| version(file), |wanted| wanted.version.clone())
 }
 
 /// Turns the changes that the first release has noted into reports. Returns the versions to hold.

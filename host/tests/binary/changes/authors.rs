@@ -178,3 +178,16 @@ fn a_restore_is_not_taken_for_a_change_while_a_job_may_be_running() {
     assert_eq!(agent.shell(OPAQUE).notice(), "");
     assert!(rig.ok(&["restore", FILE]).contains("nothing to restore"));
 }
+
+#[test]
+fn a_job_that_repeats_its_damage_after_a_restore_is_reported_again() {
+    for again in [RUIN, "echo worse > data/orders.csv"] {
+        let rig = project();
+        let agent = rig.bound(protect(FILE));
+        agent.runs(&format!("{OPAQUE} &"), "PostToolUse", || drop(rig.sh(RUIN)));
+        rig.ok(&["restore", "--all"]);
+        rig.sh(again);
+        agent.shell(OPAQUE).tells_user("no known author");
+        assert_restorable_only_by_path(&rig);
+    }
+}

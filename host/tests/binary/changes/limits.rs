@@ -125,3 +125,15 @@ fn a_restore_that_is_killed_loses_nothing_and_finishes_when_it_is_run_again() {
         |n| ["ruined", "new"].iter().all(|word| displaced.contains(&format!("{word} f{n}\n")));
     assert!((1..=FILES).all(is_kept));
 }
+
+#[test]
+fn a_session_in_the_home_folder_watches_only_what_rules_name_and_says_so() {
+    let mut rig = Rig::new();
+    rig.project = rig.home.clone();
+    rig.write("notes/diary.txt", "private");
+    let agent = rig.session("s");
+    agent.is_told("c1", "Only src", only("src/")).tells_user("your home folder");
+    assert!(files(&rig.data.join("snapshots/objects")).is_empty());
+    agent.is_told("c2", "Not the diary", protect("notes/diary.txt"));
+    rig.does(&agent, "rm notes/diary.txt").tells_user("notes/diary.txt was deleted");
+}

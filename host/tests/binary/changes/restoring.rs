@@ -119,3 +119,41 @@ fn state_that_came_with_a_clone_cannot_make_restore_touch_a_file() {
     assert!(ours.fails(&["restore", "--all"]).contains("no copy"));
     assert_eq!(ours.read("precious"), "mine\n");
 }
+
+#[test]
+fn restore_all_gives_the_earlier_tree_after_random_calls() {
+    const PLACES: [&str; 7] = ["a", "b", "d", "d/a", "d/e", "d/e/a", "n/m/a"];
+    let mut state = 7_u64;
+    let mut pick = |among: usize| {
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % among
+    };
+    let start = "mkdir -p d/e; for f in a b d/a d/e/a mark; do echo $f > $f; done; chmod 750 d/e";
+    for case in 0..60 {
+        let rig = if case % 2 == 0 { Rig::repository(start) } else { Rig::without_git(start) };
+        let (before, agent) = (rig.tree(), rig.bound(json!({"kind": "read-only"})));
+        let mut calls = Vec::new();
+        for call in 0..=pick(3) {
+            // A call that changes only folders is no breach, so each changes a file too.
+            let mut script = format!("echo {call} > mark");
+            for _ in 0..=pick(4) {
+                let (one, other) = (PLACES[pick(7)], PLACES[pick(7)]);
+                let step = [
+                    format!("rm -rf {one}"),
+                    format!("mkdir -p {one}"),
+                    format!("mkdir -p $(dirname {one}) && echo {call} > {one}"),
+                    format!("mv {one} {other}"),
+                    format!("chmod 700 {one}"),
+                    format!("rm -rf {one} && ln -s {other} {one}"),
+                ];
+                script += &format!("; ({}) 2>/dev/null || true", step[pick(6)]);
+            }
+            rig.does(&agent, &script);
+            calls.push(script);
+        }
+        let output = rig.command(&["restore", "--all"]).output().unwrap();
+        assert!(output.status.success(), "{calls:#?} {output:?}");
+        assert_eq!(rig.tree(), before, "{calls:#?}");
+    }
+}
