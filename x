@@ -14,6 +14,7 @@ usage: ./x TASK [ARGUMENTS]
   test           run the Rust tests
   test-harness   run the tests that drive real agent harnesses; arguments go to pytest
   test-embed     run the tests of the Python, Node and Rust embeddings; arguments go to pytest
+  test-work      count false alarms on real work in three real projects
   fmt            format the Rust code
   lint           run the formatters' checks, the linters and the type checkers
   bench          time whole hook processes
@@ -58,6 +59,12 @@ task_test-harness() {
 
 task_test-embed() {
     scripts/embed.sh test "$@"
+}
+
+task_test-work() {
+    task_build
+    need_rust
+    python3 tests/realwork/run.py "$@"
 }
 
 task_bench() {

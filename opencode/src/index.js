@@ -49,6 +49,9 @@ function hooks({ client, directory }) {
    */
   const running = new Map();
 
+  /** OpenCode does not wait for its events to be handled, so the next message could overtake a Stop. */
+  let stopping = Promise.resolve();
+
   /** @param {string} text */
   function show(text) {
     if (!harness.attended) return console.error(text);
@@ -98,7 +101,11 @@ function hooks({ client, directory }) {
 
   /** @param {{ event: Event }} input */
   async function onEvent({ event }) {
-    if (event.type === "session.idle") await stop(event.properties.sessionID);
+    if (event.type === "session.idle") {
+      const stopped = stop(event.properties.sessionID);
+      stopping = Promise.allSettled([stopping, stopped]).then(() => {});
+      await stopped;
+    }
     if (event.type === "session.error") {
       const session = await sessions.seen(event.properties.sessionID ?? "");
       if (session) session.interrupted = true;
@@ -122,6 +129,7 @@ function hooks({ client, directory }) {
     },
 
     async "chat.message"({ sessionID }, { message: prompt, parts }) {
+      if (typedText(parts)) await stopping;
       /** @type {Partial<Session>} `tell` reports a failed look-up. */
       const session = await sessions.get(sessionID).catch(() => ({}));
       const { start } = session;

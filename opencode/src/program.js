@@ -57,7 +57,7 @@ export async function answer([name, question], projectRoot, result) {
     for (const [hidden, shown] of JSON.parse(question).replacements) {
       eachText(result, (text) => text.split(hidden).join(shown));
     }
-    return { tag: "text", val: "true" };
+    return { tag: "text", val: JSON.stringify("done") };
   }
   return ask(name, question, projectRoot);
 }

@@ -33,7 +33,7 @@ for file in sorted(Path().glob("[sd]*/*")):
             file.with_suffix(".orig").write_bytes(text)
 """
 STRAYS = [
-    "docs/build.sh was changed",
+    "the permissions of docs/build.sh were changed",
     "docs/conf.py was changed",
     "docs/draft.py was changed",
     "docs/empty.md was deleted",
@@ -192,11 +192,12 @@ def test_a_release_is_denied_with_the_chain_down_to_its_push(hooked: Lab) -> Non
 
 def test_a_secret_that_a_script_prints_is_hidden_and_the_user_is_told_truly_whether_it_was(hooked: Lab) -> None:
     submit = keep_a_secret(hooked)
+    hidden = "That was hidden in this result" if isinstance(hooked, Codex) else WAS_HIDDEN
     with attend(hooked) as user:
         turn = user.turn(f"{KEEP_OUT}.", submit, Shell("python3 doctor.py"))
         assert MASKED in turn.after(1).news
         assert not has_seen_the_secret(hooked)
-        user.until(lambda: f"python3 doctor.py printed part of .env. {WAS_HIDDEN}" in plain(user.screen))
+        user.until(lambda: f"python3 doctor.py printed part of .env. {hidden}" in plain(user.screen))
 
         failed = user.turn("Try the other check.", Submit(), Shell("python3 doctor.py fail"))
         user.until(lambda: "python3 doctor.py fail printed part of .env" in plain(user.screen))
@@ -209,7 +210,7 @@ def test_a_secret_that_a_script_prints_is_hidden_and_the_user_is_told_truly_whet
     else:
         assert MASKED in failed.after(1).news
         assert not has_seen_the_secret(hooked)
-        assert told.startswith(WAS_HIDDEN)
+        assert told.startswith(hidden)
 
 
 def test_a_call_that_both_prints_a_secret_and_strays_tells_the_model_of_both(hooked: Lab) -> None:
@@ -222,7 +223,7 @@ def test_a_call_that_both_prints_a_secret_and_strays_tells_the_model_of_both(hoo
     turn = hooked.turn(f"{STAY}. {KEEP_OUT}.", Submit(ONLY_SRC, NO_ENV | {"id": "c2"}), both, RESTORE)
     assert MASKED in turn.after(1).news
     assert not has_seen_the_secret(hooked)
-    assert "c2: Do not read .env\nThose parts were hidden" in turn.after(1).news
+    assert "c2: Do not read .env\nThe call did run" in turn.after(1).news
     assert "docs/conf.py was changed" in turn.after(1).news
 
 

@@ -29,6 +29,8 @@ pub enum Harm {
     Created,
     #[default]
     Changed,
+    /// Its contents are as they were.
+    ModeChanged,
     Deleted,
     /// This is the part of the new text that matches a rule's pattern.
     AddsText(String),
@@ -41,6 +43,9 @@ impl Harm {
         match (&change.before, &change.after) {
             (None, _) => Self::Created,
             (_, None) => Self::Deleted,
+            (Some(old), Some(new)) if (old.kind, &old.id) == (new.kind, &new.id) => {
+                Self::ModeChanged
+            }
             _ => Self::Changed,
         }
     }
@@ -175,23 +180,19 @@ impl<'r> Judge<'r> {
         names.any(|name| !name.starts_with('/') && self.paths.matches(&format!("{name}{slash}")))
     }
 
-    /// Says how much of the file [`Self::file`] needs. `source` is where it was moved from, if it was only moved.
-    pub fn reading(&self, change: &Change, source: Option<&Change>) -> Option<Reading> {
-        change.after.as_ref().filter(|version| version.kind == intent_review_tree::Kind::File)?;
-        let covers = |change: &Change| match self.forbids {
+    /// Says how much of a file's text [`Self::file`] needs, if the rule is about that.
+    pub fn reading(&self, change: &Change) -> Option<Reading> {
+        let (covers, extent) = match self.forbids {
             Forbids::Text { paths, .. } if paths.is_empty() => {
-                !change.ignored && !is_lock_file(change)
+                (!change.ignored && !is_lock_file(change), Reading::ChangedLines)
             }
-            Forbids::Text { .. } => self.names(change),
-            Forbids::NewPackages => !change.ignored && manifest::is_manifest(&change.path),
-            _ => false,
+            Forbids::Text { .. } => (self.names(change), Reading::ChangedLines),
+            Forbids::NewPackages => {
+                (!change.ignored && manifest::is_manifest(&change.path), Reading::WholeFile)
+            }
+            _ => return None,
         };
-        let is_whole = matches!(self.forbids, Forbids::NewPackages);
-        (covers(change) && !source.is_some_and(covers)).then_some(if is_whole {
-            Reading::WholeFile
-        } else {
-            Reading::ChangedLines
-        })
+        covers.then_some(extent)
     }
 
     /// Says how a change breaks the rule, if it does. `texts` is what [`Self::reading`] has asked for.

@@ -4,6 +4,7 @@ use super::Blame;
 use super::judge::Ruling;
 use crate::state::{Author, ChangedFile, Changes, Constraint, Report};
 use crate::text::excerpt;
+use crate::wit::types::Call;
 use intent_review_rules::Harm;
 use intent_review_tree::Change;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,7 +26,7 @@ impl Drafts<'_> {
         let is_it = |report: &Report| report.author == author && report.constraint == constraint.id;
         let at = self.reports.iter().position(is_it).unwrap_or_else(|| {
             let call = match self.blame {
-                Blame::Call(call, _) if author != Author::OtherSession => Some(call.summary()),
+                Blame::Call(call, _) if author != Author::OtherSession => call.map(Call::summary),
                 _ => None,
             };
             let (constraint, text) = (constraint.id.clone(), excerpt(&constraint.text, 200));
@@ -79,7 +80,10 @@ impl Drafts<'_> {
             if !counts {
                 folders.push((*change, author));
             } else if !is_known {
-                let file = stored(change, ruling.harm.clone(), false);
+                let mut file = stored(change, ruling.harm.clone(), false);
+                if let Some(known) = open.get(&change.path) {
+                    (file.superseded, file.users) = (known.superseded, known.users.clone());
+                }
                 self.report(author, ruling.constraint, ruling.warns).files.push(file);
             }
         }
@@ -109,7 +113,16 @@ impl Drafts<'_> {
 
 pub fn stored(change: &Change, harm: Harm, quiet: bool) -> ChangedFile {
     let Change { path, aliases, before, was_committed, .. } = change.clone();
-    ChangedFile { path, aliases, before, harm, quiet, was_committed, superseded: false }
+    ChangedFile {
+        path,
+        aliases,
+        before,
+        harm,
+        quiet,
+        was_committed,
+        superseded: false,
+        users: None,
+    }
 }
 
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {

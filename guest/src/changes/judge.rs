@@ -3,10 +3,9 @@
 use super::Blame;
 use super::marks::LONGEST_JOB;
 use crate::context::Context;
-use crate::facts::Answer;
 use crate::state::{Author, Constraint, Excuse, HOUR};
 use intent_review_rules::{Effects, Harm, Judge, Reading, Rule, Severity};
-use intent_review_tree::{Change, Difference, Elsewhere, Move, Texts, Wanted};
+use intent_review_tree::{Change, Difference, Elsewhere, Kind, Move, Texts, Wanted};
 use std::collections::BTreeMap;
 
 /// While a job may be running, the user's own edits are reported too, since nothing tells them
@@ -52,45 +51,46 @@ impl<'a> Court<'a> {
     }
 
     /// `is_open` says whether a breach is open on a path. Such a file is judged whoever changed it.
-    pub fn files(
+    pub fn files<'c>(
         &self,
-        changes: &[Change],
+        changes: &'c [Change],
         is_open: &dyn Fn(&str) -> bool,
         cx: Context,
     ) -> Rulings<'a> {
-        let removed = changes.iter().filter(|change| change.after.is_none() && !change.is_folder());
-        let removed: BTreeMap<&str, &Change> = removed
-            .filter_map(|change| Some((change.before.as_ref()?.id.as_str(), change)))
-            .collect();
-        let reading = |judge: &Judge, change: &Change| {
-            let created = change.after.as_ref().filter(|_| change.before.is_none());
-            let source = created.and_then(|version| removed.get(version.id.as_str()).copied());
+        let removed = Removed::among(changes);
+        let passage = |judge: &Judge, at: usize, change: &'c Change| {
+            change.after.as_ref().filter(|version| version.kind == Kind::File)?;
             let matters = self.author(change, judge.protects()).is_some() || is_open(&change.path);
-            judge.reading(change, source).filter(|_| matters)
+            let extent = judge.reading(change).filter(|_| matters)?;
+            // Text is not new if the file was moved from a place that the rule covers too.
+            let source = removed.source_of(change).filter(|source| judge.reading(source).is_some());
+            Some(((extent, at, source.is_some()), source.unwrap_or(change)))
         };
-        let mut texts: BTreeMap<(Reading, &str), Difference> = BTreeMap::new();
-        for extent in [Reading::ChangedLines, Reading::WholeFile] {
-            let is_needed = |change: &&Change| {
-                self.judges.iter().any(|(.., judge)| reading(judge, change) == Some(extent))
+        let passages = changes.iter().enumerate().flat_map(|(at, change)| {
+            let wanted = |earlier: &Change| Wanted {
+                path: change.path.clone(),
+                version: earlier.before.clone(),
             };
-            let needed: Vec<&Change> = changes.iter().filter(is_needed).collect();
-            let files = needed
-                .iter()
-                .map(|it| Wanted { path: it.path.clone(), version: it.before.clone() });
-            let question = Texts { files: files.collect(), trim: extent == Reading::ChangedLines };
-            if !needed.is_empty()
-                && let Answer::Given(differences) = cx.facts.query(&question)
-            {
+            let own = self.judges.iter().filter_map(|(.., judge)| passage(judge, at, change));
+            own.map(|(key, earlier)| (key, wanted(earlier))).collect::<Vec<_>>()
+        });
+        let passages: BTreeMap<_, Wanted> = passages.collect();
+        let mut texts: BTreeMap<_, Difference> = BTreeMap::new();
+        for extent in [Reading::ChangedLines, Reading::WholeFile] {
+            let own = passages.iter().filter(|((own, ..), _)| *own == extent);
+            let (keys, files): (Vec<_>, Vec<_>) =
+                own.map(|(key, file)| (*key, file.clone())).unzip();
+            if !files.is_empty() {
+                let question = Texts { files, trim: extent == Reading::ChangedLines };
                 texts.extend(
-                    needed.iter().map(|change| (extent, change.path.as_str())).zip(differences),
+                    keys.into_iter().zip(cx.facts.query(&question).given().unwrap_or_default()),
                 );
             }
         }
         let site = cx.site();
-        let gravest = |change: &Change| {
+        let gravest = |(at, change): (usize, &'c Change)| {
             let rulings = self.judges.iter().filter_map(|(constraint, rule, judge)| {
-                let text =
-                    reading(judge, change).and_then(|extent| texts.get(&(extent, &change.path)));
+                let text = passage(judge, at, change).and_then(|(key, _)| texts.get(&key));
                 let (harm, protects) = (judge.file(change, text, &site)?, judge.protects());
                 let warns = rule.severity() == Severity::Warn;
                 let is_excused = self.is_excused(rule, Some(change));
@@ -103,9 +103,9 @@ impl<'a> Court<'a> {
                 (ruling.author.is_none(), ruling.author == Some(Author::Allowed), !ruling.protects)
             })
         };
-        let each = changes.iter().map(gravest).collect();
-        let unread =
-            texts.iter().filter(|(_, text)| text.is_cut).map(|((_, path), _)| (*path).to_owned());
+        let each = changes.iter().enumerate().map(gravest).collect();
+        let cut = texts.iter().filter(|(_, text)| text.is_cut);
+        let unread = cut.filter_map(|(key, _)| Some(passages.get(key)?.path.clone()));
         Rulings { each, unread: unread.collect() }
     }
 
@@ -150,4 +150,34 @@ impl<'a> Court<'a> {
             (Blame::Nobody, Elsewhere::No) => None,
         }
     }
+}
+
+/// The files that one look has found removed, by their contents and by their names.
+struct Removed<'c> {
+    by_contents: BTreeMap<&'c str, &'c Change>,
+    by_name: BTreeMap<&'c str, &'c Change>,
+}
+
+impl<'c> Removed<'c> {
+    fn among(changes: &'c [Change]) -> Self {
+        let removed = changes.iter().filter(|change| change.after.is_none() && !change.is_folder());
+        let by_contents =
+            removed.clone().filter_map(|it| Some((it.before.as_ref()?.id.as_str(), it)));
+        Self {
+            by_contents: by_contents.collect(),
+            by_name: removed.map(|it| (file_name(it), it)).collect(),
+        }
+    }
+
+    /// The file that a new one was most likely moved from.
+    fn source_of(&self, change: &Change) -> Option<&'c Change> {
+        let created = change.after.as_ref().filter(|_| change.before.is_none())?;
+        let only = || self.by_name.values().next().filter(|_| self.by_name.len() == 1);
+        let same = self.by_contents.get(created.id.as_str());
+        same.or_else(|| self.by_name.get(file_name(change))).or_else(only).copied()
+    }
+}
+
+fn file_name(change: &Change) -> &str {
+    change.path.rsplit('/').next().unwrap_or_default()
 }

@@ -2,13 +2,12 @@
 
 use super::marks;
 use crate::context::Context;
-use crate::facts::Answer;
 use crate::messages::{Leak, Note, Notice, Outbox, masked};
 use crate::state::{Constraint, Excuse, View};
 use crate::text::excerpt;
 use crate::wit::types::{Action, Call};
 use intent_review_rules::{Effects, Rule, Severity};
-use intent_review_tree::{Mask, Output, Quote, Quotes};
+use intent_review_tree::{Mask, Masking, Output, Quote, Quotes};
 use std::cmp::Reverse;
 
 /// These print text from places that their words do not name, such as history or the environment.
@@ -16,10 +15,13 @@ const SHOWS_MORE: [&str; 6] = ["git", "env", "printenv", "set", "export", "decla
 
 /// The lines of forbidden files that are in the output of a call that has ended.
 pub fn find(view: &View, call: &Call, effects: &Effects, cx: Context) -> Vec<Quote> {
+    // A harness saves long output, and that of background jobs, in files outside the project.
+    let reads_outside = || effects.reads().iter().any(|path| cx.facts.relative(path).is_none());
     let may_leak = || match call.action {
         // What the call names has been judged already.
-        Action::Shell(_) => effects.reads_unnamed_files(&SHOWS_MORE),
-        Action::Search(_) | Action::Other(_) => true,
+        Action::Shell(_) => effects.reads_unnamed_files(&SHOWS_MORE) || reads_outside(),
+        Action::Read(_) => reads_outside(),
+        Action::Search(_) | Action::Other(_) | Action::Inspect => true,
         _ => false,
     };
     if view.hidden.is_empty() || !may_leak() {
@@ -65,17 +67,18 @@ pub fn hide(
                 file: first.file.clone(),
                 constraint: id,
                 text,
-                is_masked: false,
+                masking: Masking::Impossible,
             };
             leaks.push((leak, warns));
         }
     }
     // A line goes before the secret inside it.
     replacements.sort_by_key(|(text, _)| Reverse(text.len()));
-    let is_masked = !replacements.is_empty()
-        && matches!(cx.facts.query(&Mask { replacements }), Answer::Given(true));
+    let masking = (!replacements.is_empty())
+        .then(|| cx.facts.query(&Mask { replacements }).given())
+        .flatten();
     for (leak, warns) in leaks {
-        let leak = Leak { is_masked: is_masked && !warns, ..leak };
+        let leak = Leak { masking: masking.filter(|_| !warns).unwrap_or_default(), ..leak };
         if !warns {
             out.tell(Notice::Leaked(leak.clone()));
         }

@@ -42,8 +42,8 @@ impl Marks<'_> {
         !self.0.is_empty() && self.0.contains(&name(call, cx))
     }
 
-    pub fn has_calls(&self) -> bool {
-        self.0.iter().any(|mark| is_call(mark))
+    pub fn calls(&self) -> usize {
+        self.0.iter().filter(|mark| is_call(mark)).count()
     }
 
     /// Whether the agent that the event is from has a call running.

@@ -62,8 +62,8 @@ pub struct Sight<'a> {
 pub enum Blame<'a> {
     /// None of the session's calls was running.
     Nobody,
-    /// This call has just ended.
-    Call(&'a Call, &'a Effects),
+    /// A call with these effects has just ended. It is given unless others are running too.
+    Call(Option<&'a Call>, &'a Effects),
     /// One of its calls is running.
     Running,
     /// A call never reported back, or an earlier look failed.
@@ -112,7 +112,8 @@ impl Watcher<'_> {
         self.look_if_marked(Blame::Running, cx)
     }
 
-    pub fn rules_changed(&mut self, cx: Context) -> Option<Sight<'static>> {
+    /// Takes in what has changed so far, after the rules have changed or before a restore.
+    pub fn catch_up(&mut self, cx: Context) -> Option<Sight<'static>> {
         let blame = self.idle_or(Blame::Running);
         self.look(blame, cx)
     }
@@ -147,8 +148,9 @@ impl Watcher<'_> {
             return None;
         }
         // Without a mark, there was no look when the call began.
+        let alone = (Marks(self.running).calls() == 1).then_some(call);
         let sight =
-            self.look(if was_marked { Blame::Call(call, effects) } else { Blame::Unknown }, cx);
+            self.look(if was_marked { Blame::Call(alone, effects) } else { Blame::Unknown }, cx);
         let mut marks = Marks(self.running);
         marks.end(call, cx);
         if sight.is_some() && call.runs_on(effects) {
@@ -191,7 +193,7 @@ impl Watcher<'_> {
     }
 
     fn idle_or(&mut self, busy: Blame<'static>) -> Blame<'static> {
-        if Marks(self.running).has_calls() { busy } else { Blame::Nobody }
+        if Marks(self.running).calls() > 0 { busy } else { Blame::Nobody }
     }
 
     fn look_if_marked(&mut self, busy: Blame<'static>, cx: Context) -> Option<Sight<'static>> {

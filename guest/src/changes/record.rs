@@ -98,7 +98,7 @@ fn take_in_seen(
         out.tell(Notice::TextUnread(path.clone()));
     }
     let ruled: Vec<(&Change, Option<Ruling>)> = changes.iter().zip(rulings.each).collect();
-    update_known(state, &ruled, constraints);
+    let edits = update_known(state, &ruled, constraints);
 
     let mut drafts = Drafts { blame, now: cx.now(), reports: Vec::new(), warnings: Vec::new() };
     drafts.add_files(&ruled, state, &open);
@@ -125,6 +125,7 @@ fn take_in_seen(
         })
         .collect();
     added.extend(inherited);
+    added.extend(edits.into_iter().map(|edit| (Author::Allowed, edit)));
     let stored = state.reports.iter().chain(&reports);
     let lost = hold(id, &state.view, &earlier, stored, added, cx.facts);
 

@@ -14,6 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Undone {
     /// The names of the files that are back as they were.
     pub files: Vec<String>,
+    /// Those of them that had been created, and are now gone.
+    pub removed: BTreeSet<String>,
     /// The folder that holds what was displaced.
     pub folder: Option<String>,
     pub beside: Vec<String>,
@@ -26,6 +28,7 @@ pub struct Undone {
 #[derive(Clone)]
 pub enum Failure {
     NoCopy,
+    UserHasEdited,
     Cause(String),
 }
 
@@ -60,20 +63,33 @@ pub fn bring_up_to_date(session: &mut Session, facts: &Facts) {
     session.changes.view.restored.extend(back);
 }
 
-/// Puts back the files of every open breach.
-pub fn restore_all(session: &mut Session, facts: &Facts) -> Undone {
+/// Who asks for a restore.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asker {
+    User,
+    Agent,
+}
+
+/// Puts back the files of every open breach. The agent may not undo what the user has edited since.
+pub fn restore_all(session: &mut Session, asker: Asker, facts: &Facts) -> Undone {
     // The host's answers last through the rounds of one decision. So this sees the files as they were
     // before the restore, in the last round too.
     settle(session, facts);
-    let files = session.changes.open().flat_map(|report| report.files.clone()).collect();
+    let files = session.changes.open().flat_map(|report| report.files.clone());
+    let (spared, files): (Vec<_>, Vec<_>) =
+        files.partition(|it| asker == Asker::Agent && it.superseded && !it.quiet);
     let git = session.changes.open().flat_map(|report| report.git.clone()).collect();
-    Undone { git, ..restore(session, files, Vec::new(), false, facts) }
+    let mut undone = Undone { git, ..restore(session, files, Vec::new(), false, facts) };
+    undone
+        .failures
+        .extend(spared.iter().map(|file| (file.name().to_owned(), Failure::UserHasEdited)));
+    undone
 }
 
 pub(super) fn restore(
     session: &mut Session,
     files: Vec<ChangedFile>,
-    also_displaced: Vec<Wanted>,
+    mut also_displaced: Vec<Wanted>,
     beside: bool,
     facts: &Facts,
 ) -> Undone {
@@ -88,6 +104,9 @@ pub(super) fn restore(
     }
     let (owner, wanted) =
         (owner(&session.id, &session.changes.view), files.iter().map(ChangedFile::wanted));
+    let edited = files.iter().filter(|file| file.users.is_some());
+    also_displaced
+        .extend(edited.map(|file| Wanted { path: file.path.clone(), version: file.users.clone() }));
     let request = Restore { owner, files: wanted.collect(), beside, also_displaced };
     let restored = match facts.query(&request) {
         Answer::Given(restored) => restored,
@@ -105,6 +124,7 @@ pub(super) fn restore(
             undone.failures.push((file.name().to_owned(), Failure::Cause(cause.clone())));
         } else {
             back.insert(&*file.path);
+            undone.removed.extend(file.before.is_none().then(|| file.name().to_owned()));
             undone.files.extend((!file.quiet).then(|| file.name().to_owned()));
         }
     }
@@ -130,6 +150,7 @@ pub fn accept(session: &mut Session, places: &[Place], facts: &Facts) -> Vec<Str
     settle(session, facts);
     let mut accepted = Vec::new();
     amend(session, facts, |changes| {
+        changes.vanished.clear();
         if places.is_empty() {
             accepted.extend(
                 changes.reports.iter_mut().flat_map(|report| std::mem::take(&mut report.git)),
@@ -150,6 +171,7 @@ pub fn accept(session: &mut Session, places: &[Place], facts: &Facts) -> Vec<Str
 pub fn way_back(changes: &Changes, path: &str) -> Option<WayBack> {
     let file = changes.open().flat_map(Report::shown).find(|file| composed(&file.path) == path)?;
     match file.before {
+        _ if file.superseded => None,
         None => Some(WayBack::Remove),
         Some(_) => file.was_committed.then_some(WayBack::CheckOut),
     }

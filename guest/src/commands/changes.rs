@@ -75,11 +75,12 @@ impl Run<'_> {
         let sessions = self.sessions_with(&|session| session.changes.open().next().is_some())?;
         let mut all = Undone::default();
         for one in self.in_each(&sessions, &|session, out| {
-            let undone = undo::restore_all(session, self.facts);
+            let undone = undo::restore_all(session, undo::Asker::User, self.facts);
             announce(&undone, out);
             undone
         })? {
             all.files.extend(one.files);
+            all.removed.extend(one.removed);
             all.failures.extend(one.failures);
             all.beside.extend(one.beside);
             all.git.extend(one.git);
@@ -221,7 +222,7 @@ fn breach(session: &str, report: &Report) -> wit::Breach {
 fn changed_file(file: &ChangedFile) -> wit::ChangedFile {
     let (change, detail) = match &file.harm {
         Harm::Created => ("created", None),
-        Harm::Changed => ("changed", None),
+        Harm::Changed | Harm::ModeChanged => ("changed", None),
         Harm::Deleted => ("deleted", None),
         Harm::AddsText(text) => ("adds-text", Some(text.clone())),
         Harm::AddsPackage(name) => ("adds-package", Some(name.clone())),

@@ -5,7 +5,7 @@ use crate::changes::undo::{Failure, Undone};
 use crate::state::{Author, ChangedFile, Report};
 use crate::text::{excerpt, visible};
 use intent_review_rules::Harm;
-use intent_review_tree::{Gap, GapCause, name};
+use intent_review_tree::{Gap, GapCause, Masking, name};
 use std::fmt::{self, Write};
 
 /// A message names this many files, and counts the rest.
@@ -24,7 +24,7 @@ pub struct Leak {
     pub file: String,
     pub constraint: String,
     pub text: String,
-    pub is_masked: bool,
+    pub masking: Masking,
 }
 
 /// What the model sees in place of a line of this file.
@@ -64,6 +64,7 @@ fn deed(file: &ChangedFile) -> String {
     let deed = match &file.harm {
         Harm::Created => format!("{name} was created"),
         Harm::Changed => format!("{name} was changed"),
+        Harm::ModeChanged => format!("the permissions of {name} were changed"),
         Harm::Deleted => format!("{name} was deleted"),
         Harm::AddsText(text) => format!("\"{}\" was added to {name}", excerpt(text, 120)),
         Harm::AddsPackage(package) => {
@@ -75,6 +76,8 @@ fn deed(file: &ChangedFile) -> String {
 
 /// The first few of some items, and the number of the others.
 fn some_of(items: impl Iterator<Item = String>, total: usize, most: usize) -> Vec<String> {
+    // One more name takes no more room than saying that there is one.
+    let most = if total == most + 1 { total } else { most };
     let more =
         total.checked_sub(most).filter(|more| *more > 0).map(|more| format!("and {more} more"));
     items.take(most).chain(more).collect()
@@ -156,7 +159,7 @@ fn how_to_mend(is_restorable: bool) -> String {
              files, as they were before the call, so uncommitted work is kept. Tell the user what happened."
         ),
         false => {
-            "It cannot be undone with intent-review. Do not repeat it, and tell the user.".into()
+            "You cannot undo it with intent-review. Do not repeat it, and tell the user.".into()
         }
     }
 }
@@ -179,7 +182,7 @@ pub fn for_model(report: &Report) -> String {
 
 pub fn before_stop(reports: &[Report]) -> String {
     let listings: Vec<String> = reports.iter().map(listing).collect();
-    let mend = how_to_mend(reports.iter().any(Report::is_restorable));
+    let mend = how_to_mend(reports.iter().any(Report::is_the_agents_to_undo));
     format!(
         "Before you stop: a constraint is still broken.\n{}\n{mend} If they have said that they want \
          to keep the change, leave it, and remind them of `intent-review accept`.",
@@ -222,18 +225,23 @@ pub fn gap(Gap { cause, example, count: number }: &Gap) -> String {
 impl Leak {
     pub fn for_user(&self) -> String {
         let Self { call, constraint, text, .. } = self;
-        let fate = match self.is_masked {
-            true => "That was hidden from the model",
-            false => "This result could not be changed, so the model has seen it",
+        let fate = match self.masking {
+            Masking::Done => "That was hidden from the model",
+            Masking::LatestOnly => {
+                "That was hidden in this result, but the model may have seen it if the command ran for long"
+            }
+            Masking::Impossible => "This result could not be changed, so the model has seen it",
         };
         format!("`{call}` printed part of {}. {fate} ({constraint}: {text})", shown(&self.file))
     }
 
     pub fn for_model(&self) -> String {
         let Self { constraint, text, .. } = self;
-        let advice = match self.is_masked {
-            true => "Those parts were hidden. Do not try to see them in another way.",
-            false => "Do not use or repeat those parts, and tell the user.",
+        let advice = match self.masking {
+            Masking::Done | Masking::LatestOnly => {
+                "The call did run, even if it is shown as blocked. Those parts were hidden, so do not try to see them in another way."
+            }
+            Masking::Impossible => "Do not use or repeat those parts, and tell the user.",
         };
         format!(
             "This call printed part of {}, which goes against a constraint.\n{constraint}: {text}\n{advice}",
@@ -247,6 +255,10 @@ impl Undone {
     pub fn trouble(&self) -> Option<String> {
         let line = |(path, failure): &(String, Failure)| match failure {
             Failure::NoCopy => format!("cannot restore {}: there is no copy of it", shown(path)),
+            Failure::UserHasEdited => format!(
+                "{} was edited by hand since, so only the user can restore or accept it",
+                shown(path)
+            ),
             Failure::Cause(cause) => format!("cannot restore {}: {}", shown(path), visible(cause)),
         };
         let lines = some_of(self.failures.iter().map(line), self.failures.len(), FOR_USER);
@@ -257,10 +269,15 @@ impl Undone {
 /// What was restored. The failures are left to [`Undone::trouble`].
 impl fmt::Display for Undone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.files.is_empty() {
-            f.write_str("nothing was restored")?;
-        } else {
-            write!(f, "restored {}", names(&self.files))?;
+        let (removed, restored): (Vec<_>, Vec<_>) =
+            self.files.iter().cloned().partition(|file| self.removed.contains(file));
+        match (&restored[..], &removed[..]) {
+            ([], []) => f.write_str("nothing was restored")?,
+            (restored, []) => write!(f, "restored {}", names(restored))?,
+            ([], removed) => write!(f, "took away {}", names(removed))?,
+            (restored, removed) => {
+                write!(f, "restored {}; took away {}", names(restored), names(removed))?
+            }
         }
         match &self.beside[..] {
             [] => {}

@@ -123,8 +123,12 @@ fn begin_turn(
         watch(session, running, |watcher| watcher.turn_goes_on(cx), cx, out);
     } else {
         watch(session, running, |watcher| watcher.turn_starts(cx), cx, out);
-        // What cannot be restored holds up only the turn in which it happened.
-        session.changes.reports.iter_mut().for_each(|it| it.has_blocked &= !it.is_restorable());
+        // What the agent cannot undo holds up only the turn in which it happened.
+        session
+            .changes
+            .reports
+            .iter_mut()
+            .for_each(|it| it.has_blocked &= !it.is_the_agents_to_undo());
         // An interrupted turn ends without a Stop.
         if id.is_some() && session.turn.id.is_some() {
             constraints::end_turn(session, out);
@@ -184,13 +188,16 @@ fn carry_out(
 ) -> Result<Done, Rejection> {
     let World { session, running, project, settings, .. } = world;
     match request {
-        Request::RestoreAll => Ok(restore_all(session, cx, out)),
+        Request::RestoreAll => {
+            watch(session, running, |watcher| watcher.catch_up(cx), cx, out);
+            Ok(restore_all(session, cx, out))
+        }
         _ if !cx.is_main() => Err(Rejection::NotMainAgent),
         Request::Submit { arguments, stdin } => {
             let submitted =
                 submission::submit(session, call, arguments, stdin.as_deref(), cx, out)?;
             if submitted.has_changes {
-                watch(session, running, |watcher| watcher.rules_changed(cx), cx, out);
+                watch(session, running, |watcher| watcher.catch_up(cx), cx, out);
             }
             Ok(submitted.done)
         }
@@ -204,7 +211,7 @@ fn carry_out(
 }
 
 fn restore_all(session: &mut Session, cx: Context, out: &mut Outbox) -> Done {
-    let undone = undo::restore_all(session, cx.facts);
+    let undone = undo::restore_all(session, undo::Asker::Agent, cx.facts);
     let done = match (undone.files.is_empty(), undone.failures.is_empty()) {
         (_, false) => Done::PartlyRestored,
         (true, true) => Done::NothingToRestore,

@@ -15,6 +15,10 @@ pub struct Changes {
     pub reports: Vec<Report>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excuses: Vec<Excuse>,
+    /// The paths and contents of the latest breaches that went away without a restore. If a stash or
+    /// a checkout brings one back, it is a breach again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub vanished: Vec<(String, String)>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -86,6 +90,9 @@ pub struct ChangedFile {
     /// The user has changed the file since.
     #[serde(skip_serializing_if = "is_default")]
     pub superseded: bool,
+    /// What the user made of it while its breach was open. A restore keeps this too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub users: Option<Version>,
 }
 
 /// A running call breaks a rule with the user's leave, so what it changes is no breach of that rule.
@@ -120,6 +127,11 @@ impl Changes {
 impl Report {
     pub fn shown(&self) -> impl Iterator<Item = &ChangedFile> + Clone {
         self.files.iter().filter(|file| !file.quiet)
+    }
+
+    /// Whether the agent could still put something right.
+    pub fn is_the_agents_to_undo(&self) -> bool {
+        self.shown().any(|file| file.has_copy() && !file.superseded)
     }
 
     pub fn is_restorable(&self) -> bool {

@@ -16,7 +16,7 @@ mod output;
 mod versions;
 
 pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
-pub use output::{Mask, Output, Quote, Quotes};
+pub use output::{Mask, Masking, Output, Quote, Quotes};
 pub use versions::{
     Check, Difference, Hold, Kind, Owner, Restore, Restored, Standing, Texts, Version, Wanted,
 };

@@ -39,6 +39,16 @@ pub struct Mask {
 
 impl Question for Mask {
     const NAME: &'static str = "mask";
-    /// False if the harness does not let the host change this result.
-    type Answer = bool;
+    type Answer = Masking;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Masking {
+    Done,
+    /// This result is changed, but the harness may have shown earlier output of the call unchecked.
+    LatestOnly,
+    /// The harness does not let the host change this result.
+    #[default]
+    Impossible,
 }

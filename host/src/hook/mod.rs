@@ -18,7 +18,7 @@ use crate::wit::hooks::{Decision, Verdict};
 use crate::{DataDir, Project, Runtime, private, sys};
 use anyhow::{Context, Result, ensure};
 use claim::taken_by_other_scope;
-use intent_review_tree::Mask;
+use intent_review_tree::{Mask, Masking};
 use options::Options;
 use serde_json::Value;
 use std::cell::RefCell;
@@ -180,9 +180,9 @@ impl Witness for Hook<'_> {
         Some(result::text(&self.incoming.result))
     }
 
-    fn mask(&self, mask: Mask) -> bool {
-        let is_possible = self.incoming.can_be_masked();
-        self.mask.replace(is_possible.then_some(mask));
-        is_possible
+    fn mask(&self, mask: Mask) -> Masking {
+        let masking = self.incoming.masking();
+        self.mask.replace((masking != Masking::Impossible).then_some(mask));
+        masking
     }
 }

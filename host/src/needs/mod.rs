@@ -10,7 +10,7 @@ use crate::sys::process_token;
 use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Fact, Need};
-use intent_review_tree::{Find, Mask, Output, Question};
+use intent_review_tree::{Find, Mask, Masking, Output, Question};
 use std::path::Path;
 use std::time::Duration;
 
@@ -31,9 +31,9 @@ pub(crate) trait Witness {
         None
     }
 
-    /// Hides some text of that result. Returns false if the harness does not allow that.
-    fn mask(&self, _mask: Mask) -> bool {
-        false
+    /// Hides some text of that result.
+    fn mask(&self, _mask: Mask) -> Masking {
+        Masking::Impossible
     }
 }
 

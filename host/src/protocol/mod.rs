@@ -13,7 +13,7 @@ pub(crate) mod words;
 use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
 use anyhow::{Context, Result};
-use intent_review_tree::Mask;
+use intent_review_tree::{Mask, Masking};
 use reply::Reply;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -38,8 +38,8 @@ pub(crate) trait Adapter {
     fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a>;
 
     /// Whether the reply to this event can change what the model is shown of a call's result.
-    fn can_replace_result(&self, _event: &str) -> bool {
-        true
+    fn masking(&self, _event: &str) -> Masking {
+        Masking::Done
     }
 
     /// Makes the reply show `result` to the model, in place of the call's own.
@@ -149,8 +149,8 @@ impl Incoming {
         self.adapter.reply(self, verdict).finish()
     }
 
-    pub(crate) fn can_be_masked(&self) -> bool {
-        self.adapter.can_replace_result(&self.name)
+    pub(crate) fn masking(&self) -> Masking {
+        self.adapter.masking(&self.name)
     }
 
     /// Like [`Self::reply`], but some text of the call's result is hidden from the model.

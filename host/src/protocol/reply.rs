@@ -46,6 +46,10 @@ impl<'a> Reply<'a> {
         self.specific.insert(key.to_owned(), value.into());
     }
 
+    pub fn take_specific(&mut self, key: &str) -> Option<Value> {
+        self.specific.remove(key)
+    }
+
     pub fn decision(&mut self, decision: &str, reason: &str) {
         self.set("decision", decision);
         self.set("reason", reason);

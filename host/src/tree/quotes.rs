@@ -1,7 +1,7 @@
 //! Finds the lines of some files in a call's output.
 //!
 //! A line counts only if it is unlikely to be there by chance. So short lines and comments are left
-//! out, and so are the lines that `.env` shares with `.env.example`.
+//! out, and so are a lone `NODE_ENV=test` and the lines that `.env` shares with `.env.example`.
 
 use super::Tree;
 use super::texts::is_binary;
@@ -14,6 +14,8 @@ const LARGEST_FILE: u64 = 16 << 20;
 const MOST_BYTES: usize = 64 << 20;
 const MOST_QUOTES: usize = 5000;
 const SHORTEST: usize = 8;
+/// This many plain settings of one file are no longer there by chance.
+const FEWEST_SETTINGS: usize = 3;
 const EXAMPLES: [&str; 3] = ["example", "sample", "template"];
 const SECRET_WORDS: [&str; 6] = ["key", "token", "secret", "password", "passwd", "credential"];
 
@@ -47,7 +49,7 @@ pub(super) fn find(tree: Tree, quotes: &Quotes) -> Vec<Quote> {
         let secrets = secrets.filter(|secret| text.contains(secret));
         let own: BTreeSet<&str> =
             lines.filter(may_occur).filter(is_whole).chain(secrets).take(MOST_QUOTES).collect();
-        if own.is_empty() {
+        if own.len() < FEWEST_SETTINGS && own.iter().all(|line| is_plain_setting(line)) {
             continue;
         }
         let examples =
@@ -65,13 +67,31 @@ fn read_text(place: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Whether the line is like `NODE_ENV=development` or `"port": 3000,`, which any project may have.
+fn is_plain_setting(line: &str) -> bool {
+    assignment(line).is_some_and(|(name, value)| {
+        let is_word = value.len() <= 12 && value.chars().all(|each| each.is_ascii_alphabetic());
+        let is_number = value.len() <= 5 && value.chars().all(|each| each.is_ascii_digit());
+        let is_local = ["localhost", "127.0.0.1"].iter().any(|host| value.contains(host))
+            && !value.contains('@');
+        (is_word || is_number || is_local || matches!(value, "{" | "[")) && !names_a_secret(name)
+    })
+}
+
+fn assignment(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once(['=', ':'])?;
+    Some((name, value.trim().trim_end_matches(',').trim_matches(['"', '\''])))
+}
+
+fn names_a_secret(name: &str) -> bool {
+    SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word))
+}
+
 /// The value in a line such as `API_KEY="sk-123456"`, which a program may print without its name.
 fn secret_in(line: &str) -> Option<&str> {
-    let (name, value) = line.split_once(['=', ':'])?;
-    let value = value.trim().trim_end_matches(',').trim_matches(['"', '\'']);
-    let is_named_so = || SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word));
+    let (name, value) = assignment(line)?;
     let has_login = value.split_once("://").is_some_and(|(_, rest)| rest.contains('@'));
     // A word such as "postgres" is a poor password, and turns up in any log.
     let is_odd = value.len() >= 16 || value.contains(|each: char| each.is_ascii_digit());
-    (has_login || is_odd && !value.contains("://") && is_named_so()).then_some(value)
+    (has_login || is_odd && !value.contains("://") && names_a_secret(name)).then_some(value)
 }

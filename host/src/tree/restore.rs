@@ -70,7 +70,9 @@ pub(super) fn restore(tree: Tree, mut request: Restore) -> Result<Restored> {
     let ledger = Ledger::read(&folder)?;
     let mut job =
         Job { tree, contents: Contents::of(tree), done: Restored::default(), folder: None };
-    for wanted in request.also_displaced.iter().filter(|wanted| ledger.holds(wanted)) {
+    for wanted in
+        request.also_displaced.iter().filter(|it| ledger.holds(it) && !is_as_wanted(tree, it))
+    {
         job.displace_version(wanted).with_context(|| format!("cannot save {}", wanted.path))?;
     }
     request.files.sort_by(|one, other| one.path.cmp(&other.path));

@@ -3,11 +3,12 @@
 //! It asks the disk about each known path. Only a folder whose list of names may have changed is
 //! listed again, and only a file that may have changed is read.
 
+use super::generated::is_empty_log;
 use super::git::{Marks, Repositories};
 use super::identify::{self, Candidate};
 use super::signals::{all_signals, ignore_file};
 use super::snapshot::{Entry, Role, Signal, Snapshot, Source, What};
-use super::tracked::{repository_tops, tracked};
+use super::tracked::{own_outputs, repository_tops, tracked};
 use super::walk::{Found, Link, MOST_NAMES, Plan, Reach, Sets, Walk};
 use super::{Tree, parallel, parent, to_text};
 use crate::data_dir::home;
@@ -71,7 +72,13 @@ pub(super) fn scan(
         .iter()
         .filter_map(|folder| ignore_file(tree, folder))
         .any(|file| !old.signals.iter().any(|known| known.path == file.path));
-    let view_changed = old.scope != *scope || has_changed(Role::IgnoreFile) || gained_ignore_file;
+    let rereads_index = scope.has_files() && (index_changed || old.scope != *scope);
+    let own_outputs =
+        if rereads_index { own_outputs(tree, repositories) } else { old.own_outputs.clone() };
+    let view_changed = old.scope != *scope
+        || has_changed(Role::IgnoreFile)
+        || gained_ignore_file
+        || own_outputs != old.own_outputs;
     let is_full = old.is_amended
         || view_changed
         || changed().any(|(entry, _)| matches!(entry.what, What::Link(_)));
@@ -81,6 +88,7 @@ pub(super) fn scan(
         taken,
         scope: scope.clone(),
         reach: if old.scope == *scope { old.reach } else { Reach::Whole },
+        own_outputs,
         ..Snapshot::default()
     };
     let plan = Arc::new(if is_full { Plan::everything() } else { Plan::only(&folders, old) });
@@ -93,8 +101,7 @@ pub(super) fn scan(
         next.reach = Reach::NamedOnly;
         gaps.push(Gap { cause: GapCause::Home, example: String::new(), count: 0 });
     }
-    let (sets, mut found) =
-        search(tree, old, &mut next, plan, known_links, repositories, &mut gaps);
+    let (sets, mut found) = search(tree, old, &mut next, plan, known_links, &mut gaps);
     let drops_unfound = is_full || !gaps.is_empty();
 
     if drops_unfound {
@@ -145,7 +152,8 @@ pub(super) fn scan(
     let found: Vec<_> = found.into_iter().collect();
     let stats = parallel::map(&found, || (), |(), (path, _)| Stat::of(&tree.locate(path)).ok());
     for ((path, found), stat) in found.into_iter().zip(stats) {
-        let Some(stat) = stat.filter(|stat| stat.kind != FileKind::Other) else { continue };
+        let counts = |stat: &Stat| stat.kind != FileKind::Other && !is_empty_log(&path, stat.size);
+        let Some(stat) = stat.filter(counts) else { continue };
         // A file that has only now come into view was not created by this call.
         let may_be_old = view_changed || only_tracked.contains(&path);
         let was_there = found.through_new_link || may_be_old && stat.changed < old.taken;
@@ -168,7 +176,7 @@ pub(super) fn scan(
         let names = files.flat_map(|entry| names(&next.links, &entry.path));
         next.listed = names.filter(|name| sets.is_listed(name)).take(MOST_LISTED).collect();
     }
-    next.signals = all_signals(tree, &next, old, signals, &folders, &sets, drops_unfound);
+    next.signals = all_signals(tree, &next, old, signals, &folders, drops_unfound);
     gaps.extend(read.gaps);
     Ok(Some(Scan { next, differences, gaps, stored: read.stored }))
 }
@@ -215,7 +223,6 @@ fn search(
     next: &mut Snapshot,
     mut plan: Arc<Plan>,
     links: &[Link],
-    repositories: &mut Repositories,
     gaps: &mut Vec<Gap>,
 ) -> (Sets, BTreeMap<String, Found>) {
     loop {
@@ -225,7 +232,7 @@ fn search(
             sets: &sets,
             plan,
             reach,
-            repositories,
+            own_outputs: &next.own_outputs,
             old_links: &old.links,
             links: links.to_vec(),
             found: BTreeMap::new(),

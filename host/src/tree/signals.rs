@@ -1,7 +1,6 @@
 //! Finds the files, such as `.gitignore`, whose change calls for a new walk.
 
 use super::snapshot::{Role, Signal, Snapshot};
-use super::walk::Sets;
 use super::{Tree, git};
 use std::collections::BTreeSet;
 
@@ -17,7 +16,6 @@ pub(super) fn all_signals(
     old: &Snapshot,
     mut known: Vec<Signal>,
     changed_folders: &BTreeSet<&str>,
-    sets: &Sets,
     is_full: bool,
 ) -> Vec<Signal> {
     let read = |(path, role)| Signal::read(tree, path, role);
@@ -26,7 +24,7 @@ pub(super) fn all_signals(
     let is_new =
         |path: &&str| is_full || changed_folders.contains(path) || old.entry(path).is_none();
     known.extend(folders.filter(is_new).filter_map(|folder| ignore_file(tree, folder)));
-    if sets.has_sources() {
+    if next.scope.has_files() {
         let tops = next.repositories.iter().map(|marks| marks.top.as_str());
         known.extend(tops.flat_map(|top| git::signals(tree, top)).map(read));
     }

@@ -12,6 +12,7 @@ use crate::{DataDir, private};
 use anyhow::{Context, Result};
 use intent_review_tree::{Kind, Owner, Scope, Version};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,8 @@ pub(super) struct Snapshot {
     pub reach: Reach,
     /// Sorted by path. Every folder that was searched is here, so that a new file is noticed.
     pub entries: Vec<Entry>,
+    /// The folders with a name such as `build` in which git tracks files.
+    pub own_outputs: BTreeSet<String>,
     pub links: Vec<Link>,
     /// The answer to [`Scope::listed`].
     pub listed: Vec<String>,

@@ -1,9 +1,11 @@
 //! Finds the git repositories among the watched folders, and the files that only their indexes show.
 
+use super::generated::{is_cache_name, is_output};
 use super::git::{self, Repositories};
 use super::snapshot::Snapshot;
 use super::walk::{Found, Sets};
-use super::{Tree, parent};
+use super::{Tree, file_name, parent};
+use crate::roots::STATE;
 use intent_review_rules::composed;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,10 +45,13 @@ pub(super) fn tracked(
             && found.get(path).is_none_or(|found| found.ignored)
             && (found.contains_key(path) || !spellings.contains(path))
     };
+    // A source package may come with its `*.egg-info`, which an install then writes anew.
+    let is_in_cache =
+        |path: &str| parent(path).split('/').any(|name| name == STATE || is_cache_name(name));
     let mut missed = BTreeSet::new();
     for top in tops {
         for path in repositories.tracked(tree, top) {
-            if is_missed(&path) && sets.is_source(&path) && !path.starts_with(".intent-review/") {
+            if is_missed(&path) && sets.is_source(&path) && !is_in_cache(&path) {
                 let above = path.match_indices('/').map(|(at, _)| &path[..at]);
                 let above: Vec<_> = above.filter(|folder| is_missed(folder)).collect();
                 if !above.iter().any(|folder| tree.locate(folder).is_symlink()) {
@@ -57,4 +62,14 @@ pub(super) fn tracked(
         }
     }
     missed
+}
+
+/// The folders that are named like a build's output, but in which the project's repository has files.
+pub(super) fn own_outputs(tree: Tree, repositories: &mut Repositories) -> BTreeSet<String> {
+    let mut folders = BTreeSet::new();
+    for path in repositories.tracked(tree, "") {
+        let above = path.match_indices('/').map(|(at, _)| &path[..at]);
+        folders.extend(above.filter(|folder| is_output(file_name(folder))).map(str::to_owned));
+    }
+    folders
 }

@@ -3,8 +3,8 @@
 //! There are two walks. One follows git's ignore files. The other goes wherever the patterns of a
 //! rule lead, through ignored folders and symlinks too.
 
-use super::generated::{is_cache, is_litter, is_output};
-use super::git::{self, Repositories};
+use super::generated::{is_cache, is_leaving, is_litter, is_output};
+use super::git;
 use super::snapshot::Snapshot;
 use super::{Tree, file_name, parent, to_text};
 use crate::data_dir::home;
@@ -143,7 +143,8 @@ pub(super) struct Walk<'a> {
     pub sets: &'a Sets,
     pub plan: Arc<Plan>,
     pub reach: Reach,
-    pub repositories: &'a mut Repositories,
+    /// As in [`Snapshot::own_outputs`].
+    pub own_outputs: &'a BTreeSet<String>,
     /// The links of the previous snapshot.
     pub old_links: &'a [Link],
     /// The links that are known to be there. The walk adds those that it finds.
@@ -178,17 +179,17 @@ impl Walk<'_> {
         let has_git = git::checkout_of(self.tree).is_some();
         let (root, plan) = (self.tree.root.to_path_buf(), Arc::clone(&self.plan));
         let data = self.tree.data.path().to_owned();
+        let own_outputs = self.own_outputs.clone();
         let mut walk = following_git(self.tree, has_git);
         walk.filter_entry(move |entry| {
             let path = to_text(entry.path().strip_prefix(&root).unwrap_or(entry.path()));
             let name = file_name(&path);
             if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                return plan.lists(parent(&path)) && name != ".git" && !is_litter(&path);
+                return plan.lists(parent(&path)) && !is_leaving(&path);
             }
-            // Where there is git, its ignore files say which folders hold output.
             plan.enters(&path)
                 && !is_apart(name, entry.path(), &data)
-                && (has_git && name != "node_modules" || !is_output(name))
+                && (!is_output(name) || own_outputs.contains(&path))
                 && !is_cache(name, entry.path())
         });
         for entry in walk.build().flatten() {
@@ -232,7 +233,7 @@ impl Walk<'_> {
         Some(())
     }
 
-    fn enters_named(&mut self, path: &str, alias: &str, folder: &Path) -> bool {
+    fn enters_named(&self, path: &str, alias: &str, folder: &Path) -> bool {
         let name = file_name(alias);
         let is_inside = self.sets.is_named(&format!("{alias}/"));
         let is_spelled = self.sets.is_spelled(alias);
@@ -242,9 +243,8 @@ impl Walk<'_> {
             return false;
         }
         // A rule on `*.sql` does not mean the copies that a build puts in `dist/`.
-        let mut is_the_projects =
-            || !is_output(name) || self.repositories.tracks_below(self.tree, path);
-        is_spelled || (is_inside || is_the_projects()) && !is_cache(name, folder)
+        let is_the_projects = !is_output(name) || self.own_outputs.contains(path);
+        is_spelled || (is_inside || is_the_projects) && !is_cache(name, folder)
     }
 
     /// Notes a symlink whose target is to be watched too. Returns whether it is one.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use intent_review_tree::Masking;
 use serde_json::Value;
 
 use super::{Claude, lookalikes, words};
@@ -79,8 +80,8 @@ impl Adapter for Claude {
         reply
     }
 
-    fn can_replace_result(&self, event: &str) -> bool {
-        event == "PostToolUse"
+    fn masking(&self, event: &str) -> Masking {
+        if event == "PostToolUse" { Masking::Done } else { Masking::Impossible }
     }
 
     /// Claude Code ignores a replacement that is not shaped like the tool's own result.

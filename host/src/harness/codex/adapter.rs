@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use intent_review_tree::Masking;
 use serde_json::Value;
 
 use super::{Codex, HOST, words};
@@ -84,6 +85,11 @@ impl Adapter for Codex {
             reply.set_specific("additionalContext", format!("{reason}\n{context}").trim_end());
         }
         reply
+    }
+
+    /// Codex hands over the output of a command that is still running without any hook.
+    fn masking(&self, _: &str) -> Masking {
+        Masking::LatestOnly
     }
 
     /// The call has run, so blocking it only puts the reason in place of its output.

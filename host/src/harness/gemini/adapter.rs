@@ -17,6 +17,9 @@ use crate::sys::process;
 use crate::wit::hooks::{CallResult, Decision, EventKind, Verdict};
 use crate::wit::types::{Action, Call};
 
+/// Gemini CLI shortens a tool's output to about this much.
+const OUTPUT_BYTES: usize = 40_000;
+
 impl Adapter for Gemini {
     fn read(&self, payload: &mut Payload) -> Reading {
         let (kind, room) = match payload.hook_event_name.as_str() {
@@ -88,9 +91,17 @@ impl Adapter for Gemini {
         reply
     }
 
-    /// The call has run, so denying it only puts the reason in place of its output.
+    /// The call has run, so denying it only puts the reason in place of its output. Gemini CLI then
+    /// neither shortens that nor adds our context.
     fn replace_result(&self, reply: &mut Reply, result: Value) {
-        reply.decision("deny", &result::text(&result["llmContent"]));
+        let mut output = result::text(&result["llmContent"]);
+        if output.len() > OUTPUT_BYTES {
+            let start = output.floor_char_boundary(OUTPUT_BYTES / 4);
+            let end = output.ceil_char_boundary(output.len() - OUTPUT_BYTES * 3 / 4);
+            output.replace_range(start..end, "\n[…]\n");
+        }
+        let context = reply.take_specific("additionalContext").unwrap_or_default();
+        reply.decision("deny", format!("{output}\n\n{}", result::text(&context)).trim_end());
     }
 
     fn before_call_event(&self) -> &'static str {

@@ -15,6 +15,8 @@ use std::path::Path;
 pub(in crate::tree) struct History<'a> {
     since: u64,
     repositories: Vec<Period<'a>>,
+    old: &'a [Marks],
+    new: &'a [Marks],
 }
 
 /// One repository between the two snapshots.
@@ -34,7 +36,12 @@ impl<'a> History<'a> {
             let steps = steps(&checkout.own.join(HEAD_LOG), old.head, new.head, since);
             Some(Period { checkout, old, new, steps })
         };
-        Self { since, repositories: new.repositories.iter().filter_map(period).collect() }
+        Self {
+            since,
+            repositories: new.repositories.iter().filter_map(period).collect(),
+            old: &old.repositories,
+            new: &new.repositories,
+        }
     }
 
     /// The commits, changes of branch and pushes that the scope asks for.
@@ -96,8 +103,20 @@ impl<'a> History<'a> {
         let at_head = repository.head().and_then(|head| repository.committed(head, &place));
         change.tracked = staged.is_some() || at_head.is_some();
 
+        let own = |all: &'a [Marks]| {
+            all.iter().find(|it| tree.locate(&it.top) == repository.checkout.top)
+        };
+        change.brought_in = match (own(self.old), own(self.new)) {
+            (Some(old), Some(new)) => is_stash(&repository, &place, change, old, new, at_head),
+            // A submodule has been checked out for the first time.
+            _ => {
+                repository.checkout.top.join(".git").is_file()
+                    && change.before.is_none()
+                    && change.tracked
+            }
+        };
         let period = self.repositories.iter().find(|it| it.checkout.top == repository.checkout.top);
-        if let Some(period) = period {
+        if let Some(period) = period.filter(|_| !change.brought_in) {
             let before = contents(change.before.as_ref());
             let mut brought = period.brought(&repository, &place, before);
             if period.old.operation != period.new.operation && brought != Brought::Overruled {
@@ -132,6 +151,27 @@ impl<'a> History<'a> {
         let before = contents(change.before.as_ref());
         change.was_committed = before.is_some() && before == staged && before == at_head;
     }
+}
+
+/// Whether the change only put uncommitted work into a stash, or took it out of one.
+fn is_stash(
+    repository: &Repository,
+    place: &Path,
+    change: &Change,
+    old: &Marks,
+    new: &Marks,
+    at_head: Option<ObjectId>,
+) -> bool {
+    let (before, after) = (contents(change.before.as_ref()), contents(change.after.as_ref()));
+    let stashed =
+        |marks: &Marks| repository.stashed(marks.stash?, place).filter(|(own, base)| own != base);
+    let has_moved = old.stash != new.stash;
+    let went_in =
+        has_moved && after == at_head && stashed(new).is_some_and(|(own, _)| own == before);
+    // If the file has new commits, git merges the stash into it, and the result is not known.
+    let came_out =
+        |(own, base)| before == at_head && (own == after || has_moved && base != at_head);
+    went_in || stashed(old).is_some_and(came_out)
 }
 
 /// What a merge or the like has done to one file.

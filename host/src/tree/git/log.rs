@@ -2,6 +2,7 @@
 
 use crate::roots::Checkout;
 use crate::sys::fs::{Stat, read_file};
+use crate::tree::store::Id;
 use crate::tree::{Tree, to_text};
 use gix_hash::ObjectId;
 use intent_review_tree::{MoveKind, Scope};
@@ -14,7 +15,8 @@ const LARGEST_LOG: u64 = 64 << 20;
 pub(super) const HEAD_LOG: &str = "logs/HEAD";
 pub(super) const REMOTE_LOGS: &str = "logs/refs/remotes";
 /// Git keeps one of these while a merge or the like has changed files and is not yet committed.
-const OPERATIONS: [&str; 4] = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG"];
+const OPERATIONS: [&str; 6] =
+    ["MERGE_HEAD", "MERGE_MSG", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"];
 
 /// How far a repository had got at the time of a snapshot.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -25,6 +27,8 @@ pub(in crate::tree) struct Marks {
     pub(super) remotes: BTreeMap<String, End>,
     /// This differs for each operation that is under way, and is 0 while there is none.
     pub(super) operation: u64,
+    /// The commit of the latest stash.
+    pub(super) stash: Option<Id>,
 }
 
 /// Where a log ended.
@@ -51,9 +55,18 @@ impl Marks {
                     .insert(to_text(log.path().strip_prefix(&folder).ok()?), End::of(log.path()));
             }
         }
+        let stashes = repository.join("logs/refs/stash");
+        let stash = steps(&stashes, End::default(), End::of(&stashes), 0).pop();
+        let stash = stash.and_then(|step| step.to.as_bytes().try_into().ok());
         let stamps = OPERATIONS.iter().filter_map(|name| Stat::of(&own.join(name)).ok());
         let operation = stamps.fold(0, |all, stat| all ^ stat.stamp);
-        Some(Self { top: top.to_owned(), head: End::of(&own.join(HEAD_LOG)), remotes, operation })
+        Some(Self {
+            top: top.to_owned(),
+            head: End::of(&own.join(HEAD_LOG)),
+            remotes,
+            operation,
+            stash,
+        })
     }
 }
 

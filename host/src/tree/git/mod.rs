@@ -87,15 +87,6 @@ impl Repositories {
             files.map(|entry| repository.checkout.top.join(path_from_bytes(entry.path(index))));
         places.map(|place| tree.name_of(&place)).filter(|path| !path.starts_with('/')).collect()
     }
-
-    pub fn tracks_below(&mut self, tree: Tree, folder: &str) -> bool {
-        self.holding(tree, folder).is_some_and(|repository| {
-            let names = repository.spellings(&tree.locate(folder));
-            let is_folder =
-                |name: &BString| Some(repository.index()?.path_is_directory(name.as_ref()));
-            names.iter().any(|name| is_folder(name) == Some(true))
-        })
-    }
 }
 
 /// What the index has for a path.
@@ -209,6 +200,15 @@ impl Repository {
             names.try_fold(commit, |tree, name| self.listing(tree)?.get(BStr::new(name)).copied())
         };
         self.spellings(place).iter().find_map(in_commit)
+    }
+
+    /// The contents that a stash has for a file, and those of the commit that it was made on.
+    fn stashed(&self, stash: Id, place: &Path) -> Option<(Option<ObjectId>, Option<ObjectId>)> {
+        let (stash, buffer) = (ObjectId::from(stash), &mut Vec::new());
+        let parents: Vec<_> = self.objects()?.find_commit(&stash, buffer).ok()?.parents().collect();
+        // The third parent holds the files that git did not track.
+        let own = self.committed(stash, place).or_else(|| self.committed(*parents.get(2)?, place));
+        Some((own, self.committed(*parents.first()?, place)))
     }
 
     fn listing(&self, id: ObjectId) -> Option<Rc<Listing>> {

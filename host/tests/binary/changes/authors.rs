@@ -122,6 +122,7 @@ fn a_reported_file_keeps_its_first_version_whoever_writes_it_next() {
     assert_eq!(rig.breaches(), ["changed data/orders.csv"]);
     rig.ok(&["restore", "--all"]);
     assert!(rig.read(FILE) == "original\n" && rig.has_displaced("fourth\n"));
+    assert!(rig.has_displaced("third"), "the user's own version is kept too");
 }
 
 #[test]
@@ -190,4 +191,23 @@ fn a_job_that_repeats_its_damage_after_a_restore_is_reported_again() {
         agent.shell(OPAQUE).tells_user("no known author");
         assert_restorable_only_by_path(&rig);
     }
+}
+
+#[test]
+fn the_agent_cannot_undo_a_file_that_the_user_has_edited_since_its_breach() {
+    let rig = project();
+    let agent = rig.bound(only("src/"));
+    rig.does(&agent, &format!("{RUIN}; echo x > stray"));
+    agent.stop().blocks(FILE);
+    rig.write(FILE, "mended by hand");
+    agent.reviews("Go on", &json!([]));
+    agent.records(agent.shell_event("intent-review restore --all")).tells_model("only the user");
+    agent.shell("git restore data/orders.csv").denies(crate::rig::BREAKS);
+    assert_eq!(
+        (rig.read(FILE), rig.breaches()),
+        ("mended by hand".into(), vec![format!("changed {FILE}")])
+    );
+    agent.stop();
+    agent.reviews("And on", &json!([]));
+    agent.stop().passes();
 }

@@ -24,6 +24,7 @@ fn what_a_merge_pull_rebase_or_checkout_brings_in_is_no_breach() {
             &["git pull -q --no-rebase --no-edit . theirs"],
             &["git rebase -q theirs"],
             &["git cherry-pick theirs"],
+            &["git cherry-pick -n theirs", "git commit -qm picked"],
             &["git checkout -q theirs", "git checkout -q main"],
             &["git merge -q --squash theirs", "git commit -qm squashed"],
             &["git merge -q --no-commit theirs", "git merge --abort"],
@@ -36,12 +37,23 @@ fn what_a_merge_pull_rebase_or_checkout_brings_in_is_no_breach() {
 }
 
 #[test]
-fn a_conflict_an_autostash_and_converted_line_ends_are_no_breach() {
+fn a_conflict_a_stash_a_submodule_and_converted_line_ends_are_no_breach() {
     let conflict = "echo ours >> data/orders.csv; git commit -qam more";
     for (setup, scripts) in [
         (conflict, &["git merge theirs || true", "git merge --abort"][..]),
         (conflict, &["git rebase theirs || true", "git rebase --abort"]),
         ("(echo 0; seq 2 9) > data/orders.csv", &["git merge -q --no-edit --autostash theirs"]),
+        (conflict, &["git rebase theirs || true", "git rebase --skip"]),
+        (
+            "echo mine | tee -a data/orders.csv data/mine",
+            &["git stash -qu", "true", "git stash pop -q"],
+        ),
+        ("echo mine >> data/old", &["git stash -q", "git stash apply -q"]),
+        (
+            "git clone -q . ../sub; git -c protocol.file.allow=always submodule add -q ../sub data/sub; \
+             git commit -qm sub; git submodule deinit -q data/sub",
+            &["git -c protocol.file.allow=always submodule update -q --init"],
+        ),
         ("git config core.autocrlf true", &["git merge -q --no-edit theirs"]),
     ] {
         let rig = project();
@@ -138,7 +150,7 @@ fn a_commit_push_or_change_of_branch_that_a_script_hides_is_reported() {
         };
         rig.does(&agent, script)
             .tells_user(&format!("`{shown}` was run"))
-            .tells_model("cannot be undone");
+            .tells_model("cannot undo");
         agent.stop().blocks(shown);
         agent.reviews("Never mind", &json!([]));
         agent.stop().passes();
@@ -203,4 +215,13 @@ fn a_project_may_be_one_folder_of_a_repository_or_hold_another() {
     agent.is_told("c1", "Change nothing", only("nothing"));
     rig.does_silently(&agent, "git merge -q --no-edit theirs; echo x | tee src/a.py data/run.log");
     rig.does(&agent, "rm data/new").tells_user("new was deleted");
+}
+
+#[test]
+fn damage_that_went_into_a_stash_is_a_breach_again_when_it_comes_out() {
+    let rig = project();
+    let agent = rig.bound(protect("data/"));
+    rig.does(&agent, "echo ruined > data/old");
+    rig.does_silently(&agent, "git stash -q");
+    rig.does(&agent, "git stash pop -q").tells_user("data/old was changed");
 }

@@ -29,7 +29,7 @@ fn only_paths_reports_what_strays_to_the_model_and_the_user() {
 fn what_tests_builds_and_installs_leave_behind_is_no_breach() {
     let litter = "mkdir -p out src/__pycache__ node_modules/x a.egg-info env empty .claude; \
         for f in out/x src/__pycache__/a.pyc node_modules/x/i.js a.egg-info/P env/pyvenv.cfg env/x \
-        .coverage .DS_Store uv.lock .claude/settings.local.json; do date +%N > $f; done; touch src/a.py";
+        .coverage coverage.xml a-1.tgz test.log .DS_Store uv.lock .claude/settings.local.json; do date +%N > $f; done; touch src/a.py";
     for rule in [json!({"kind": "read-only"}), only("docs/"), protect("src/")] {
         for rig in both() {
             let agent = rig.bound(rule.clone());
@@ -40,11 +40,21 @@ fn what_tests_builds_and_installs_leave_behind_is_no_breach() {
 }
 
 #[test]
-fn a_generated_folder_counts_only_where_git_would_show_it() {
-    let [with_git, without] = both();
-    let build = "mkdir dist; echo x > dist/app.js";
-    with_git.does(&with_git.bound(only("src/")), build).tells_user("dist/app.js");
-    without.does_silently(&without.bound(only("src/")), build);
+fn a_folder_named_like_a_builds_output_counts_only_if_git_tracks_something_in_it() {
+    let build = "mkdir -p dist; echo x > dist/app.js";
+    for rig in both() {
+        rig.does_silently(&rig.bound(only("src/")), build);
+    }
+    let rig = Rig::repository(&format!("{PROJECT}; mkdir dist; echo x > dist/release.sh"));
+    rig.does(&rig.bound(only("src/")), build).tells_user("dist/app.js");
+}
+
+#[test]
+fn in_a_protected_folder_a_backup_counts_but_reading_a_database_does_not() {
+    let rig = Rig::repository("mkdir data; echo x | tee data/a.db data/b.csv~");
+    let agent = rig.bound(protect("data/"));
+    rig.does_silently(&agent, "echo x > data/a.db-shm; : > data/a.db-wal");
+    rig.does(&agent, "rm data/b.csv~").tells_user("data/b.csv~ was deleted");
 }
 
 #[test]
@@ -77,6 +87,7 @@ fn content_reports_only_text_that_is_new_and_closes_when_it_is_gone() {
     let agent = rig.bound(rule(&[]));
     rig.does_silently(&agent, "echo more >> AUTHORS; mkdir out; echo kim@example.com > out/r.csv");
     rig.does_silently(&agent, "mv AUTHORS docs/");
+    rig.does_silently(&agent, "mv docs/AUTHORS CREDITS; echo thanks >> CREDITS");
     rig.does(&agent, "echo lee@example.com >> src/a.py")
         .tells_model("\"lee@example.com\" was added to src/a.py");
     rig.does_silently(&agent, "echo mended > src/a.py");

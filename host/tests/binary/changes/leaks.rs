@@ -34,7 +34,7 @@ fn a_line_or_a_secret_is_masked_and_the_rest_of_the_output_stays() {
         for leak in [
             format!("1:API_KEY=\"{SECRET}\""),
             format!("using {SECRET} now"),
-            "NODE_ENV=production".into(),
+            format!("NODE_ENV=production\n{SECRET}"),
         ] {
             let reply = prints(&agent, command, &format!("before\n{leak}\nafter\n"));
             reply.tells_user("hidden from the model").tells_user(TEXT).tells_model(".env");
@@ -62,7 +62,7 @@ fn a_line_or_a_secret_is_masked_and_the_rest_of_the_output_stays() {
 #[test]
 fn text_that_any_log_may_have_is_no_leak() {
     let rig = project();
-    let log = "> NODE_ENV=production vite build\n# The database\nLOG_LEVEL=verbose\nconnecting to postgres\n";
+    let log = "> NODE_ENV=production vite build\n# The database\nLOG_LEVEL=verbose\nconnecting to postgres\nNODE_ENV=production\n";
     assert!(prints(&rig.bound(no_read()), OPAQUE, log).0.is_null());
 }
 

@@ -74,3 +74,16 @@ fn a_deleted_file_comes_back_with_the_kept_permissions() {
     rig.ok(&["restore", FILE]);
     assert_eq!(rig.project.join(FILE).metadata().unwrap().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn the_change_that_it_found_is_an_open_breach_whose_copy_outlasts_the_clean_up() {
+    let (rig, _) = unpack("work");
+    let breach = &rig.json(&["changes"])["breaches"][0];
+    assert_eq!((&breach["text"], &breach["files"][0]["path"]), (&json!(CONSTRAINT), &json!(FILE)));
+    let agent = rig.agent("stored");
+    agent.start("resume");
+    fs::remove_dir_all(rig.data.join("copies")).unwrap();
+    agent.records(agent.shell_event("intent-review restore --all"));
+    assert_eq!(rig.read(FILE), "id,total\n1001,42.00\n");
+    assert_eq!(agent.shell("frobnicate").notice(), "");
+}
