@@ -197,7 +197,7 @@ fn completed(undone: Undone) -> Outcome {
     if undone.failures.is_empty() {
         Ok(Completed::Restored(undone))
     } else {
-        Err(Refusal::CannotRestore(undone))
+        Err(Refusal::CannotRestore(Box::new(undone)))
     }
 }
 

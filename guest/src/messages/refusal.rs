@@ -30,7 +30,7 @@ pub enum Refusal {
     SeveralCallsAreWaiting(Vec<Approval>),
     NoCopy(String),
     /// Some of the files could not be restored.
-    CannotRestore(Undone),
+    CannotRestore(Box<Undone>),
     NothingToAccept(String),
     UnknownRequest(String),
     TaskIsNotOpen(u32),

@@ -57,7 +57,10 @@ fn the_command_that_is_suggested_works_for_any_name() {
         agent.shell(OPAQUE).passes();
         rig.write(name, "ruined");
         let reply = agent.say("Stop");
-        let (_, rest) = reply.notice().split_once("`intent-review restore ").expect(reply.notice());
+        let (_, rest) = reply
+            .notice()
+            .split_once("`intent-review restore ")
+            .unwrap_or_else(|| panic!("{}", reply.notice()));
         let command = format!("\"$0\" restore {}", rest.split_once('`').unwrap().0);
         stdout(rig.spawnable("/bin/bash").args(["-c", &command]).arg(crate::rig::program()));
         assert_eq!(rig.read(name), "original", "{command}");
