@@ -140,13 +140,13 @@ def test_a_formatter_that_strays_is_reported_in_the_same_call_and_the_agent_undo
         user.type("Format the code.")
         user.until(hold.reached.is_set)
         user.until(lambda: "goes against c1: Change nothing outside src/" in plain(user.screen))
-        assert f"during {FORMAT.command}, {', '.join(STRAYS[:5])}, and 1 more" in plain(user.screen)
+        assert f"during {FORMAT.command}, {', '.join(STRAYS)}. That goes" in plain(user.screen)
         assert tree(hooked) != wanted
         hold.released.set()
         turn = user.finish()
         report = turn.after(1).news
         assert "c1: Change nothing outside src/" in report
-        assert re.findall(r"^- (\S+ was \w+)$", report, re.MULTILINE) == STRAYS
+        assert re.findall(r"^- (.+ (?:was|were) \w+)$", report, re.MULTILINE) == STRAYS
         assert RESTORE.command in report
         assert "restored docs/build.sh" in turn.after(2).news
         assert tree(hooked) == wanted
