@@ -1,14 +1,14 @@
 //! The second judgement: whether what a call turned out to do breaks a rule.
 //!
-//! The first judgement reads the call. This one is given the files that changed while it ran, and what git recorded.
+//! The first judgement reads the call. This one is given the files that changed while it ran. `recorded.rs` does the
+//! same for what git recorded.
 
-use crate::effects::{Origin, Run, Word};
-use crate::judge::command;
 use crate::judge::search::Search;
-use crate::path::{self, PathSet};
-use crate::rule::{Forbids, Rule};
+use crate::judge::success;
+use crate::path::{self, PathSet, Paths, Places};
+use crate::rule::{Forbids, Passed, Rule, is_excepted};
 use crate::{Effects, Site, manifest};
-use intent_review_tree::{Change, Difference, Move, MoveKind, Scope};
+use intent_review_tree::{Change, Difference, Scope};
 use serde::{Deserialize, Serialize};
 
 /// Builds and installs write these by themselves.
@@ -17,10 +17,6 @@ const LOCK_FILES: &[&str] = &[
     "bun.lockb", "deno.lock", "Cargo.lock", "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock",
     "pixi.lock", "Gemfile.lock", "composer.lock", "go.sum", "pubspec.lock",
 ];
-
-/// Git's subcommands that leave a trace in the log of HEAD.
-const MOVING_HEAD: &[&str] =
-    &["commit", "revert", "reset", "checkout", "switch", "merge", "pull", "rebase", "cherry-pick"];
 
 /// How a change to one file breaks a rule.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,9 +31,16 @@ pub enum Harm {
     /// This is the part of the new text that matches a rule's pattern.
     AddsText(String),
     AddsPackage(String),
+    /// This is a rule's pattern, which the file's text must match.
+    LacksText(String),
 }
 
 impl Harm {
+    /// Whether it lies in what the file says, so that a further edit can mend it.
+    pub fn is_about_text(&self) -> bool {
+        matches!(self, Self::AddsText(_) | Self::AddsPackage(_) | Self::LacksText(_))
+    }
+
     /// What has happened to the file, whatever its contents are.
     pub fn of(change: &Change) -> Self {
         match (&change.before, &change.after) {
@@ -68,36 +71,46 @@ impl Rule {
         };
         match self.forbids() {
             Forbids::NothingThatShows => {}
-            Forbids::AnyChange => (scope.all, scope.head, scope.pushes) = (true, true, true),
-            Forbids::ChangesOutside(_) => scope.all = true,
-            Forbids::Text { paths, .. } if paths.is_empty() => scope.all = true,
-            Forbids::ChangesTo(paths) | Forbids::Text { paths, .. } => {
-                add(&mut scope.named, paths.written())
+            Forbids::AnyChange | Forbids::ChangesOutside(_) => scope.all = true,
+            Forbids::Text { paths, .. } | Forbids::LackOfText { paths, .. } if paths.is_empty() => {
+                scope.all = true
             }
-            Forbids::NewPackages => add(&mut scope.sources, &manifest::patterns()),
+            Forbids::ChangesTo(paths, _)
+            | Forbids::UnpreparedChangesTo(paths)
+            | Forbids::Text { paths, .. }
+            | Forbids::LackOfText { paths, .. } => add(&mut scope.named, paths.written()),
+            Forbids::NewPackages { .. } => add(&mut scope.sources, &manifest::patterns()),
             Forbids::OutputFrom(paths) => add(&mut scope.listed, paths.written()),
-            Forbids::Commands(commands) => {
-                for words in
-                    commands.iter().filter_map(|command| command.trim().strip_prefix("git"))
-                {
-                    let names = |name: &&str| {
-                        words.is_empty() || words.split(' ').any(|word| word == *name)
-                    };
-                    scope.head |= MOVING_HEAD.iter().any(names);
-                    scope.pushes |= names(&"push");
-                }
-            }
         }
+        if let Some([when, changed]) = self.before_stop().map(|rule| rule.paths()) {
+            scope.all |= when.is_empty();
+            [when, changed]
+                .iter()
+                .filter(|paths| !paths.is_empty())
+                .for_each(|paths| add(&mut scope.sources, paths.written()));
+        }
+        let (head, pushes) = self.watches_in_git();
+        scope.head |= head;
+        scope.pushes |= pushes;
     }
 
     /// The files that nobody is to change, not even another session.
     pub fn protected(&self) -> Option<PathSet> {
-        if let Forbids::ChangesTo(paths) = self.forbids() { Some(paths.as_stored()) } else { None }
+        let Forbids::ChangesTo(paths, _) = self.forbids() else { return None };
+        Some(PathSet::new(paths.written()))
     }
 
     /// The files of which no line may show in a call's output.
-    pub fn hidden(&self) -> Option<PathSet> {
-        if let Forbids::OutputFrom(paths) = self.forbids() { Some(paths.as_stored()) } else { None }
+    pub fn hidden(&self) -> Option<&Paths> {
+        if let Forbids::OutputFrom(paths) = self.forbids() { Some(paths) } else { None }
+    }
+
+    /// Whether the rule's [`Self::preparations`] were made, if it has any. One that the call itself runs counts.
+    pub fn is_prepared(&self, passed: Passed, effects: &Effects) -> bool {
+        let is_made = |first: &String| {
+            passed.in_turn.contains(first) || success::run_at(effects, first).is_some()
+        };
+        !self.preparations().is_empty() && self.preparations().iter().all(is_made)
     }
 
     /// Whether the text of a call leaves open something that this rule forbids.
@@ -119,22 +132,25 @@ impl Rule {
                     .changes()
                     .any(|it| it.recursive || it.files.is_wild() || !it.files.is_known())
         };
-        match self.forbids() {
-            Forbids::NothingThatShows => false,
-            Forbids::AnyChange | Forbids::ChangesOutside(_) | Forbids::ChangesTo(_) => {
-                changes_unnamed_files()
+        let in_files = match self.forbids() {
+            Forbids::NothingThatShows => self.before_stop().is_some() && changes_unnamed_files(),
+            // Copying into a folder may create a file, or modify one.
+            Forbids::ChangesTo(_, acts) if !acts.is_every_change() => {
+                changes_unnamed_files() || writes_unseen_text(&|_| true)
             }
-            Forbids::Text { .. } => changes_unnamed_files() || writes_unseen_text(&|_| true),
-            Forbids::NewPackages => {
+            Forbids::AnyChange
+            | Forbids::ChangesOutside(_)
+            | Forbids::ChangesTo(..)
+            | Forbids::UnpreparedChangesTo(_) => changes_unnamed_files(),
+            Forbids::Text { .. } | Forbids::LackOfText { .. } => {
+                changes_unnamed_files() || writes_unseen_text(&|_| true)
+            }
+            Forbids::NewPackages { .. } => {
                 changes_unnamed_files() || writes_unseen_text(&manifest::is_manifest)
             }
-            Forbids::Commands(_) => {
-                let mut scope = Scope::default();
-                self.widen(&mut scope);
-                effects.opaque && !scope.is_empty()
-            }
             Forbids::OutputFrom(_) => effects.opaque,
-        }
+        };
+        in_files || (effects.opaque && self.watches_in_git() != (false, false))
     }
 }
 
@@ -154,30 +170,34 @@ impl Effects {
 /// One rule, ready to judge many changes.
 pub struct Judge<'r> {
     forbids: Forbids<'r>,
-    paths: PathSet,
+    places: Places,
     search: Search<'r>,
 }
 
 impl<'r> Judge<'r> {
-    pub fn of(rule: &'r Rule) -> Self {
+    pub fn of(rule: &'r Rule, site: &Site) -> Self {
         let forbids = rule.forbids();
-        let (paths, pattern) = match forbids {
-            Forbids::ChangesOutside(paths) | Forbids::ChangesTo(paths) => (paths.as_stored(), ""),
-            Forbids::Text { pattern, paths } => (paths.as_stored(), pattern),
-            _ => (PathSet::default(), ""),
+        let (places, pattern) = match forbids {
+            Forbids::ChangesOutside(paths)
+            | Forbids::ChangesTo(paths, _)
+            | Forbids::UnpreparedChangesTo(paths) => (paths.places(site), ""),
+            Forbids::Text { pattern, paths } | Forbids::LackOfText { pattern, paths } => {
+                (paths.places(site), pattern)
+            }
+            _ => (Places::default(), ""),
         };
-        Self { forbids, paths, search: Search::new(pattern) }
+        Self { forbids, places, search: Search::new(pattern) }
     }
 
     /// Whether the rule is about particular files, which the user wants left alone by anybody.
     pub fn protects(&self) -> bool {
-        matches!(self.forbids, Forbids::ChangesTo(_))
+        matches!(self.forbids, Forbids::ChangesTo(_, acts) if acts.is_every_change())
     }
 
     fn names(&self, change: &Change) -> bool {
         let slash = if change.is_folder() { "/" } else { "" };
         let mut names = std::iter::once(&change.path).chain(&change.aliases);
-        names.any(|name| !name.starts_with('/') && self.paths.matches(&format!("{name}{slash}")))
+        names.any(|name| self.places.matches(&format!("{name}{slash}")))
     }
 
     /// Says how much of a file's text [`Self::file`] needs, if the rule is about that.
@@ -187,7 +207,14 @@ impl<'r> Judge<'r> {
                 (!change.ignored && !is_lock_file(change), Reading::ChangedLines)
             }
             Forbids::Text { .. } => (self.names(change), Reading::ChangedLines),
-            Forbids::NewPackages => {
+            Forbids::LackOfText { paths, .. } => {
+                let is_named = paths.is_empty() || self.names(change);
+                (
+                    is_named && !(paths.is_empty() && change.ignored) && !is_lock_file(change),
+                    Reading::WholeFile,
+                )
+            }
+            Forbids::NewPackages { .. } => {
                 (!change.ignored && manifest::is_manifest(&change.path), Reading::WholeFile)
             }
             _ => return None,
@@ -202,62 +229,26 @@ impl<'r> Judge<'r> {
         match self.forbids {
             Forbids::AnyChange => plain(is_work()),
             Forbids::ChangesOutside(_) => plain(is_work() && !self.names(change)),
-            Forbids::ChangesTo(_) => plain(self.names(change)),
+            Forbids::ChangesTo(_, acts) => {
+                plain(self.names(change)).filter(|harm| acts.include(harm))
+            }
+            Forbids::UnpreparedChangesTo(_) => plain(self.names(change)),
+            Forbids::LackOfText { pattern, .. } => {
+                let Difference { before, after, is_cut, .. } = texts?;
+                (!is_cut && self.search.is_lost(Some(before), after))
+                    .then(|| Harm::LacksText(pattern.to_owned()))
+            }
             Forbids::Text { .. } => {
                 let found = self.search.new_match(&texts?.after, &texts?.before)?;
                 Some(Harm::AddsText(crate::text::shorten(&found)))
             }
-            Forbids::NewPackages => {
+            Forbids::NewPackages { except } => {
                 let added = manifest::gained(&change.path, &texts?.before, &texts?.after, site);
-                Some(Harm::AddsPackage(crate::text::shorten(added.first()?)))
+                let added = added.iter().find(|name| !is_excepted(name, except))?;
+                Some(Harm::AddsPackage(crate::text::shorten(added)))
             }
-            Forbids::NothingThatShows | Forbids::Commands(_) | Forbids::OutputFrom(_) => None,
+            Forbids::NothingThatShows | Forbids::OutputFrom(_) => None,
         }
-    }
-
-    /// The git command that a move stands for, if the rule forbids it. `seen` is what the call's text shows.
-    pub fn moved(&self, moved: &Move, seen: &Effects) -> Option<String> {
-        let Move { branch, other, .. } = moved;
-        let spellings: Vec<Vec<&str>> = match moved.kind {
-            MoveKind::Commit => vec![vec!["commit"]],
-            MoveKind::Amend => vec![vec!["commit", "--amend"]],
-            MoveKind::Revert => vec![vec!["revert"]],
-            MoveKind::Reset => vec![vec!["reset"]],
-            MoveKind::Checkout => vec![vec!["checkout", branch], vec!["switch", branch]],
-            MoveKind::Merge => vec![vec!["merge", other]],
-            MoveKind::Pull => vec![vec!["pull"]],
-            MoveKind::Rebase => vec![vec!["rebase"]],
-            MoveKind::CherryPick => vec![vec!["cherry-pick"]],
-            MoveKind::Push => vec![vec!["push", other, branch]],
-            MoveKind::ForcePush => vec![vec!["push", "--force", other, branch]],
-        };
-        let shown = |words: &Vec<&str>| format!("git {}", words.join(" "));
-        let Forbids::Commands(commands) = self.forbids else {
-            return spellings
-                .first()
-                .filter(|_| matches!(self.forbids, Forbids::AnyChange))
-                .map(shown);
-        };
-        // The log cannot tell `switch` from `checkout`, or `--force-with-lease` from `--force`. So a subcommand that
-        // the call shows has been judged better already.
-        let subcommands: Vec<String> =
-            spellings.iter().filter_map(|words| Some(format!("git {}", words.first()?))).collect();
-        if !command::matching(&subcommands, seen).is_empty() {
-            return None;
-        }
-        let is_forbidden = |words: &&Vec<&str>| {
-            let words = ["git"].iter().chain(words.iter()).map(|word| Word::new(*word)).collect();
-            let run = Run {
-                program: "git".into(),
-                words,
-                wrapper: false,
-                after: None,
-                origin: Origin::default(),
-            };
-            !command::matching(commands, &Effects { runs: vec![run], ..Effects::default() })
-                .is_empty()
-        };
-        spellings.iter().find(is_forbidden).map(shown)
     }
 }
 

@@ -93,6 +93,39 @@ pub enum Deed {
         command: String,
         missing: String,
     },
+    /// The call writes `files`, but `missing` has not succeeded in this turn.
+    WritesTooEarly {
+        files: Target,
+        missing: String,
+    },
+    /// `text` is the part of a command or its input that matches a rule's pattern.
+    RunsWithText {
+        text: String,
+    },
+    LeavesFileWithout {
+        file: Target,
+        pattern: String,
+    },
+    SendsMessageWithout {
+        pattern: String,
+    },
+    CommitsOn {
+        branch: String,
+    },
+    /// With no branch, the call pushes them all.
+    PushesTo {
+        branch: Option<String>,
+    },
+    ChangesBranch,
+    MakesBranch {
+        name: String,
+    },
+    Stages {
+        file: String,
+    },
+    Commits {
+        file: String,
+    },
     /// `command` is one of our own subcommands that only the user may run, such as `task done`.
     RunsUsersCommand {
         command: String,
@@ -135,7 +168,7 @@ impl From<&Fact> for Deed {
             Fact::Package { name, .. } => {
                 Self::AddsPackage { name: readable(name), manifest: None }
             }
-            Fact::Message(text) => Self::SendsMessage { text: readable(text) },
+            Fact::Message(message) => Self::SendsMessage { text: readable(&message.text) },
             Fact::Repository { .. } => Self::ChangesRepository,
             Fact::Uninstall => Self::UninstallsPackage,
         }

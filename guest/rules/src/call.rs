@@ -1,5 +1,7 @@
 //! What the analysis is given: a tool call, and the place where it runs.
 
+use intent_review_tree::{CheckedOut, UncommittedFile};
+
 /// What a tool call asks for, in terms that every harness shares.
 #[derive(Clone, Debug)]
 pub enum Action<'a> {
@@ -77,6 +79,14 @@ pub trait Disk {
         None
     }
     fn read(&self, path: &str) -> Option<String>;
+    /// The git working tree that holds `folder`. It is unknown if the folder does not exist yet.
+    fn checkout(&self, _folder: &str) -> Option<CheckedOut> {
+        None
+    }
+    /// The files under `root` that match a rule's `patterns`, and that git has not committed as they are.
+    fn uncommitted(&self, _root: &str, _patterns: &[String]) -> Option<Vec<UncommittedFile>> {
+        None
+    }
 }
 
 /// A disk that answers nothing.

@@ -14,8 +14,10 @@ mod changed;
 mod describe;
 mod effects;
 mod judge;
+mod leave;
 mod manifest;
 mod path;
+mod recorded;
 mod refusal;
 pub mod rule;
 mod text;
@@ -29,9 +31,14 @@ pub use breach::{Access, Breach, Deed, Target};
 pub use call::{Action, Call, Disk, NoDisk, Place, PlaceKind, Site};
 pub use changed::ChangedFiles;
 pub use effects::{Effects, TooLarge};
-pub use judge::success::proves;
-pub use path::PathSet;
-pub use path::composed;
-pub use refusal::{Flaw, Refusal};
-pub use rule::{Example, Field, Help, Policy, Rule, Severity, kinds, kinds_summary};
+pub use judge::success::{proven_at, proves};
+pub use leave::Leave;
+pub use path::{PathSet, Paths, Places, Unmatched, composed};
+pub use recorded::Recorded;
+pub use refusal::{Dud, Flaw, Refusal};
+pub use rule::{
+    Example, Expected, Field, Help, Owed, Passed, Policy, Rule, Severity, Unmet, kinds,
+    kinds_summary, manual,
+};
+pub use text::nearest;
 pub use undoing::WayBack;

@@ -22,6 +22,23 @@ pub enum Refusal {
         kind: &'static str,
         field: &'static Field,
     },
+    /// The rule has none of these fields, of which it needs at least one.
+    NeedsOneOf {
+        kind: &'static str,
+        fields: &'static [&'static str],
+    },
+    /// `other` is worded to follow "without".
+    OnlyWith {
+        field: &'static str,
+        other: &'static str,
+    },
+    /// `unless` exempts every use of this entry of `commands`.
+    Exempted(String),
+    /// The rule gets one of its own examples wrong. `breach` says why it stops one that should pass.
+    FailsExample {
+        command: String,
+        breach: Option<String>,
+    },
     /// The value has the wrong type, or is empty.
     WrongShape(&'static Field),
     TooLong(&'static Field),
@@ -44,6 +61,33 @@ pub enum Flaw {
     BadRegex(String),
     MatchesEmptyText,
     NotOneCommand,
+    NeverMatches(Dud),
+}
+
+/// Why an entry that is well formed can never match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dud {
+    /// Editors and chat programs put in a no-break space, a long dash or a curly quote.
+    OddCharacter(char),
+    /// `$ git push`
+    Prompt,
+    /// `git push, git commit`
+    List,
+    /// `git push.`
+    Punctuation,
+    /// `DROP TABLE`
+    Sql,
+    /// `--no-verify`
+    Option,
+    /// `Edit`, as a command.
+    Tool,
+    /// `Git push`
+    Capitals,
+    NoProgram,
+    /// `git push`, as a tool.
+    NoTool,
+    /// `refs/heads/main`
+    NoBranch,
 }
 
 impl std::error::Error for Refusal {}

@@ -4,7 +4,7 @@
 
 use crate::breach::{Access, Chain, Deed, Entry, Target, Via};
 use crate::path::glob::MAX_SEGMENTS;
-use crate::refusal::{Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
+use crate::refusal::{Dud, Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::text::shorten;
 use crate::{Refusal, TooLarge, rule};
 use std::fmt::{Display, Formatter, Result};
@@ -76,6 +76,25 @@ impl Display for Deed {
             Self::RunsTooEarly { command, missing } => {
                 write!(f, "runs `{command}`, and `{missing}` has not passed since the last edit")
             }
+            Self::WritesTooEarly { files, missing } => {
+                write!(f, "changes {files}, and `{missing}` has not passed in this turn")
+            }
+            Self::RunsWithText { text } => write!(f, "runs a command with \"{}\"", shorten(text)),
+            Self::LeavesFileWithout { file, pattern } => {
+                write!(f, "leaves {file} without text that matches /{pattern}/")
+            }
+            Self::SendsMessageWithout { pattern } => {
+                write!(f, "has a message without text that matches /{pattern}/")
+            }
+            Self::CommitsOn { branch } => write!(f, "commits on the branch {}", shorten(branch)),
+            Self::PushesTo { branch: Some(branch) } => {
+                write!(f, "pushes to the branch {}", shorten(branch))
+            }
+            Self::PushesTo { branch: None } => write!(f, "pushes every branch"),
+            Self::ChangesBranch => write!(f, "changes the branch"),
+            Self::MakesBranch { name } => write!(f, "names a branch {}", shorten(name)),
+            Self::Stages { file } => write!(f, "stages {} for the next commit", shorten(file)),
+            Self::Commits { file } => write!(f, "commits {}", shorten(file)),
             Self::RunsUsersCommand { command } => {
                 write!(f, "runs `intent-review {command}`, which only the user may run")
             }
@@ -130,6 +149,31 @@ impl Display for Refusal {
             Self::MissingField { kind, field } => {
                 write!(f, "a {kind} rule needs \"{}\": add {}", field.name, field.shape)
             }
+            Self::NeedsOneOf { kind, fields } => {
+                write!(
+                    f,
+                    "this {kind} rule would stop nothing: add \"{}\"",
+                    fields.join("\" or \"")
+                )
+            }
+            Self::Exempted(command) => write!(
+                f,
+                "\"unless\" exempts every use of `{}`, so that can never be stopped. List only the exceptions there",
+                shorten(command)
+            ),
+            Self::OnlyWith { field, other } => {
+                write!(f, "\"{field}\" has no effect without {other}")
+            }
+            Self::FailsExample { command, breach: None } => write!(
+                f,
+                "it lets `{}` pass, although \"stops\" lists that. Widen the rule, or correct the example",
+                shorten(command)
+            ),
+            Self::FailsExample { command, breach: Some(what) } => write!(
+                f,
+                "it stops `{}`, although \"passes\" lists that: the call {what}. Narrow the rule, or correct the example",
+                shorten(command)
+            ),
             Self::WrongShape(field) => write!(f, "\"{}\" must be {}", field.name, field.shape),
             Self::TooLong(field) => write!(
                 f,
@@ -152,7 +196,7 @@ impl Display for Flaw {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
             Self::OutsideProject => f.write_str(
-                "write a path inside the project, relative to its root, such as \"data/orders.csv\"",
+                "write a path from the project's root, such as \"data/orders.csv\", or one that starts with \"~/\" or \"/\", with no \"..\" in it",
             ),
             Self::TooManySegments => write!(f, "use fewer than {MAX_SEGMENTS} segments"),
             Self::BadPathGlob(error) => write!(
@@ -164,11 +208,38 @@ impl Display for Flaw {
                 f,
                 "{error}; look-around, backreferences and \\p classes are not supported (write a range such as [가-힣])"
             ),
-            Self::MatchesEmptyText => f.write_str("it matches empty text, so it would stop every write"),
+            Self::MatchesEmptyText => f.write_str("it matches empty text, and so it matches everything"),
             Self::NotOneCommand => f.write_str(
                 "give only the first words of one command, with no wildcard, variable, pipe or `&&`; \
                  list several commands separately",
             ),
+            Self::NeverMatches(dud) => write!(f, "it can never match, because {dud}"),
+        }
+    }
+}
+
+impl Display for Dud {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Self::OddCharacter(c) => write!(
+                f,
+                "it holds the character U+{:04X}, which looks like one that a shell understands but is not",
+                u32::from(*c)
+            ),
+            Self::Prompt => f.write_str("it starts with a shell's prompt"),
+            Self::List => f.write_str("it is several commands in one entry"),
+            Self::Punctuation => {
+                f.write_str("it ends with punctuation that is no part of the command")
+            }
+            Self::Sql => f.write_str(
+                "it is SQL, and not a program. \"matching\" looks for text in a command",
+            ),
+            Self::Option => f.write_str("it is an option with no program before it"),
+            Self::Tool => f.write_str("it is one of the agent's tools, and not a program"),
+            Self::Capitals => f.write_str("the program's name is in lower case"),
+            Self::NoProgram => f.write_str("it does not start with the name of a program"),
+            Self::NoTool => f.write_str("it is a shell command, and not the name of a tool"),
+            Self::NoBranch => f.write_str("it is not the name of a branch"),
         }
     }
 }

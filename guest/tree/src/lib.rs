@@ -7,16 +7,18 @@
 //! JSON. The answer is a `fact.text` with JSON, or `fact.failed`. Later versions may add fields to
 //! both, so a reader must ignore fields that it does not know.
 //!
-//! Paths are relative to the project's root, and written as [`name`] describes. Only the target of
-//! a symlink that leaves the project has an absolute path.
+//! Paths are relative to the project's root, and written as [`name`] describes. Only a file
+//! outside the project has an absolute path.
 
+mod git;
 mod look;
 pub mod name;
 mod output;
 mod versions;
 
+pub use git::{Branch, CheckedOut, Commit, Uncommitted, UncommittedFile};
 pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
-pub use output::{Mask, Masking, Output, Quote, Quotes};
+pub use output::{Mask, Masking, Output, Quote, Quotes, Reply};
 pub use versions::{
     Check, Difference, Hold, Kind, Owner, Restore, Restored, Standing, Texts, Version, Wanted,
 };
@@ -46,4 +48,13 @@ impl Question for Find {
     const NAME: &'static str = "find";
     /// Relative to `folder`. A folder's name ends with `/`.
     type Answer = Vec<String>;
+}
+
+/// What does `~` mean? It is asked with the user's commands, which do not say so as an event does.
+#[derive(Serialize, Deserialize)]
+pub struct Home {}
+
+impl Question for Home {
+    const NAME: &'static str = "home";
+    type Answer = Option<String>;
 }

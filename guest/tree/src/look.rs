@@ -1,6 +1,6 @@
 //! The question "what has changed?".
 
-use crate::{Question, Version, Wanted};
+use crate::{Commit, Question, Version, Wanted};
 use serde::{Deserialize, Serialize};
 
 /// Compares the project with a snapshot, and takes a new one.
@@ -31,7 +31,8 @@ pub struct Scope {
     pub all: bool,
     /// Sets of path patterns whose matches are watched, unless they are ignored or generated.
     pub sources: Vec<Vec<String>>,
-    /// Sets of path patterns whose matches are watched even if git ignores them.
+    /// Sets of path patterns whose matches are watched even if git ignores them. In these and in
+    /// `listed`, a pattern may start with `~/` or be absolute.
     pub named: Vec<Vec<String>>,
     /// Sets of path patterns whose matches are only listed, in [`Seen::listed`]. They are not copied.
     pub listed: Vec<Vec<String>>,
@@ -118,6 +119,12 @@ pub struct Move {
     /// The remote of a push, or what was merged.
     pub other: String,
     pub elsewhere: Elsewhere,
+    /// The branch that was checked out has been made since the snapshot, and not from a remote one of its name.
+    #[serde(default)]
+    pub is_new_branch: bool,
+    /// It is given for a commit or an amendment.
+    #[serde(default)]
+    pub commit: Option<Commit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

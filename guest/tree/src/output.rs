@@ -1,4 +1,6 @@
-//! The questions about what a call has printed. `Output` and `Mask` are asked only with an `after-call` event.
+//! The questions about what a call has printed, and what the agent has said.
+//!
+//! `Output` and `Mask` are asked only with an `after-call` event.
 
 use crate::Question;
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,15 @@ pub struct Output {}
 
 impl Question for Output {
     const NAME: &'static str = "output";
+    type Answer = String;
+}
+
+/// The agent's last message of the turn. It is asked only with a `stop` event.
+#[derive(Serialize, Deserialize)]
+pub struct Reply {}
+
+impl Question for Reply {
+    const NAME: &'static str = "reply";
     type Answer = String;
 }
 

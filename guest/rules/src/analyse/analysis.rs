@@ -3,7 +3,9 @@
 use crate::analyse::programs::{Program, canonical};
 use crate::analyse::scripts::Scripts;
 use crate::analyse::shell::{Scope, Variables};
-use crate::effects::{Access, Change, Fact, Files, Note, Origin, Proof, Run, Touch, Word};
+use crate::effects::{
+    Access, Change, Extent, Fact, Files, Message, Note, Origin, Proof, Run, Touch, Venue, Word,
+};
 use crate::path::{self, AbsGlob, AbsPath, Glob, glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, Site, TooLarge};
@@ -265,8 +267,14 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn message(&mut self, text: &Word) {
-        if !text.is_blank() {
-            self.note(Fact::Message(text.text.clone()));
+        self.message_in(Venue::Other, Extent::Part, std::slice::from_ref(text));
+    }
+
+    /// Notes one message, which is made of these paragraphs.
+    pub fn message_in(&mut self, venue: Venue, extent: Extent, paragraphs: &[Word]) {
+        if !paragraphs.iter().all(Word::is_blank) {
+            let texts: Vec<&str> = paragraphs.iter().map(|word| word.text.as_str()).collect();
+            self.note(Fact::Message(Message { text: texts.join("\n\n"), venue, extent }));
         }
     }
 
@@ -279,11 +287,14 @@ impl<'a> Analysis<'a> {
         self.effects.runs.push(Run {
             program: words.first().map_or("", |name| canonical(&name.text)).to_owned(),
             words,
-            wrapper: false,
             after: self.given,
             origin: self.origin.clone(),
+            cwd: self.scope.cwd.clone(),
+            environment: self.variables.environment(),
+            ..Run::default()
         });
         self.given = Some(self.effects.runs.len() - 1);
+        self.origin.run = self.given;
     }
 
     /// The files that `word` stands for, once it is resolved to `absolute`.

@@ -1,7 +1,7 @@
 //! Sends each type of tool call to the analyser for it.
 
 use crate::analyse::{Analysis, patch, powershell, shell};
-use crate::effects::{Access, Change, Fact, Hunk, Word};
+use crate::effects::{Access, Change, Extent, Fact, Hunk, Message, Venue, Word};
 use crate::path;
 use crate::text::shorten;
 use crate::{Action, Call, Effects, Site, TooLarge};
@@ -129,7 +129,22 @@ fn other(analysis: &mut Analysis, tool: &str, arguments: &str) {
             analysis.touch_all(access, &paths, access == Access::Remove)
         }
         _ if named(LOOKS_UP) => {}
-        _ => analysis.note(Fact::Message(text)),
+        _ => {
+            let is_about_request = named(&["pull", "merge"]) && named(&["request"]);
+            let (venue, extent) = match () {
+                () if is_about_request && named(&["create"]) && input.get("title").is_some() => {
+                    (Venue::PullRequest, Extent::Whole)
+                }
+                () if is_about_request => (Venue::PullRequest, Extent::Part),
+                () if named(&["commit"]) => (Venue::Commit, Extent::Part),
+                () => (Venue::Other, Extent::Part),
+            };
+            // A pattern may ask for something at the very start of the title.
+            let title =
+                input.get("title").and_then(Value::as_str).filter(|_| extent == Extent::Whole);
+            let text = title.map_or(String::new(), |title| format!("{title}\n")) + &text;
+            analysis.note(Fact::Message(Message { text, venue, extent }));
+        }
     }
 }
 

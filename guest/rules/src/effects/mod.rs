@@ -1,9 +1,11 @@
 //! What a tool call does, as far as its text shows.
 
 mod files;
+mod message;
 mod word;
 
 pub(crate) use files::Files;
+pub(crate) use message::{Extent, Message, Venue};
 pub(crate) use word::{Word, joined};
 
 use crate::breach::Via;
@@ -55,6 +57,8 @@ pub struct Effects {
     /// The call runs something that may have effects that we cannot see.
     pub(crate) opaque: bool,
     pub(crate) background: bool,
+    /// The user has allowed these paths, so they may be committed too.
+    pub(crate) committable: Vec<path::Paths>,
     /// [`Self::programs`] fills this in when it is first called.
     pub(crate) programs: OnceCell<Vec<String>>,
 }
@@ -68,6 +72,8 @@ pub(crate) struct Origin {
     pub step: usize,
     /// The scripts that lead from that command to the effect, outermost first.
     pub via: Rc<Vec<Via>>,
+    /// The index in `Effects::runs` of the program that had the effect. For a run, it is the one that started it.
+    pub run: Option<usize>,
 }
 
 impl Origin {
@@ -116,6 +122,11 @@ impl Touch {
     /// Whether a tool that leaves ignored files alone, such as a formatter, rewrites these files.
     pub fn is_reformatting(&self) -> bool {
         self.access == Access::Write && self.files.skips_ignored
+    }
+
+    /// Whether the call names the one file that this changes.
+    pub fn is_exact(&self) -> bool {
+        !self.recursive && !self.if_present && !self.files.is_wild() && self.files.is_known()
     }
 
     /// Whether an opened script makes this change, and it may be only the output of a test or a build. We can tell
@@ -168,7 +179,7 @@ impl Change {
 /// and that run's `after` points to the one before it. In `a && b`, the success of `b` proves both.
 pub(crate) type Proof = Option<usize>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Run {
     /// The program's usual name, such as `python` for `python3.12`.
     pub program: String,
@@ -178,6 +189,15 @@ pub(crate) struct Run {
     pub wrapper: bool,
     pub after: Proof,
     pub origin: Origin,
+    pub cwd: Rc<str>,
+    /// The variables that the call has exported to it, each as `NAME=value`.
+    pub environment: Rc<[Rc<str>]>,
+    /// Its standard input, if the call shows any of that.
+    pub input: Option<Rc<str>>,
+    /// It may have effects that we cannot see.
+    pub opaque: bool,
+    /// The user has allowed it, so no rule stops it. What it proves still counts.
+    pub allowed: bool,
 }
 
 /// An effect that has no path.
@@ -192,7 +212,7 @@ pub(crate) enum Fact {
     /// A package is installed by name. `manifests` lists the files in `folder` that may declare it already.
     Package { name: String, folder: Rc<str>, manifests: &'static [&'static str] },
     /// Text goes somewhere other than a file, such as a commit message.
-    Message(String),
+    Message(Message),
     /// The git repository in `folder` changes. `files` says whether its working files may change too.
     Repository { folder: Rc<str>, files: bool },
     /// Installed packages are removed.
@@ -221,6 +241,12 @@ impl Effects {
         self.touches.truncate(mark.touches);
         self.runs.truncate(mark.runs);
         self.notes.truncate(mark.notes);
+    }
+
+    /// The run at `index`, the run that started it, and so on.
+    pub(crate) fn lineage(&self, index: Option<usize>) -> impl Iterator<Item = &Run> {
+        let starter = |own: &usize| self.runs.get(*own)?.origin.run.filter(|starter| starter < own);
+        std::iter::successors(index, starter).filter_map(|index| self.runs.get(index))
     }
 
     /// The changes that matter to the user. Clearing a cache, making a folder to build in and what may be the output
@@ -294,24 +320,24 @@ impl Effects {
         self.touches.iter().filter(|touch| touch.access != Access::Read)
     }
 
-    /// The steps that edit the project. Writing a log or a cache does not count, because it cannot change a test's
+    /// The changes that edit the project. Writing a log or a cache does not count, because it cannot change a test's
     /// result.
-    pub(crate) fn edit_steps(&self, site: &Site) -> Vec<usize> {
-        let counts = |path: &str| {
-            let relative = site.relative(path).unwrap_or_else(|| path.to_owned());
-            let generated = path::segments(&relative).any(|segment| GENERATED.contains(&segment));
-            !(site.is_scratch(path) || generated || path.ends_with(".log"))
-        };
-        let written = self.changes().filter(|touch| {
+    pub(crate) fn edits(&self, site: &Site) -> impl Iterator<Item = &Touch> {
+        self.changes().filter(|touch| {
             touch.access != Access::MakeFolder
                 && !touch.may_be_output()
-                && counts(touch.files.path().as_str())
-        });
+                && is_source(touch.files.path().as_str(), site)
+        })
+    }
+
+    /// The steps of [`Self::edits`], and those at which git changes files that it does not name.
+    pub(crate) fn edit_steps(&self, site: &Site) -> Vec<usize> {
         let unnamed = self.notes.iter().filter(|note| match &note.fact {
-            Fact::Repository { folder, files: true } => counts(folder),
+            Fact::Repository { folder, files: true } => is_source(folder, site),
             _ => false,
         });
-        written.map(|touch| touch.origin.step).chain(unnamed.map(|note| note.origin.step)).collect()
+        let written = self.edits(site).map(|touch| touch.origin.step);
+        written.chain(unnamed.map(|note| note.origin.step)).collect()
     }
 
     fn paths(&self, access: Access) -> Vec<String> {
@@ -321,4 +347,11 @@ impl Effects {
             .map(|touch| readable(touch.files.path().as_str()))
             .collect()
     }
+}
+
+/// Whether a change at this path is an edit, and not a log, a cache or a temporary file.
+pub(crate) fn is_source(path: &str, site: &Site) -> bool {
+    let relative = site.relative(path).unwrap_or_else(|| path.to_owned());
+    let generated = path::segments(&relative).any(|segment| GENERATED.contains(&segment));
+    !(site.is_scratch(path) || generated || path.ends_with(".log"))
 }

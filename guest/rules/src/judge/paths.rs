@@ -3,7 +3,7 @@
 use super::reach::{Reach, View};
 use crate::breach::Breach;
 use crate::effects::{Access, GENERATED, Touch};
-use crate::path::{self, AbsPath, Entry, Glob, PathSet, Pattern, RelPath, glob};
+use crate::path::{self, AbsPath, Entry, Glob, PathSet, Paths, Pattern, RelPath, glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, PlaceKind, Site};
 
@@ -17,16 +17,42 @@ const LITTER: &[&str] = &[
     "__pycache__",
 ];
 
-/// The first effect that reaches a file in `set`.
+/// The first effect that reaches one of `paths`.
 pub fn touching<'t>(
-    set: &PathSet,
+    paths: &Paths,
     touches: impl Iterator<Item = &'t Touch>,
     site: &Site,
 ) -> Option<Breach> {
+    let (touch, path) = reaching(paths, touches, site)?;
+    Some(Breach::touching(touch, &path, site))
+}
+
+/// The first effect that reaches one of `paths`, and the absolute path that it reaches.
+pub fn reaching<'t>(
+    paths: &Paths,
+    touches: impl Iterator<Item = &'t Touch>,
+    site: &Site,
+) -> Option<(&'t Touch, String)> {
+    let touches: Vec<&Touch> = touches.collect();
+    let inside = reaching_below_root(&paths.at(site), &touches, site);
+    let goes_outside =
+        touches.iter().any(|touch| site.relative(touch.files.path().as_str()).is_none());
+    // A file in the home folder may be a symlink to one in the project.
+    let outside = (goes_outside || paths.names_home()).then(|| paths.outside(site)).flatten();
+    let outside =
+        outside.and_then(|set| reaching_below_root(&set, &touches, &Site { root: "/", ..*site }));
+    inside.or(outside)
+}
+
+fn reaching_below_root<'t>(
+    set: &PathSet,
+    touches: &[&'t Touch],
+    site: &Site,
+) -> Option<(&'t Touch, String)> {
     // Every path is located before any is judged, so that the host gets the questions in one round.
-    let reaches: Vec<Reach> = touches.map(|touch| Reach::new(touch, site)).collect();
+    let reaches: Vec<Reach> = touches.iter().map(|touch| Reach::new(touch, site)).collect();
     let links = if reaches.is_empty() { Vec::new() } else { symlinks(set, site) };
-    reaches.iter().find_map(|reach| {
+    reaches.iter().zip(touches).find_map(|(reach, touch)| {
         let linked = links.iter().filter_map(|(link, target)| {
             Some(View {
                 root: site.root_path(),
@@ -37,12 +63,13 @@ pub fn touching<'t>(
             reach.spelled_view().into_iter().chain(reach.real_view()).chain(linked).collect();
         views.dedup();
         let found = views.iter().find_map(|view| reached(set, reach, view))?;
-        Some(Breach::touching(reach.touch, &found.shown(site.root), site))
+        Some((*touch, found.shown(site.root)))
     })
 }
 
-/// The first change that lies outside `set`.
-pub fn straying(set: &PathSet, effects: &Effects, site: &Site) -> Option<Breach> {
+/// The first change that lies outside `paths`.
+pub fn straying(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breach> {
+    let (set, whole_disk) = (paths.at(site), Site { root: "/", ..*site });
     let reaches: Vec<Reach> =
         effects.changes_of_substance().map(|touch| Reach::new(touch, site)).collect();
     reaches
@@ -50,16 +77,38 @@ pub fn straying(set: &PathSet, effects: &Effects, site: &Site) -> Option<Breach>
         .filter(|reach| !reach.is_scratch() && (!reach.touch.if_present || reach.exists()))
         .find_map(|reach| {
             let shown = match reach.real_view().or_else(|| reach.spelled_view()) {
-                Some(view) => stray(set, reach, &view)?.shown(site.root),
-                None => reach.real.spelled().as_str().to_owned(),
+                Some(view) => stray(&set, reach, &view)?.shown(site.root),
+                None => match paths.outside(site) {
+                    Some(set) => {
+                        let reach = Reach::new(reach.touch, &whole_disk);
+                        stray(&set, &reach, &reach.spelled_view()?)?.shown("/")
+                    }
+                    None => reach.real.spelled().as_str().to_owned(),
+                },
             };
             Some(Breach::touching(reach.touch, &shown, site))
         })
 }
 
-/// Whether an effect reaches one of the files in `set`.
-pub fn concerns(set: &PathSet, touch: &Touch, site: &Site) -> bool {
-    touching(set, std::iter::once(touch), site).is_some()
+/// Whether an effect reaches one of `paths`.
+pub fn concerns(paths: &Paths, touch: &Touch, site: &Site) -> bool {
+    reaching(paths, std::iter::once(touch), site).is_some()
+}
+
+/// Whether every file that an effect reaches is one of `paths`.
+pub fn lies_within(paths: &Paths, touch: &Touch, site: &Site) -> bool {
+    let reach = Reach::new(touch, site);
+    let is_within = |set: &PathSet, reach: &Reach, view: Option<View>| {
+        view.is_some_and(|view| touch.files.is_known() && stray(set, reach, &view).is_none())
+    };
+    let set = paths.at(site);
+    is_within(&set, &reach, reach.spelled_view())
+        || is_within(&set, &reach, reach.real_view())
+        || paths.outside(site).is_some_and(|set| {
+            let whole_disk = Site { root: "/", ..*site };
+            let reach = Reach::new(touch, &whole_disk);
+            is_within(&set, &reach, reach.spelled_view())
+        })
 }
 
 /// The paths in `set` that lead through a symlink, each with where it leads.

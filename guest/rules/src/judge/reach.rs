@@ -35,8 +35,9 @@ impl<'r> Reach<'r> {
         }
         let place = site.disk.locate(known.base.as_str());
         let kind = place.as_ref().map(|place| place.kind).filter(|_| known.rest.is_empty());
-        let root =
-            place.as_ref().and_then(|place| place.root.as_deref()).map_or(project, AbsPath::new);
+        // Patterns for the whole disk count from its root, even for a file of the project.
+        let holder = place.as_ref().and_then(|place| place.root.as_deref());
+        let root = holder.filter(|_| site.root != "/").map_or(project, AbsPath::new);
         let real = match place {
             Some(place) => AbsGlob::new(&AbsPath::new(&place.real), &known.rest),
             None => spelled.clone(),

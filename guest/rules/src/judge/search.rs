@@ -48,6 +48,19 @@ impl<'p> Search<'p> {
         }
     }
 
+    /// Whether the text has a match. A stored pattern that cannot be compiled is taken to be there, and so stops nothing.
+    pub fn is_in(&self, text: &str) -> bool {
+        let regex = self.regex.get_or_init(|| compile(self.source).ok());
+        regex.as_ref().is_none_or(|regex| regex.is_match(&composed(text)))
+    }
+
+    /// Whether a file lacks a match that it must have. One that had none before is not the agent's to mend, and an
+    /// empty one has no place for it.
+    pub fn is_lost(&self, before: Option<&str>, after: &str) -> bool {
+        let was_due = before.is_none_or(|before| before.trim().is_empty() || self.is_in(before));
+        was_due && !after.trim().is_empty() && !self.is_in(after)
+    }
+
     /// A match in `new` that `old` did not already have. If the same text now matches more often, that counts too.
     pub fn new_match(&self, new: &str, old: &str) -> Option<String> {
         let sieve = self.sieve.get_or_init(|| Sieve::new(&composed(self.source)));

@@ -3,6 +3,7 @@
 use super::command::{Command, may_run};
 use crate::effects::{Proof, Run};
 use crate::{Effects, Site};
+use std::collections::BTreeSet;
 
 /// Where some required commands succeed within one call, and where the call edits files.
 pub struct Successes<'r> {
@@ -39,6 +40,22 @@ pub fn proves(effects: &Effects, first: &str, site: &Site) -> bool {
         effects.proof,
         effects.edit_steps(site).iter().max(),
     )
+}
+
+/// The latest step at which `first` has succeeded, if the whole call has.
+pub fn proven_at(effects: &Effects, first: &str) -> Option<usize> {
+    *latest_successes(effects, first).get(effects.proof?)?
+}
+
+/// The latest step at which `first` runs, whatever its result.
+pub fn run_at(effects: &Effects, first: &str) -> Option<usize> {
+    latest_successes(effects, first).into_iter().flatten().max()
+}
+
+/// The steps that run `first`, or that are reached only once it has succeeded.
+pub fn steps_after(effects: &Effects, first: &str) -> BTreeSet<usize> {
+    let runs = effects.runs.iter().zip(latest_successes(effects, first));
+    runs.filter(|(_, success)| success.is_some()).map(|(run, _)| run.origin.step).collect()
 }
 
 /// For each step of the call, the step of the latest edit before it. The list ends one step after the last edit.

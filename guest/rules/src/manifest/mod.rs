@@ -6,7 +6,7 @@
 //! `sed` script is a regex), or the result may have a syntax error. We then scan the new text for lines that look like
 //! dependencies, which is less exact. If the file is unreadable, every package in a whole new text counts as new.
 
-mod edit;
+pub mod edit;
 mod parse;
 mod scan;
 
@@ -188,6 +188,6 @@ fn words(text: &str) -> Vec<String> {
 }
 
 /// The form in which two names are compared. Registries treat `Flask_Login` and `flask-login` as one package.
-fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     without_bom(name).to_ascii_lowercase().replace(['_', '.'], "-")
 }

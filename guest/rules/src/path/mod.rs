@@ -14,19 +14,24 @@
 //! [`glob::name_matches`]. Those two are the places to change for a disk that ignores case.
 
 pub mod glob;
+mod nearest;
 mod real;
 mod set;
+mod written;
 
 pub use glob::{AbsGlob, Glob};
+pub use nearest::Unmatched;
 pub use real::{AbsPath, Entry, RelPath};
 pub use set::PathSet;
 pub(crate) use set::Pattern;
+pub(crate) use written::project_relative;
+pub use written::{Paths, Places};
 
 use crate::Site;
 use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-const TEMP_FOLDERS: &[&str] = &[
+pub(crate) const TEMP_FOLDERS: &[&str] = &[
     "/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders",
     "/dev/shm",
 ];

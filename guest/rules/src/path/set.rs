@@ -34,10 +34,7 @@ impl Pattern {
     /// Checks a pattern in a new rule.
     pub fn check(written: &str) -> Result<(), Flaw> {
         let body = written.trim().trim_start_matches('!');
-        if body.is_empty()
-            || body.starts_with("~/")
-            || segments(body).any(|segment| segment == "..")
-        {
+        if body.is_empty() || segments(body).any(|segment| segment == "..") {
             return Err(Flaw::OutsideProject);
         }
         if segments(body).count() >= MAX_SEGMENTS {

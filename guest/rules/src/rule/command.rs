@@ -1,26 +1,93 @@
-//! `command` stops a call that runs one of the given commands.
+//! `command` stops a call that runs one of the given commands, or a command with the given text.
 
-use super::field::COMMANDS;
+use super::field::{COMMANDS, Field, Holds, regex};
 use super::help::quoted;
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
-use crate::Refusal;
 use crate::breach::{Breach, Deed};
-use crate::judge::command;
+use crate::effects::Run;
+use crate::judge::search::Search;
+use crate::judge::{command, command_text};
+use crate::text::readable;
+use crate::{Effects, Refusal};
 use serde::Deserialize;
+
+pub(super) const MATCHING: Field = Field {
+    name: "matching",
+    required: false,
+    shape: r#"a regular expression, such as "(?i)drop\s+table""#,
+    holds: Holds::Text(regex),
+};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Command {
     commands: Vec<String>,
+    unless: Vec<String>,
+    matching: String,
+}
+
+impl Command {
+    pub(crate) fn commands(&self) -> &[String] {
+        &self.commands
+    }
+
+    /// Whether a call runs an exempt command other than git, which may then do in git what it likes.
+    pub(crate) fn exempts_a_program_in(&self, effects: &Effects) -> bool {
+        command::matching(&self.unless, effects).iter().any(|(run, _)| run.program != "git")
+    }
+
+    /// The first run that breaks the rule.
+    pub(crate) fn broken_by(&self, effects: &Effects) -> Option<Breach> {
+        let named = command::naming(&self.commands, effects);
+        let is_for_any = self.commands.is_empty();
+        if named.iter().all(Option::is_none) && !is_for_any {
+            return None;
+        }
+        let exempt = command::with_what_they_start(&self.unless, effects);
+        let is_excused = |at: usize, run: &Run| run.allowed || exempt.get(at) == Some(&true);
+        let search = Search::new(&self.matching);
+        let found = |run: &Run| {
+            let text = command_text::of(run, is_for_any).filter(|_| !self.matching.is_empty())?;
+            search.new_match(&text, "")
+        };
+        effects.runs.iter().zip(named).enumerate().find_map(|(at, (run, named))| {
+            let deed = match named {
+                _ if is_excused(at, run) => return None,
+                Some(command) if self.matching.is_empty() => {
+                    Deed::Runs { command: command.to_owned() }
+                }
+                Some(_) => Deed::RunsWithText { text: readable(&found(run)?) },
+                // `sudo grep DROP x` has the text too, but it is the command inside that decides.
+                None if is_for_any => {
+                    let text = found(run)?;
+                    let mut inner = command_text::handed_on(at, effects);
+                    if inner.any(|inner| {
+                        command_text::of(inner, false).is_some_and(|own| own.contains(&text))
+                    }) {
+                        return None;
+                    }
+                    Deed::RunsWithText { text: readable(&text) }
+                }
+                None => return None,
+            };
+            Some(Breach::new(&run.origin, deed))
+        })
+    }
 }
 
 impl RuleKind for Command {
     fn help() -> Help {
         Help {
             name: "command",
-            fields: &[COMMANDS],
-            in_brief: true,
+            fields: &[
+                Field { required: false, ..COMMANDS },
+                Field { name: "unless", required: false, ..COMMANDS },
+                MATCHING,
+            ],
+            brief: Some(
+                "commands (first words) and/or matching (regex on env, arguments, stdin), unless? (exempt commands or wrappers)",
+            ),
             example: Example::shell(
                 r#"{"kind": "command", "commands": ["git push"]}"#,
                 "git push origin main",
@@ -29,27 +96,52 @@ impl RuleKind for Command {
     }
 
     fn check(&self) -> Result<(), Refusal> {
-        Ok(())
+        if self.commands.is_empty() && self.matching.is_empty() {
+            return Err(Refusal::NeedsOneOf { kind: "command", fields: &["commands", "matching"] });
+        }
+        let is_exempt = |text: &&String| command::begins_with_one_of(text, &self.unless);
+        match self.commands.iter().find(is_exempt) {
+            Some(entry) => Err(Refusal::Exempted(entry.clone())),
+            None => Ok(()),
+        }
     }
 
     fn judge(&self, case: &Case) -> Option<Breach> {
-        let (run, command) = *command::matching(&self.commands, case.effects).first()?;
-        Some(Breach::new(&run.origin, Deed::Runs { command: command.to_owned() }))
+        self.broken_by(case.effects)
     }
 
     fn forbids(&self) -> Forbids<'_> {
-        Forbids::Commands(&self.commands)
+        Forbids::NothingThatShows
+    }
+
+    fn forbids_in_git(&self) -> InGit<'_> {
+        InGit::Commands(self)
     }
 
     fn needs(&self) -> Needs<'_> {
-        Needs::Nothing
+        Needs::default()
     }
 
     fn covers(&self) -> String {
-        format!("running {}", quoted(&self.commands, " or "))
+        let mut text = match self.commands.is_empty() {
+            true => "running a command".to_owned(),
+            false => format!("running {}", quoted(&self.commands, " or ")),
+        };
+        if !self.matching.is_empty() {
+            text += &format!(" with text that matches /{}/", self.matching);
+        }
+        if !self.unless.is_empty() {
+            text += &format!(", except {}", quoted(&self.unless, " and "));
+        }
+        text
     }
 
     fn remains(&self) -> String {
-        "You can still run other commands, including the rest of this call.".to_owned()
+        match self.unless.is_empty() {
+            true => "You can still run other commands, including the rest of this call.".to_owned(),
+            false => {
+                format!("You can still use {}, and other commands.", quoted(&self.unless, " or "))
+            }
+        }
     }
 }

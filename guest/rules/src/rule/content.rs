@@ -1,41 +1,131 @@
-//! `content` stops a call that adds text that matches a regular expression.
+//! `content` stops a call that adds text that matches a regular expression or, with `require`, that lacks such text.
 //!
-//! With `paths` it looks only at those files. Without them it looks at every file, and at messages such as a commit's.
+//! `in` says where it looks. Without that, it looks at the files in `paths`, or else at every file and message.
 
-use super::field::{Field, Holds, PATHS, Paths};
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::field::{Field, Holds, PATHS, regex};
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
-use crate::Refusal;
 use crate::breach::{Breach, Deed};
-use crate::effects::{Fact, Touch};
+use crate::effects::{Change, Extent, Fact, Message, Touch, Venue};
 use crate::judge::paths;
-use crate::judge::search::{self, Search};
-use crate::refusal::Flaw;
+use crate::judge::search::Search;
+use crate::manifest::edit;
+use crate::path::Paths;
+use crate::text::UNKNOWN;
+use crate::{Refusal, Site};
 use serde::Deserialize;
 
 const PATTERN: Field = Field {
     name: "pattern",
     required: true,
     shape: r#"a regular expression, such as "(?i)co-authored-by""#,
-    hint: "regex",
-    holds: Holds::Text(|pattern| {
-        search::compile(pattern).map(drop).map_err(|error| Flaw::BadRegex(error.to_string()))
-    }),
+    holds: Holds::Text(regex),
 };
+
+const IN: Field = Field {
+    name: "in",
+    required: false,
+    shape: r#"a list of one or more of "files", "commits", "pull-requests" and "reply""#,
+    holds: Holds::Text(|_| Ok(())),
+};
+
+const REQUIRE: Field =
+    Field { name: "require", required: false, shape: "true or false", holds: Holds::Other };
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Content {
     pattern: String,
     paths: Paths,
+    #[serde(rename = "in")]
+    places: Vec<Place>,
+    require: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Place {
+    Files,
+    Commits,
+    PullRequests,
+    Reply,
+}
+
+impl Content {
+    /// Whether the agent's reply breaks the rule. The text is the part that does, or empty if something is lacking.
+    pub fn broken_by_reply(&self, reply: &str) -> Option<String> {
+        let search = Search::new(&self.pattern);
+        match self.require {
+            true => (!reply.trim().is_empty() && !search.is_in(reply)).then(String::new),
+            false => search.new_match(reply, "").map(|found| crate::text::shorten(&found)),
+        }
+    }
+
+    pub fn pattern(&self) -> &str {
+        &self.pattern
+    }
+
+    pub(super) fn is_only_on_reply(&self) -> bool {
+        self.places.iter().all(|place| *place == Place::Reply)
+    }
+
+    fn is_on_files(&self) -> bool {
+        self.places.is_empty() || self.places.contains(&Place::Files)
+    }
+
+    fn is_on(&self, venue: Venue) -> bool {
+        match venue {
+            _ if self.places.is_empty() => self.paths.is_empty(),
+            Venue::Commit => self.places.contains(&Place::Commits),
+            Venue::PullRequest => self.places.contains(&Place::PullRequests),
+            Venue::Other => false,
+        }
+    }
+
+    pub(crate) fn broken_by_message(&self, message: &Message, search: &Search) -> Option<Deed> {
+        let Message { text, venue, extent } = message;
+        if !self.is_on(*venue) {
+            return None;
+        }
+        if !self.require {
+            return Some(Deed::SendsText { text: search.new_match(text, "")? });
+        }
+        let is_whole = match extent {
+            Extent::Whole => true,
+            Extent::Unsigned => !self.pattern.to_lowercase().contains("signed"),
+            Extent::Part => false,
+        };
+        let lacks = is_whole && !text.contains(UNKNOWN) && !search.is_in(text);
+        lacks.then(|| Deed::SendsMessageWithout { pattern: self.pattern.clone() })
+    }
+
+    fn broken_by_write(&self, touch: &Touch, search: &Search, site: &Site) -> Option<Deed> {
+        let path = touch.files.path();
+        let file = site.target(path.as_str());
+        if !self.require {
+            return Some(Deed::AddsText { text: search.added_by(touch, site)?, file });
+        }
+        let change = touch.change.as_ref().filter(|_| !site.is_scratch(path.as_str()))?;
+        if matches!(change, Change::Whole(text) if search.is_in(text)) {
+            return None;
+        }
+        let before = site.disk.read(path.as_str());
+        let after =
+            edit::applied(before.as_deref(), change).filter(|text| !text.contains(UNKNOWN))?;
+        search
+            .is_lost(before.as_deref(), &after)
+            .then(|| Deed::LeavesFileWithout { file, pattern: self.pattern.clone() })
+    }
 }
 
 impl RuleKind for Content {
     fn help() -> Help {
         Help {
             name: "content",
-            fields: &[PATTERN, Field { required: false, ..PATHS }],
-            in_brief: true,
+            fields: &[PATTERN, Field { required: false, ..PATHS }, IN, REQUIRE],
+            brief: Some(
+                "pattern (regex), paths?, in? (any of files, commits, pull-requests, reply), require?:true (must match)",
+            ),
             example: Example::shell(
                 r#"{"kind": "content", "pattern": "(?i)co-authored-by"}"#,
                 "git commit -m 'Co-Authored-By: a model'",
@@ -44,55 +134,80 @@ impl RuleKind for Content {
     }
 
     fn check(&self) -> Result<(), Refusal> {
-        if search::compile(&self.pattern).is_ok_and(|regex| regex.is_match("")) {
-            return Err(PATTERN.refuse(&self.pattern, Flaw::MatchesEmptyText));
+        if self.require && self.places.is_empty() && self.paths.is_empty() {
+            return Err(Refusal::OnlyWith {
+                field: REQUIRE.name,
+                other: r#""in" or "paths", which say what must match"#,
+            });
+        }
+        if !self.paths.is_empty() && !self.is_on_files() {
+            return Err(Refusal::OnlyWith { field: PATHS.name, other: r#""files" in "in""# });
         }
         Ok(())
     }
 
     fn judge(&self, case: &Case) -> Option<Breach> {
         let Case { effects, site, .. } = case;
-        let (everywhere, set) = (self.paths.is_empty(), self.paths.at(site));
         let written: Vec<&Touch> = effects
             .changes()
-            .filter(|touch| touch.change.is_some())
-            .filter(|touch| everywhere || paths::concerns(&set, touch, site))
+            .filter(|touch| touch.change.is_some() && self.is_on_files())
+            .filter(|touch| self.paths.is_empty() || paths::concerns(&self.paths, touch, site))
             .collect();
         let search = Search::new(&self.pattern);
         let in_file = written.iter().find_map(|touch| {
-            let text = search.added_by(touch, site)?;
-            Some(Breach::new(
-                &touch.origin,
-                Deed::AddsText { text, file: site.target(touch.files.path().as_str()) },
-            ))
+            Some(Breach::new(&touch.origin, self.broken_by_write(touch, &search, site)?))
         });
         in_file.or_else(|| {
-            effects.notes.iter().filter(|_| everywhere).find_map(|note| {
+            effects.notes.iter().find_map(|note| {
                 let Fact::Message(message) = &note.fact else { return None };
-                let text = search.new_match(message, "")?;
-                Some(Breach::new(&note.origin, Deed::SendsText { text }))
+                Some(Breach::new(&note.origin, self.broken_by_message(message, &search)?))
             })
         })
     }
 
     fn forbids(&self) -> Forbids<'_> {
-        Forbids::Text { pattern: &self.pattern, paths: &self.paths }
+        let Self { pattern, paths, .. } = self;
+        match (self.is_on_files(), self.require) {
+            (false, _) => Forbids::NothingThatShows,
+            (true, false) => Forbids::Text { pattern, paths },
+            (true, true) => Forbids::LackOfText { pattern, paths },
+        }
+    }
+
+    fn forbids_in_git(&self) -> InGit<'_> {
+        if self.is_on(Venue::Commit) { InGit::Messages(self) } else { InGit::Nothing }
     }
 
     fn needs(&self) -> Needs<'_> {
-        Needs::Nothing
+        Needs { reply: self.places.contains(&Place::Reply).then_some(self), ..Needs::default() }
     }
 
     fn covers(&self) -> String {
-        let Self { pattern, paths } = self;
-        if paths.is_empty() {
-            format!("adding text that matches /{pattern}/")
-        } else {
-            format!("adding text that matches /{pattern}/ to {paths}")
+        let Self { pattern, paths, .. } = self;
+        let name = |place: &Place| match place {
+            Place::Files if paths.is_empty() => "files".to_owned(),
+            Place::Files => paths.to_string(),
+            Place::Commits => "commit messages".to_owned(),
+            Place::PullRequests => "pull requests".to_owned(),
+            Place::Reply if self.is_only_on_reply() => "a reply".to_owned(),
+            Place::Reply => "a reply, which is only sent back once".to_owned(),
+        };
+        let mut places = self.places.clone();
+        places.sort_by_key(|place| *place == Place::Reply);
+        let places = match places.is_empty() {
+            true => paths.to_string(),
+            false => places.iter().map(name).collect::<Vec<_>>().join(" or "),
+        };
+        match (self.require, self.places.is_empty()) {
+            (true, _) => format!("leaving out text that matches /{pattern}/ in {places}"),
+            (false, false) => format!("text that matches /{pattern}/ in {places}"),
+            (false, true) if paths.is_empty() => format!("adding text that matches /{pattern}/"),
+            (false, true) => format!("adding text that matches /{pattern}/ to {paths}"),
         }
     }
 
     fn remains(&self) -> String {
-        "You can still make this call without that text.".to_owned()
+        let with = if self.require { "with such" } else { "without that" };
+        format!("You can still make this call {with} text.")
     }
 }

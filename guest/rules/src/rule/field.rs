@@ -1,14 +1,12 @@
 //! How a field of a rule is described and checked, and the fields that several kinds share.
 
-use crate::path::{Entry, PathSet, Pattern, RelPath};
-use crate::refusal::{Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
-use crate::{PlaceKind, Refusal, Site, lone_command};
+use super::dud;
+use crate::judge::search;
+use crate::path::Pattern;
+use crate::refusal::{Dud, Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
+use crate::{Refusal, lone_command};
 use serde::Deserialize;
 use serde_json::Value;
-use std::fmt;
-
-/// How many levels of folders are searched for a match of a pattern with a wildcard.
-const SEARCH_DEPTH: u32 = 8;
 
 /// One field of a kind of rule.
 #[derive(Debug)]
@@ -17,8 +15,6 @@ pub struct Field {
     pub required: bool,
     /// What its value must be, worded to follow "must be" in a refusal.
     pub shape: &'static str,
-    /// A word or two about its value for the model's brief. It may be empty.
-    pub hint: &'static str,
     pub(super) holds: Holds,
 }
 
@@ -27,6 +23,11 @@ pub struct Field {
 pub(super) enum Holds {
     /// Path patterns. They are also made relative to the project, and looked for on disk.
     Paths,
+    /// One command or a list of them, each as the first words of a command line.
+    Commands,
+    /// Globs for the names of tools.
+    Tools,
+    Branches,
     /// One text or a list of texts, each of which must pass this check.
     Text(fn(&str) -> Result<(), Flaw>),
     /// Any value that fits the field's Rust type.
@@ -37,7 +38,6 @@ pub const PATHS: Field = Field {
     name: "paths",
     required: true,
     shape: r#"a list of one or more paths or globs, such as ["data/orders.csv", "docs/"]"#,
-    hint: "gitignore-style",
     holds: Holds::Paths,
 };
 
@@ -45,16 +45,25 @@ pub const COMMANDS: Field = Field {
     name: "commands",
     required: true,
     shape: r#"a list of one or more commands, such as ["git push"]"#,
-    hint: "prefixes",
-    holds: Holds::Text(one_command),
+    holds: Holds::Commands,
 };
 
-/// Every kind has this field.
+/// The fields that every kind has.
+pub const COMMON: &[Field] = &[EFFECT, STOPS, PASSES];
+
+pub const STOPS: Field = Field {
+    name: "stops",
+    required: false,
+    shape: r#"a list of one or more example shell commands, such as ["git push origin main"]"#,
+    holds: Holds::Text(|_| Ok(())),
+};
+
+pub const PASSES: Field = Field { name: "passes", ..STOPS };
+
 pub const EFFECT: Field = Field {
     name: "effect",
     required: false,
     shape: r#""deny", "ask" or "warn""#,
-    hint: "",
     holds: Holds::Other,
 };
 
@@ -62,6 +71,8 @@ impl Field {
     pub(super) fn check(&'static self, value: &Value) -> Result<(), Refusal> {
         let check = match self.holds {
             Holds::Paths => Pattern::check,
+            Holds::Commands => one_command,
+            Holds::Tools | Holds::Branches => name_glob,
             Holds::Text(check) => check,
             Holds::Other => return Ok(()),
         };
@@ -80,39 +91,18 @@ impl Field {
         entries.iter().try_for_each(|entry| check(entry).map_err(|flaw| self.refuse(entry, flaw)))
     }
 
+    /// Why an entry of this field can never match, if it cannot.
+    pub(super) fn dud(&self, entry: &str) -> Option<Dud> {
+        match self.holds {
+            Holds::Commands => dud::in_command(entry),
+            Holds::Tools => dud::in_tool(entry),
+            Holds::Branches => dud::in_branch(entry),
+            Holds::Paths | Holds::Text(_) | Holds::Other => None,
+        }
+    }
+
     pub(super) fn refuse(&'static self, entry: &str, flaw: Flaw) -> Refusal {
         Refusal::BadEntry { field: self, entry: entry.to_owned(), flaw }
-    }
-}
-
-/// The value of a field that [`Holds::Paths`].
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Paths(Vec<String>);
-
-impl Paths {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn written(&self) -> &[String] {
-        &self.0
-    }
-
-    /// The patterns, ready to match paths in this project.
-    pub fn at(&self, site: &Site) -> PathSet {
-        PathSet::new(self.0.iter().map(|written| project_relative(written, site)))
-    }
-
-    /// The patterns of a rule that was made relative to the project before it was stored.
-    pub fn as_stored(&self) -> PathSet {
-        PathSet::new(&self.0)
-    }
-}
-
-impl fmt::Display for Paths {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.join(", "))
     }
 }
 
@@ -139,6 +129,16 @@ impl OneOrMore {
     }
 }
 
+pub fn name_glob(glob: &str) -> Result<(), Flaw> {
+    fast_glob::validate(glob).map_err(|error| Flaw::BadGlob(error.to_string()))
+}
+
+/// Checks a regular expression that is searched for. One that matches empty text is found everywhere.
+pub fn regex(pattern: &str) -> Result<(), Flaw> {
+    let regex = search::compile(pattern).map_err(|error| Flaw::BadRegex(error.to_string()))?;
+    if regex.is_match("") { Err(Flaw::MatchesEmptyText) } else { Ok(()) }
+}
+
 pub fn one_command(entry: &str) -> Result<(), Flaw> {
     lone_command(entry).filter(|lone| lone.stdin.is_none()).map(drop).ok_or(Flaw::NotOneCommand)
 }
@@ -148,29 +148,4 @@ pub fn texts(value: &Value) -> Vec<&str> {
         Value::Array(entries) => entries.iter().filter_map(Value::as_str).collect(),
         only => only.as_str().into_iter().collect(),
     }
-}
-
-/// Turns `/home/dev/project/data` into `/data`. Models often write the whole path, which would never match.
-pub fn project_relative(written: &str, site: &Site) -> String {
-    let (sign, path) = written.strip_prefix('!').map_or(("", written), |path| ("!", path));
-    site.relative(path).map_or_else(|| written.to_owned(), |relative| format!("{sign}/{relative}"))
-}
-
-/// Whether the disk shows that a pattern matches nothing.
-pub fn is_unmatched(written: &str, site: &Site) -> bool {
-    let (pattern, root) = (Pattern::new(&project_relative(written, site)), site.root_path());
-    let (base, rest) = pattern.glob.split();
-    let missing = |path: &RelPath| {
-        site.disk.locate(root.join(path).as_str()).map(|place| place.kind == PlaceKind::Missing)
-    };
-    if pattern.negated || rest.is_empty() {
-        return !pattern.negated && missing(&base) == Some(true);
-    }
-    if pattern.as_path().is_some_and(|path| missing(&path) == Some(false)) {
-        return false;
-    }
-    site.disk.list(root.join(&base).as_str(), SEARCH_DEPTH).is_some_and(|names| {
-        let mut entries = names.iter().map(|name| Entry::listed(&base, name));
-        !entries.any(|entry| pattern.matches(&entry.path, entry.is_folder))
-    })
 }

@@ -2,17 +2,19 @@
 
 use super::{Field, KINDS};
 use crate::{Action, Call};
-use std::collections::BTreeSet;
+
+/// The page of the manual that describes each kind. `intent-review help rules` prints it.
+const MANUAL: &str = include_str!("../../../../docs/rule-kinds.md");
 
 /// The description of one kind of rule.
 #[derive(Clone, Debug)]
 pub struct Help {
     /// The value of a rule's `kind` field.
     pub name: &'static str,
-    /// Its own fields. Every kind also has `kind` and `effect`.
+    /// Its own fields. Every kind also has `kind`, `effect`, `stops` and `passes`.
     pub fields: &'static [Field],
-    /// Whether the model's brief offers this kind.
-    pub in_brief: bool,
+    /// Its fields in a few words, for the model's brief. A kind that has `None` is not offered there.
+    pub brief: Option<&'static str>,
     pub example: Example,
 }
 
@@ -36,36 +38,25 @@ pub fn kinds() -> impl Iterator<Item = Help> {
     KINDS.iter().map(|entry| (entry.help)())
 }
 
-/// The kinds and their fields on one line, for the model's brief.
-///
-/// The brief is sent often, so kinds with the same fields are listed together, and each hint is given only once.
+/// The kinds and their fields, one to a line, for the model's brief.
 pub fn kinds_summary() -> String {
-    let same = |one: &[Field], other: &[Field]| {
-        let key = |field: &Field| (field.name, field.required);
-        one.iter().map(key).eq(other.iter().map(key))
-    };
-    let mut groups: Vec<(Vec<&str>, &[Field])> = Vec::new();
-    for kind in kinds().filter(|kind| kind.in_brief) {
-        match groups.iter_mut().find(|(_, fields)| same(fields, kind.fields)) {
-            Some((names, _)) => names.push(kind.name),
-            None => groups.push((vec![kind.name], kind.fields)),
+    let line = |kind: Help| Some(format!("- {}: {}\n", kind.name, kind.brief?));
+    kinds().filter_map(line).collect()
+}
+
+/// The manual's section on one kind, or its overview of them all. `None` if there is no such kind.
+pub fn manual(kind: Option<&str>) -> Option<String> {
+    let heading =
+        |section: &str| section.lines().next().unwrap_or_default().trim_matches('`').to_owned();
+    let is_about_a_kind = |section: &&str| kinds().any(|kind| kind.name == heading(section));
+    let mut sections = MANUAL.split("\n## ");
+    let text = match kind {
+        Some(kind) => {
+            format!("## {}", sections.find(|it| is_about_a_kind(it) && heading(it) == kind)?)
         }
-    }
-    let mut hinted = BTreeSet::new();
-    let mut describe = |field: &Field| {
-        let (name, optional) = (field.name, if field.required { "" } else { "optional " });
-        if !field.hint.is_empty() && hinted.insert((name, field.hint)) {
-            format!("{optional}{name}: {}", field.hint)
-        } else {
-            format!("{optional}{name}")
-        }
+        None => sections.filter(|it| !is_about_a_kind(it)).collect::<Vec<_>>().join("\n## "),
     };
-    let parts = groups.iter().map(|(names, fields)| {
-        let (names, fields) =
-            (names.join(", "), fields.iter().map(&mut describe).collect::<Vec<_>>());
-        if fields.is_empty() { names } else { format!("{names} ({})", fields.join(", ")) }
-    });
-    parts.collect::<Vec<_>>().join("; ")
+    Some(text.trim_end().to_owned())
 }
 
 pub fn unknown_covers(name: &str) -> String {

@@ -1,9 +1,12 @@
 //! What every kind of rule must provide, and the macro that registers the kinds.
 
-use super::field::Paths;
+use super::branch::Branch;
+use super::command::Command;
+use super::protect_path::Acts;
 use super::read::Misfit;
-use super::{Help, KINDS, Kind, Policy};
+use super::{BeforeStop, Content, Help, KINDS, Kind, Policy};
 use crate::breach::Breach;
+use crate::path::Paths;
 use crate::{Call, Effects, Refusal, Site};
 use serde_json::{Map, Value};
 
@@ -24,8 +27,11 @@ pub trait RuleKind {
     /// Says how a call breaks the rule, if it does.
     fn judge(&self, case: &Case) -> Option<Breach>;
 
-    /// What breaks the rule if it is found after a call.
+    /// What breaks the rule if it is found in the files or the output after a call.
     fn forbids(&self) -> Forbids<'_>;
+
+    /// What breaks the rule if git has recorded it during a call.
+    fn forbids_in_git(&self) -> InGit<'_>;
 
     fn needs(&self) -> Needs<'_>;
 
@@ -41,8 +47,16 @@ pub struct Case<'a> {
     pub call: &'a Call<'a>,
     pub effects: &'a Effects,
     pub site: &'a Site<'a>,
-    /// The commands from [`Needs::Successes`] that have succeeded since the last edit.
-    pub satisfied: &'a [String],
+    pub passed: Passed<'a>,
+}
+
+/// The commands that earlier calls have run with success.
+#[derive(Clone, Copy, Default)]
+pub struct Passed<'a> {
+    /// Those of [`super::Rule::first`] that have succeeded since the last edit.
+    pub since_edit: &'a [String],
+    /// Those of [`super::Rule::preparations`] that have succeeded in this turn.
+    pub in_turn: &'a [String],
 }
 
 /// What a rule forbids, in terms of what can be seen after a call. `afterwards.rs` judges each case.
@@ -52,25 +66,48 @@ pub enum Forbids<'r> {
     NothingThatShows,
     AnyChange,
     ChangesOutside(&'r Paths),
-    ChangesTo(&'r Paths),
+    ChangesTo(&'r Paths, Acts),
+    /// Changes to these paths, unless [`Needs::preparations`] have succeeded.
+    UnpreparedChangesTo(&'r Paths),
     /// With no paths, this covers every file.
     Text {
         pattern: &'r str,
         paths: &'r Paths,
     },
-    NewPackages,
-    /// Of these, only git's commands leave a trace.
-    Commands(&'r [String]),
+    LackOfText {
+        pattern: &'r str,
+        paths: &'r Paths,
+    },
+    NewPackages {
+        except: &'r [String],
+    },
     OutputFrom(&'r Paths),
 }
 
-/// What the caller must do for a rule, besides having it judge each call.
-pub enum Needs<'r> {
+/// What a rule forbids, in terms of what git records. `recorded.rs` judges each case.
+#[derive(Clone, Copy)]
+pub enum InGit<'r> {
     Nothing,
+    Anything,
+    Commands(&'r Command),
+    Branches(&'r Branch),
+    CommittedFiles(&'r Paths),
+    Messages(&'r Content),
+}
+
+/// What the caller must do for a rule, besides having it judge each call.
+#[derive(Default)]
+pub struct Needs<'r> {
     /// Remember which of these commands have succeeded since the last edit.
-    Successes(&'r [String]),
+    pub successes: &'r [String],
+    /// Remember which of these commands have succeeded in this turn.
+    pub preparations: &'r [String],
     /// Ask this policy about each call.
-    Policy(&'r Policy),
+    pub policy: Option<&'r Policy>,
+    /// Tell this of each call that has run, and ask it before the turn ends.
+    pub before_stop: Option<&'r BeforeStop>,
+    /// Show this the agent's reply before the turn ends.
+    pub reply: Option<&'r Content>,
 }
 
 /// One registered kind.

@@ -2,17 +2,26 @@
 //!
 //! Each kind of rule has one file in this folder and one line in the list below.
 
+mod correct;
+mod dud;
+mod examples;
 mod field;
 mod help;
 mod kind;
 mod read;
 
+pub use before_stop::{BeforeStop, Owed, Unmet};
+pub use content::Content;
+pub use examples::Expected;
 pub use field::Field;
-pub use help::{Example, Help, kinds, kinds_summary};
-pub(crate) use kind::Forbids;
+pub use help::{Example, Help, kinds, kinds_summary, manual};
+pub use kind::Passed;
+pub(crate) use kind::{Forbids, InGit};
+pub(crate) use no_new_deps::is_excepted;
 pub use policy::Policy;
 
 use crate::breach::Breach;
+use crate::path::{Unmatched, project_relative};
 use crate::{Call, Effects, Refusal, Site};
 use field::Holds;
 use kind::{Case, Needs, RuleKind, register};
@@ -26,10 +35,12 @@ register! {
     only_paths::OnlyPaths,
     no_read::NoRead,
     command::Command,
+    branch::Branch,
     no_new_deps::NoNewDeps,
     tool::Tool,
     content::Content,
     require_before::RequireBefore,
+    before_stop::BeforeStop,
     policy::Policy,
 }
 
@@ -85,9 +96,30 @@ impl PartialEq for Rule {
 }
 
 impl Rule {
-    /// Reads a rule that someone has just written, and checks every field.
+    /// Reads a rule that someone has written, and checks the form of every field. Before a new rule is stored, its
+    /// [`Self::dud`] and its [`Self::examples`] must be checked too.
     pub fn parse(value: &Value) -> Result<Self, Refusal> {
         read::new(value)
+    }
+
+    /// What a faulty rule was most likely meant to be. Failing that, this is an example of its kind.
+    pub fn corrected(value: &Value) -> Value {
+        correct::rule(value)
+    }
+
+    /// The rule as it was written.
+    pub fn to_value(&self) -> Value {
+        self.raw.clone().into()
+    }
+
+    /// Says why an entry of the rule can never match, if one cannot. The first release stored such rules.
+    pub fn dud(&self) -> Option<Refusal> {
+        self.fields().find_map(|field| {
+            let entries = field::texts(self.raw.get(field.name)?);
+            entries.into_iter().find_map(|entry| {
+                Some(field.refuse(entry, crate::Flaw::NeverMatches(field.dud(entry)?)))
+            })
+        })
     }
 
     /// The name of the rule's kind as it is stored, such as `protect-path`.
@@ -104,8 +136,7 @@ impl Rule {
         self.kind.known().is_some()
     }
 
-    /// Says how a call breaks this rule, if it does. `satisfied` lists the commands from [`Self::first`] that have
-    /// succeeded since the last edit.
+    /// Says how a call breaks this rule, if it does.
     ///
     /// A `policy` rule always passes here, because the caller must ask its [`Self::policy`].
     pub fn judge(
@@ -113,9 +144,9 @@ impl Rule {
         call: &Call,
         effects: &Effects,
         site: &Site,
-        satisfied: &[String],
+        passed: Passed,
     ) -> Option<Breach> {
-        self.kind.known()?.judge(&Case { call, effects, site, satisfied })
+        self.kind.known()?.judge(&Case { call, effects, site, passed })
     }
 
     /// A short phrase for what the rule stops, such as "reading .env".
@@ -130,12 +161,32 @@ impl Rule {
 
     /// The policy that the caller must ask about each call.
     pub fn policy(&self) -> Option<&Policy> {
-        if let Needs::Policy(policy) = self.needs() { Some(policy) } else { None }
+        self.needs().policy
     }
 
-    /// The commands whose success the caller must remember, and pass to [`Self::judge`].
+    /// The commands for [`Passed::since_edit`].
     pub fn first(&self) -> &[String] {
-        if let Needs::Successes(commands) = self.needs() { commands } else { &[] }
+        self.needs().successes
+    }
+
+    /// The commands for [`Passed::in_turn`].
+    pub fn preparations(&self) -> &[String] {
+        self.needs().preparations
+    }
+
+    /// What the agent must do before it ends a turn.
+    pub fn before_stop(&self) -> Option<&BeforeStop> {
+        self.needs().before_stop
+    }
+
+    /// What the agent's reply must be held against.
+    pub fn on_reply(&self) -> Option<&Content> {
+        self.needs().reply
+    }
+
+    /// Whether the rule stops no call, and is judged only when the agent ends a turn.
+    pub fn is_judged_at_stop(&self) -> bool {
+        self.before_stop().is_some() || self.on_reply().is_some_and(Content::is_only_on_reply)
     }
 
     /// Whether the rule forbids every change, so that the agent should be given no work that makes one.
@@ -144,10 +195,14 @@ impl Rule {
     }
 
     /// The rule's path patterns that match nothing on disk. If the disk does not answer, there are none.
-    pub fn unmatched_paths(&self, site: &Site) -> Vec<String> {
+    pub fn unmatched_paths(&self, site: &Site) -> Vec<Unmatched> {
         let values = self.path_fields().filter_map(|field| self.raw.get(field.name));
-        let unmatched = |written: &&str| field::is_unmatched(written, site);
-        values.flat_map(field::texts).filter(unmatched).map(str::to_owned).collect()
+        let unmatched =
+            values.flat_map(field::texts).filter_map(|written| Unmatched::find(written, site));
+        // A rule against making files is meant for ones that are not there.
+        let is_for_new_files =
+            matches!(self.forbids(), Forbids::ChangesTo(_, acts) if acts.is_only_creating());
+        unmatched.filter(|path| !is_for_new_files || path.nearest.is_some()).collect()
     }
 
     /// The same rule, with each absolute path inside the project made relative to the project's root.
@@ -157,7 +212,7 @@ impl Rule {
                 self.raw.get_mut(field.name).and_then(Value::as_array_mut).into_iter().flatten()
             {
                 if let Value::String(written) = entry {
-                    *written = field::project_relative(written, site);
+                    *written = project_relative(written, site);
                 }
             }
         }
@@ -168,12 +223,19 @@ impl Rule {
         self.kind.known().map_or(Forbids::NothingThatShows, RuleKind::forbids)
     }
 
+    pub(crate) fn forbids_in_git(&self) -> InGit<'_> {
+        self.kind.known().map_or(InGit::Nothing, RuleKind::forbids_in_git)
+    }
+
     fn needs(&self) -> Needs<'_> {
-        self.kind.known().map_or(Needs::Nothing, RuleKind::needs)
+        self.kind.known().map(RuleKind::needs).unwrap_or_default()
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
+        kind::find(self.name()).map_or(&[][..], |entry| (entry.help)().fields).iter()
     }
 
     fn path_fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
-        let fields = kind::find(self.name()).map_or(&[][..], |entry| (entry.help)().fields);
-        fields.iter().filter(|field| matches!(field.holds, Holds::Paths))
+        self.fields().filter(|field| matches!(field.holds, Holds::Paths))
     }
 }

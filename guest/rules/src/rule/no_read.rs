@@ -1,12 +1,13 @@
 //! `no-read` stops a call that opens, searches or copies the given paths. Listing their names is allowed.
 
-use super::field::{PATHS, Paths};
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::field::PATHS;
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
 use crate::effects::Access;
 use crate::judge::paths;
+use crate::path::Paths;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -20,7 +21,7 @@ impl RuleKind for NoRead {
         Help {
             name: "no-read",
             fields: &[PATHS],
-            in_brief: true,
+            brief: Some("paths"),
             example: Example::shell(r#"{"kind": "no-read", "paths": [".env"]}"#, "cat .env"),
         }
     }
@@ -31,15 +32,19 @@ impl RuleKind for NoRead {
 
     fn judge(&self, case: &Case) -> Option<Breach> {
         let reads = case.effects.touches.iter().filter(|touch| touch.access == Access::Read);
-        paths::touching(&self.paths.at(case.site), reads, case.site)
+        paths::touching(&self.paths, reads, case.site)
     }
 
     fn forbids(&self) -> Forbids<'_> {
         Forbids::OutputFrom(&self.paths)
     }
 
+    fn forbids_in_git(&self) -> InGit<'_> {
+        InGit::Nothing
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::Nothing
+        Needs::default()
     }
 
     fn covers(&self) -> String {

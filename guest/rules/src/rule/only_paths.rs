@@ -1,11 +1,12 @@
 //! `only-paths` stops a call that changes anything outside the given paths.
 
-use super::field::{PATHS, Paths};
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::field::PATHS;
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
 use crate::judge::paths;
+use crate::path::Paths;
 
 use serde::Deserialize;
 
@@ -20,7 +21,7 @@ impl RuleKind for OnlyPaths {
         Help {
             name: "only-paths",
             fields: &[PATHS],
-            in_brief: true,
+            brief: Some("paths"),
             example: Example::shell(
                 r#"{"kind": "only-paths", "paths": ["src/"]}"#,
                 "touch README.md",
@@ -33,15 +34,19 @@ impl RuleKind for OnlyPaths {
     }
 
     fn judge(&self, case: &Case) -> Option<Breach> {
-        paths::straying(&self.paths.at(case.site), case.effects, case.site)
+        paths::straying(&self.paths, case.effects, case.site)
     }
 
     fn forbids(&self) -> Forbids<'_> {
         Forbids::ChangesOutside(&self.paths)
     }
 
+    fn forbids_in_git(&self) -> InGit<'_> {
+        InGit::Nothing
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::Nothing
+        Needs::default()
     }
 
     fn covers(&self) -> String {

@@ -2,7 +2,7 @@
 
 use super::field::{Field, Holds};
 use super::help::general_remains;
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -13,7 +13,6 @@ const NAME: Field = Field {
     name: "name",
     required: true,
     shape: "the name of an installed policy",
-    hint: "",
     holds: Holds::Text(|_| Ok(())),
 };
 
@@ -21,7 +20,6 @@ const CONFIG: Field = Field {
     name: "config",
     required: false,
     shape: "the policy's settings, as any JSON value",
-    hint: "",
     holds: Holds::Other,
 };
 
@@ -40,7 +38,7 @@ impl RuleKind for Policy {
         Help {
             name: "policy",
             fields: &[NAME, CONFIG],
-            in_brief: false,
+            brief: None,
             example: Example::shell(
                 r#"{"kind": "policy", "name": "append-only"}"#,
                 "rm migrations/1.sql",
@@ -61,8 +59,12 @@ impl RuleKind for Policy {
         Forbids::NothingThatShows
     }
 
+    fn forbids_in_git(&self) -> InGit<'_> {
+        InGit::Nothing
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::Policy(self)
+        Needs { policy: Some(self), ..Needs::default() }
     }
 
     fn covers(&self) -> String {

@@ -1,6 +1,6 @@
 //! Reads a rule from JSON. A new rule is read strictly, and a stored rule is never refused.
 
-use super::field::EFFECT;
+use super::field::{COMMON, EFFECT, PASSES, STOPS};
 use super::kind::{self, Entry};
 use super::{Kind, Rule, Severity};
 use crate::Refusal;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
-const KIND: &str = "kind";
+pub const KIND: &str = "kind";
 
 /// A value that does not fit the type of its field, and where that value is.
 pub type Misfit = serde_path_to_error::Error<serde_json::Error>;
@@ -22,7 +22,7 @@ pub fn new(value: &Value) -> Result<Rule, Refusal> {
     let given = raw.get(KIND).ok_or(Refusal::NoKind)?;
     let entry = kind::find(name(raw)).ok_or_else(|| Refusal::UnknownKind(given.clone()))?;
     let help = (entry.help)();
-    let fields = || help.fields.iter().chain([&EFFECT]);
+    let fields = || help.fields.iter().chain(COMMON);
     let known = || std::iter::once(KIND).chain(fields().map(|field| field.name));
     if let Some(field) = raw.keys().find(|key| !known().any(|name| name == *key)) {
         let (field, known) = (field.clone(), known().collect());
@@ -37,6 +37,13 @@ pub fn new(value: &Value) -> Result<Rule, Refusal> {
         let field = fields().find(|field| Some(field.name) == name);
         field.map_or(Refusal::NotAnObject, Refusal::WrongShape)
     })?;
+    let is_list_of_texts = |value: &Value| Vec::<String>::deserialize(value).is_ok();
+    if let Some(field) = [&STOPS, &PASSES]
+        .into_iter()
+        .find(|field| raw.get(field.name).is_some_and(|value| !is_list_of_texts(value)))
+    {
+        return Err(Refusal::WrongShape(field));
+    }
     for field in fields() {
         raw.get(field.name).map_or(Ok(()), |value| field.check(value))?;
     }

@@ -1,6 +1,6 @@
 //! `read-only` stops every visible change to files, to the git repository or to the installed packages.
 
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
@@ -17,7 +17,7 @@ impl RuleKind for ReadOnly {
         Help {
             name: "read-only",
             fields: &[],
-            in_brief: true,
+            brief: Some("change nothing"),
             example: Example::shell(r#"{"kind": "read-only"}"#, "touch notes.md"),
         }
     }
@@ -46,8 +46,12 @@ impl RuleKind for ReadOnly {
         Forbids::AnyChange
     }
 
+    fn forbids_in_git(&self) -> InGit<'_> {
+        InGit::Anything
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::Nothing
+        Needs::default()
     }
 
     fn covers(&self) -> String {

@@ -1,12 +1,11 @@
 //! `tool` stops every call of a tool whose name matches one of the given globs, in upper or lower case.
 
 use super::field::{Field, Holds};
-use super::kind::{Case, Forbids, Needs, RuleKind};
+use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::{Breach, Deed};
 use crate::path::glob;
-use crate::refusal::Flaw;
 use crate::text::shorten;
 use crate::{Action, Call};
 use serde::Deserialize;
@@ -15,10 +14,7 @@ const TOOLS: Field = Field {
     name: "tools",
     required: true,
     shape: r#"a list of one or more tool names or globs, such as ["mcp__gmail__send*"]"#,
-    hint: "globs",
-    holds: Holds::Text(|glob| {
-        fast_glob::validate(glob).map_err(|error| Flaw::BadGlob(error.to_string()))
-    }),
+    holds: Holds::Tools,
 };
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -32,7 +28,7 @@ impl RuleKind for Tool {
         Help {
             name: "tool",
             fields: &[TOOLS],
-            in_brief: true,
+            brief: Some("tools (globs)"),
             example: Example {
                 rule: r#"{"kind": "tool", "tools": ["mcp__gmail__send*"]}"#,
                 stops: Call {
@@ -64,8 +60,12 @@ impl RuleKind for Tool {
         Forbids::NothingThatShows
     }
 
+    fn forbids_in_git(&self) -> InGit<'_> {
+        InGit::Nothing
+    }
+
     fn needs(&self) -> Needs<'_> {
-        Needs::Nothing
+        Needs::default()
     }
 
     fn covers(&self) -> String {

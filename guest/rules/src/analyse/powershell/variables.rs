@@ -26,7 +26,7 @@ impl PowerShell<'_, '_> {
         let (scope, name) = match name.split_once(':') {
             // The environment is shared with any POSIX shell that the script starts.
             Some(("env", name)) => {
-                return self.analysis.variables.set(&name.to_uppercase(), vec![value.word()]);
+                return self.analysis.variables.export(&name.to_uppercase(), vec![value.word()]);
             }
             Some(("global" | "script", name)) => (self.scopes.first_mut(), name),
             Some((_, name)) => (self.scopes.last_mut(), name),

@@ -4,11 +4,14 @@ use super::Role::Prints;
 use super::{Args, Invocation, Program, files, program};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{self, Read, Remove, Write};
-use crate::effects::{Fact, Word, joined};
+use crate::effects::{Extent, Fact, Run, Venue, Word, joined};
 use crate::text::UNKNOWN;
 use crate::{Site, path};
 
 const GLOBAL: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
+
+/// What git prints when it is asked for the current branch. It counts as unknown text, except in a push.
+pub const CURRENT_BRANCH: &str = "\u{1}\u{1}\u{1}";
 
 pub const PROGRAMS: &[Program] = &[program(&["git"], Prints(git)).valued(GLOBAL)];
 
@@ -35,7 +38,10 @@ const VALUED: &[(&[&str], &[&str])] = &[
     (&["grep"], &["-e", "-f", "-A", "-B", "-C", "-m"]),
     (&["blame"], &["-L"]),
     (&["rebase"], &["-x", "--exec", "--onto"]),
-    (&["checkout", "switch", "worktree"], &["-b", "-B", "-c", "-C", "--orphan"]),
+    (
+        &["checkout", "switch", "worktree"],
+        &["-b", "-B", "-c", "-C", "--orphan", "--create", "--force-create"],
+    ),
     (&["restore"], &["-s", "--source"]),
     (&["clean"], &["-e", "--exclude"]),
     (&["push"], &["-o", "--push-option", "--repo"]),
@@ -119,6 +125,9 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
             analysis.child_script(&script);
             analysis.given = given;
         }
+        if asks_for_branch(name, &args) {
+            return Word::new(CURRENT_BRANCH);
+        }
         if QUERIES.contains(&name) {
             return query(analysis, name, &args);
         }
@@ -129,6 +138,42 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
         }
         Word::unknown()
     })
+}
+
+fn asks_for_branch(name: &str, args: &Args) -> bool {
+    let is_about_head = matches!(args.operands.as_slice(), [only] if only.text == "HEAD");
+    match name {
+        "branch" => args.has(&["--show-current"]),
+        "rev-parse" => is_about_head && args.has(&["--abbrev-ref"]),
+        "symbolic-ref" => is_about_head && args.has(&["--short"]),
+        _ => false,
+    }
+}
+
+/// One run of git that may change something.
+pub struct Subcommand<'r> {
+    pub name: &'r str,
+    /// The words after the name.
+    pub args: Args,
+    /// The absolute folder that it works in. It may hold [`UNKNOWN`].
+    pub folder: String,
+}
+
+impl<'r> Subcommand<'r> {
+    pub fn of(run: &'r Run) -> Option<Self> {
+        let (global, rest) =
+            Args::leading(run.words.get(1..).filter(|_| run.program == "git")?, GLOBAL);
+        let (name, rest) = rest.split_first()?;
+        let (name, args) = (name.text.as_str(), Args::parse(rest, valued(&name.text)));
+        let folder = global
+            .values(&["-C"])
+            .fold(run.cwd.to_string(), |from, to| path::resolve(&from, &to.text));
+        (!QUERIES.contains(&name) && !only_reports(name, &args)).then_some(Self {
+            name,
+            args,
+            folder,
+        })
+    }
 }
 
 /// A command that git itself runs.
@@ -218,11 +263,18 @@ fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &W
         });
     }
     if matches!(name, "commit" | "merge" | "tag" | "notes") {
-        args.values(&["-m", "--message", "--trailer"]).for_each(|text| analysis.message(text));
-        for file in args.values(&["-F", "--file"]) {
-            let text = analysis.contents(file, stdin);
-            analysis.message(&text);
-        }
+        let mut paragraphs: Vec<Word> = args.values(&["-m", "--message"]).cloned().collect();
+        paragraphs
+            .extend(args.values(&["-F", "--file"]).map(|file| analysis.contents(file, stdin)));
+        let is_whole =
+            name == "commit" && !paragraphs.is_empty() && !args.has(&["--fixup", "--squash"]);
+        let extent = match (is_whole, args.has(&["-s", "--signoff"])) {
+            (true, false) => Extent::Whole,
+            (true, true) => Extent::Unsigned,
+            (false, _) => Extent::Part,
+        };
+        paragraphs.extend(args.values(&["--trailer"]).cloned());
+        analysis.message_in(Venue::Commit, extent, &paragraphs);
     }
 }
 
@@ -318,7 +370,7 @@ fn pathspec(site: &Site, word: &Word) -> Word {
 }
 
 /// Whether an operand of `checkout` looks like a path and not like a branch or tag, such as `v1.2` or `release/2.x`.
-fn looks_like_a_path(text: &str) -> bool {
+pub fn looks_like_a_path(text: &str) -> bool {
     let extension = path::name(text).rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_file = extension.starts_with(|c: char| c.is_ascii_alphabetic()) && extension != "x";
     is_file || text.starts_with('.') || text.ends_with('/') || text.contains('*')

@@ -8,7 +8,7 @@ mod editors;
 mod files;
 mod find;
 mod formatters;
-mod git;
+pub mod git;
 mod interpreters;
 mod others;
 mod packages;
@@ -126,6 +126,11 @@ fn lookup(name: &str) -> Option<&'static Program> {
     TABLES.iter().flat_map(|table| table.iter()).find(|program| program.names.contains(&name))
 }
 
+/// Whether the tables know a program by this name.
+pub fn is_known(name: &str) -> bool {
+    lookup(canonical(name)).is_some()
+}
+
 /// Sorts a command line into options and operands. `None` if the program is in no table.
 pub fn sorted(name: &str, words: &[Word]) -> Option<Args> {
     let program = lookup(name)?;
@@ -146,9 +151,11 @@ impl Analysis<'_> {
             self.leave();
             return Word::unknown();
         }
+        let (index, starter, was_opaque) =
+            (self.effects.runs.len(), self.origin.run, self.effects.opaque);
         self.record_run(std::iter::once(Word::new(base)).chain(rest.iter().cloned()).collect());
         // A project's own `bin/ls` may do anything.
-        self.effects.opaque |= base != first.text && !first.text.starts_with('/');
+        self.effects.opaque = base != first.text && !first.text.starts_with('/');
         let name = canonical(base);
         let throwaway = self.scope.throwaway;
         self.scope.throwaway |= self.is_in_temp_environment(first);
@@ -168,6 +175,12 @@ impl Analysis<'_> {
         if base != first.text {
             self.scope.throwaway = throwaway;
         }
+        if let Some(run) = self.effects.runs.get_mut(index) {
+            run.opaque = self.effects.opaque;
+            run.input = (!stdin.is_blank()).then(|| stdin.text.as_str().into());
+        }
+        self.effects.opaque |= was_opaque;
+        self.origin.run = starter;
         self.leave();
         output
     }

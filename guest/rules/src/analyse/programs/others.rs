@@ -4,7 +4,7 @@ use super::Role::{Acts, Opaque};
 use super::{Args, Invocation, Program, formatters, program};
 use crate::analyse::{Analysis, scripts};
 use crate::effects::Access::{Read, Write};
-use crate::effects::{Fact, Word};
+use crate::effects::{Extent, Fact, Venue, Word};
 use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
@@ -212,16 +212,21 @@ fn forge(analysis: &mut Analysis, call: &Invocation) {
         return;
     }
     analysis.effects.opaque = true;
-    args.values(&[
-        "-t", "-b", "-n", "-f", "-m", "--title", "--body", "--notes", "--subject", "--description",
-    ])
-    .for_each(|text| analysis.message(text));
-    for file in
-        args.values(&["-F", "--body-file", "--notes-file"]).filter(|_| args.operand(0) != "api")
-    {
-        let text = analysis.contents(file, call.stdin);
-        analysis.message(&text);
-    }
+    let mut paragraphs: Vec<Word> = args.values(&["-t", "--title", "--subject"]).cloned().collect();
+    let bodies = ["-b", "-n", "-f", "-m", "--body", "--notes", "--description"];
+    paragraphs.extend(args.values(&bodies).cloned());
+    let files =
+        args.values(&["-F", "--body-file", "--notes-file"]).filter(|_| args.operand(0) != "api");
+    paragraphs.extend(files.map(|file| analysis.contents(file, call.stdin)));
+    // To glab `-d` gives the description, but to gh it means a draft.
+    let is_filled_in = args.has(&["-f", "--fill", "--fill-first", "--fill-verbose", "-w", "--web"])
+        || (call.name == "glab" && args.has(&["-d"]));
+    let (venue, extent) = match (args.operand(0), verb) {
+        ("pr" | "mr", "create" | "new") if !is_filled_in => (Venue::PullRequest, Extent::Whole),
+        ("pr" | "mr", _) => (Venue::PullRequest, Extent::Part),
+        _ => (Venue::Other, Extent::Part),
+    };
+    analysis.message_in(venue, extent, &paragraphs);
     if matches!(verb, "merge" | "checkout") {
         analysis.note(Fact::Repository {
             folder: analysis.scope.cwd.clone(),

@@ -55,7 +55,7 @@ pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word
         while let Some((word, after)) = rest.split_first() {
             match word.text.split_once('=') {
                 Some((name, value)) if !name.contains('/') => {
-                    analysis.variables.set(name, vec![word.with_text(value)])
+                    analysis.variables.export(name, vec![word.with_text(value)])
                 }
                 _ if word.text == "--" => {}
                 _ => break,

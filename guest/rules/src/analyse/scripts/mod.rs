@@ -154,8 +154,10 @@ impl Analysis<'_> {
     /// Records that a target or recipe ran because another depends on it, so that `make release` can count as
     /// `make test`.
     fn record_dependency(&mut self, program: &str, name: &str) {
+        let starter = self.origin.run;
         self.record_run(vec![Word::new(program), Word::new(name)]);
         self.mark_wrapper();
+        self.origin.run = starter;
     }
 }
 

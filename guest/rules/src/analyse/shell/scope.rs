@@ -7,6 +7,9 @@ use crate::text::UNKNOWN;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+/// A run remembers this many of the latest exported variables.
+const MAX_EXPORTS: usize = 32;
+
 #[derive(Clone)]
 pub struct Scope {
     /// The current folder. It is an absolute path, or [`UNKNOWN`].
@@ -84,6 +87,8 @@ struct Assignment {
     name: String,
     values: Vec<Word>,
     replaced: Option<usize>,
+    /// The exported variables after this assignment, each as `NAME=value`.
+    environment: Rc<[Rc<str>]>,
 }
 
 impl Variables {
@@ -91,9 +96,31 @@ impl Variables {
         Some(&self.history.get(*self.latest.get(name)?)?.values)
     }
 
+    /// A variable that was exported stays so.
     pub fn set(&mut self, name: &str, values: Vec<Word>) {
+        let is_exported = self.environment().iter().any(|entry| assigns(entry, name));
+        self.assign(name, values, is_exported);
+    }
+
+    /// Sets a variable that the programs which run after it can see.
+    pub fn export(&mut self, name: &str, values: Vec<Word>) {
+        self.assign(name, values, true);
+    }
+
+    pub fn environment(&self) -> Rc<[Rc<str>]> {
+        self.history.last().map(|latest| latest.environment.clone()).unwrap_or_default()
+    }
+
+    fn assign(&mut self, name: &str, values: Vec<Word>, is_exported: bool) {
+        let mut environment = self.environment();
+        if is_exported {
+            let latest = environment.iter().skip(environment.len().saturating_sub(MAX_EXPORTS - 1));
+            let others = latest.filter(|entry| !assigns(entry, name)).cloned();
+            let own = values.first().map(|value| format!("{name}={}", value.text).into());
+            environment = others.chain(own).collect();
+        }
         let replaced = self.latest.insert(name.to_owned(), self.history.len());
-        self.history.push(Assignment { name: name.to_owned(), values, replaced });
+        self.history.push(Assignment { name: name.to_owned(), values, replaced, environment });
     }
 
     pub fn mark(&self) -> usize {
@@ -115,4 +142,8 @@ impl Variables {
             };
         }
     }
+}
+
+fn assigns(entry: &str, name: &str) -> bool {
+    entry.strip_prefix(name).is_some_and(|rest| rest.starts_with('='))
 }

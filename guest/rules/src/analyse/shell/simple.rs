@@ -1,8 +1,8 @@
 //! One simple command: its assignments, its redirects, and the builtins that change the shell itself.
 
-use super::Shell;
 use super::expand::{source, status_of};
 use super::flow::{Outcome, status_test};
+use super::{Shell, Variables};
 use crate::analyse::programs::Args;
 use crate::effects::{Mark, Origin, Proof, Word};
 use crate::text::shorten;
@@ -43,8 +43,9 @@ impl<'n> Shell<'_, '_, 'n> {
         let mark = self.analysis.variables.mark();
         self.status = self.status.or(given);
         let status_before = self.status;
+        let exports = words.first().is_some_and(|name| !declares || source(name) == "export");
         for assignment in sets.iter().chain(words.iter().skip(1).filter(|_| declares)) {
-            self.assign(assignment);
+            self.assign(assignment, exports);
         }
         // `out=$(npm test)` has the status of its substitution.
         let substituted =
@@ -146,7 +147,7 @@ impl<'n> Shell<'_, '_, 'n> {
         }
     }
 
-    fn assign(&mut self, node: &'n Node) {
+    fn assign(&mut self, node: &'n Node, exports: bool) {
         let Some((name, written)) =
             source(node).split_once('=').filter(|(name, _)| !name.contains(['$', '`']))
         else {
@@ -173,7 +174,8 @@ impl<'n> Shell<'_, '_, 'n> {
             }
             values = all;
         }
-        self.analysis.variables.set(name.trim_end_matches('+'), values);
+        let assign = if exports { Variables::export } else { Variables::set };
+        assign(&mut self.analysis.variables, name.trim_end_matches('+'), values);
     }
 
     pub(super) fn invoke(&mut self, fields: &[Word], given: Proof, stdin: &Word) -> Outcome {

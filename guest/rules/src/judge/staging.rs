@@ -1,0 +1,146 @@
+//! Follows git's index through a call, to find out whether it stages or commits certain files.
+
+use crate::analyse::programs::git::Subcommand;
+use crate::breach::{Breach, Deed};
+use crate::effects::{Run, Word};
+use crate::path::{self, Glob, PathSet, Paths, RelPath};
+use crate::text::UNKNOWN;
+use crate::{Effects, Site};
+use intent_review_tree::UncommittedFile;
+use std::collections::BTreeMap;
+
+/// The files of a rule that are in the index. Each has the run that put it there, if that is part of this call.
+type Index<'e> = BTreeMap<String, Option<&'e Run>>;
+
+/// How the call commits one of `paths`, or leaves one staged. It asks the disk only if the call adds or commits.
+pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breach> {
+    let runs: Vec<(&Run, Subcommand)> =
+        effects.runs.iter().filter_map(|run| Some((run, Subcommand::of(run)?))).collect();
+    let is_ours = |git: &Subcommand| {
+        let root = site.disk.locate(&git.folder).and_then(|place| place.root);
+        root.or_else(|| site.relative(&git.folder).map(|_| site.root.to_owned()))
+    };
+    let adding = runs.iter().filter(|(_, git)| {
+        matches!(git.name, "add" | "stage" | "commit") && !git.folder.contains(UNKNOWN)
+    });
+    let root = adding.into_iter().find_map(|(_, git)| is_ours(git))?;
+    let patterns: Vec<String> =
+        paths.written().iter().map(|one| path::project_relative(one, site)).collect();
+    let allowed =
+        effects.committable.iter().flat_map(Paths::written).filter(|one| !one.starts_with('!'));
+    let set = Paths::from(
+        patterns.iter().cloned().chain(allowed.map(|one| format!("!{one}"))).collect::<Vec<_>>(),
+    )
+    .at(site);
+    let mut waiting = site.disk.uncommitted(&root, &patterns).unwrap_or_default();
+    waiting.retain(|file| set.matches(&file.path));
+    let mut index: Index = waiting
+        .iter()
+        .filter(|file| file.is_staged)
+        .map(|file| (file.path.clone(), None))
+        .collect();
+
+    for (run, git) in runs.iter().filter(|(_, git)| path::within(&root, &git.folder).is_some()) {
+        let args = &git.args;
+        let specs = Specs::new(&args.operands, &git.folder, &root);
+        match git.name {
+            "add" | "stage" if !args.has(&["-N", "--intent-to-add"]) => {
+                let only_tracked = args.has(&["-u", "--update"]);
+                if !args.operands.is_empty() || only_tracked || args.has(&["-A", "--all"]) {
+                    index.extend(
+                        specs.taken(&set, &waiting, only_tracked).map(|file| (file, Some(*run))),
+                    );
+                }
+            }
+            "commit" => {
+                let takes_more = args.has(&["-a", "--all"]) || !args.operands.is_empty();
+                let takes_index = args.operands.is_empty() || args.has(&["-i", "--include"]);
+                let staged = if takes_index { std::mem::take(&mut index) } else { Index::new() };
+                let more = specs.taken(&set, &waiting, true).filter(|_| takes_more);
+                if let Some(file) = staged.into_keys().chain(more).next().filter(|_| !run.allowed) {
+                    return Some(Breach::new(&run.origin, Deed::Commits { file }));
+                }
+            }
+            "reset" if !args.has(&["--soft"]) => {
+                let is_commit = |word: &&Word| word.text.starts_with("HEAD");
+                let files: Vec<Word> =
+                    args.operands.iter().filter(|word| !is_commit(word)).cloned().collect();
+                let specs = Specs::new(&files, &git.folder, &root);
+                index.retain(|file, _| !specs.take_in(file));
+            }
+            "restore" if args.has(&["-S", "--staged"]) => {
+                index.retain(|file, _| !specs.take_in(file))
+            }
+            "rm" => index.retain(|file, _| !specs.take_in(file)),
+            _ => {}
+        }
+    }
+    index.into_iter().find_map(|(file, run)| {
+        Some(Breach::new(&run.filter(|run| !run.allowed)?.origin, Deed::Stages { file }))
+    })
+}
+
+/// The paths that were given to git, from the project's root. With none, git takes the whole tree.
+struct Specs {
+    included: Vec<RelPath>,
+    excluded: Vec<RelPath>,
+    is_whole_tree: bool,
+}
+
+impl Specs {
+    fn new(operands: &[Word], folder: &str, root: &str) -> Self {
+        let from_root = |spec: &str| {
+            let absolute = spec
+                .strip_prefix(":/")
+                .map_or_else(|| path::resolve(folder, spec), |rest| path::resolve(root, rest));
+            let is_above = path::within(&absolute, root).is_some();
+            path::within(root, &absolute).or(is_above.then_some("")).map(RelPath::new)
+        };
+        let exclusion = |word: &'_ Word| {
+            [":!", ":^", ":(exclude)"]
+                .iter()
+                .find_map(|sign| word.text.strip_prefix(sign))
+                .map(str::to_owned)
+        };
+        let included: Vec<&Word> =
+            operands.iter().filter(|word| exclusion(word).is_none()).collect();
+        Self {
+            is_whole_tree: included.is_empty(),
+            included: included.iter().filter_map(|word| from_root(&word.text)).collect(),
+            excluded: operands.iter().filter_map(|word| from_root(&exclusion(word)?)).collect(),
+        }
+    }
+
+    fn take_in(&self, file: &str) -> bool {
+        let file = RelPath::new(file);
+        let reaches = |spec: &RelPath| {
+            // To git, a `*` also matches slashes.
+            let at_any_depth =
+                || Glob::new(&format!("{}/**/{}", spec.parent().as_str(), spec.name())).fit(&file);
+            let fit = if spec.name().contains('*') {
+                at_any_depth()
+            } else {
+                Glob::new(spec.as_str()).fit(&file)
+            };
+            fit.itself || fit.parent
+        };
+        (self.is_whole_tree || self.included.iter().any(reaches))
+            && !self.excluded.iter().any(reaches)
+    }
+
+    /// The files of `set` that are named outright, and those of `waiting` that are taken in.
+    fn taken(
+        &self,
+        set: &PathSet,
+        waiting: &[UncommittedFile],
+        only_tracked: bool,
+    ) -> impl Iterator<Item = String> {
+        let named = self
+            .included
+            .iter()
+            .filter(|spec| set.holds(spec, false))
+            .map(|spec| spec.as_str().to_owned());
+        let swept = waiting.iter().filter(move |file| file.is_tracked || !only_tracked);
+        named.chain(swept.filter(|file| self.take_in(&file.path)).map(|file| file.path.clone()))
+    }
+}
