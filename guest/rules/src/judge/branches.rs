@@ -21,12 +21,19 @@ pub enum Step {
 struct Heads<'s> {
     site: &'s Site<'s>,
     moved: BTreeMap<String, Option<String>>,
+    /// The branch to which `git checkout -` goes back.
+    previous: BTreeMap<String, Option<String>>,
+    /// The top folders of the worktrees that the call adds. The disk does not know them yet.
+    added: Vec<String>,
 }
 
 impl Heads<'_> {
     /// The working tree that holds a folder and its branch, or `None` if it is not the project's.
     fn at(&self, folder: &str) -> Option<(String, Option<String>)> {
         let (site, folder) = (self.site, Some(folder).filter(|folder| !folder.contains(UNKNOWN))?);
+        if let Some(top) = self.added.iter().rfind(|top| path::within(top, folder).is_some()) {
+            return Some((top.clone(), self.moved.get(top).cloned().flatten()));
+        }
         let (place, checkout) = (site.disk.locate(folder), site.disk.checkout(folder));
         let is_ours =
             site.relative(folder).is_some() || place.is_some_and(|place| place.root.is_some());
@@ -40,7 +47,9 @@ impl Heads<'_> {
 
 /// The call's steps in their order. It asks the disk only if the call commits, pushes or changes its branch.
 pub fn steps<'e>(effects: &'e Effects, site: &Site) -> Vec<(&'e Run, Step)> {
-    let (mut heads, mut all) = (Heads { site, moved: BTreeMap::new() }, Vec::new());
+    let mut heads =
+        Heads { site, moved: BTreeMap::new(), previous: BTreeMap::new(), added: Vec::new() };
+    let mut all = Vec::new();
     for run in &effects.runs {
         let steps = match Subcommand::of(run) {
             Some(git) => of_git(&git, &mut heads),
@@ -68,6 +77,7 @@ fn of_git(git: &Subcommand, heads: &mut Heads) -> Vec<Step> {
     };
     match *name {
         _ if args.has(&["--abort", "--quit", "--no-commit"]) => Vec::new(),
+        "revert" | "cherry-pick" if args.has(&["-n"]) => Vec::new(),
         "commit" | "revert" | "cherry-pick" | "am" => {
             current(heads).map(Step::Commit).into_iter().collect()
         }
@@ -90,7 +100,10 @@ fn of_git(git: &Subcommand, heads: &mut Heads) -> Vec<Step> {
                     return Vec::new();
                 }
                 None if args.has(&["--detach", "-d"]) => None,
-                None => match args.operands.first().and_then(known).filter(|it| it != "-") {
+                None => match args.operands.first().and_then(known) {
+                    Some(back) if matches!(&*back, "-" | "@{-1}") => {
+                        heads.at(folder).and_then(|(top, _)| heads.previous.get(&top)?.clone())
+                    }
                     Some(remote) if args.has(&["-t", "--track"]) => {
                         remote.split_once('/').map(|(_, own)| own.to_owned())
                     }
@@ -116,7 +129,23 @@ fn of_git(git: &Subcommand, heads: &mut Heads) -> Vec<Step> {
         {
             named(heads, args.operands.first()).into_iter().collect()
         }
-        "worktree" => named(heads, args.value(&["-b", "-B"])).into_iter().collect(),
+        // Git checks out the second operand before it rebases.
+        "rebase"
+            if args.operands.len() == 2 && !matches!(args.operand(1), "HEAD" | CURRENT_BRANCH) =>
+        {
+            go(folder, args.operands.last().and_then(known), heads).into_iter().collect()
+        }
+        "worktree" if args.operand(0) == "add" => {
+            let created = args.value(&["-b", "-B"]);
+            if let Some(top) = heads.at(folder).and(args.operands.get(1).and_then(known)) {
+                let top = path::resolve(folder, &top);
+                let branch =
+                    created.or(args.operands.get(2)).filter(|_| !args.has(&["--detach", "-d"]));
+                heads.moved.insert(top.clone(), branch.and_then(known));
+                heads.added.push(top);
+            }
+            named(heads, created).into_iter().collect()
+        }
         "stash" if args.operand(0) == "branch" => {
             let new = args.operands.get(1);
             named(heads, new).into_iter().chain(go(folder, new.and_then(known), heads)).collect()
@@ -129,6 +158,7 @@ fn of_git(git: &Subcommand, heads: &mut Heads) -> Vec<Step> {
 fn go(folder: &str, target: Option<String>, heads: &mut Heads) -> Option<Step> {
     let (top, current) = heads.at(folder)?;
     let stays = target.is_some() && target == current;
+    heads.previous.insert(top.clone(), current);
     heads.moved.insert(top, target);
     (!stays).then_some(Step::Leave)
 }
@@ -142,8 +172,13 @@ pub fn is_upstream(other: &str, branch: &str) -> bool {
 /// Whether a `git checkout` is about files, and leaves the branch as it is.
 fn restores_files(args: &Args, folder: &str, site: &Site) -> bool {
     let is_file = |only: &Word| {
-        let place = site.disk.locate(&path::resolve(folder, &only.text));
-        looks_like_a_path(&only.text) || place.is_some_and(|place| place.kind != PlaceKind::Missing)
+        let kind = |path: &str| site.disk.locate(path).map(|place| place.kind);
+        let is_there =
+            kind(&path::resolve(folder, &only.text)).is_some_and(|kind| kind != PlaceKind::Missing);
+        // Git prefers a branch to a file of the same name.
+        let own_ref = path::resolve(site.root, &format!(".git/refs/heads/{}", only.text));
+        let is_branch = kind(&own_ref) == Some(PlaceKind::File) && !only.text.starts_with('.');
+        (looks_like_a_path(&only.text) || is_there) && !is_branch
     };
     match args.operands.as_slice() {
         _ if args.has(&["-p", "--patch", "--ours", "--theirs"]) => true,

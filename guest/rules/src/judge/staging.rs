@@ -2,12 +2,14 @@
 
 use crate::analyse::programs::git::Subcommand;
 use crate::breach::{Breach, Deed};
-use crate::effects::{Run, Word};
+use crate::effects::{Access, Run, Touch, Word};
 use crate::path::{self, Glob, PathSet, Paths, RelPath};
 use crate::text::UNKNOWN;
 use crate::{Effects, Site};
 use intent_review_tree::UncommittedFile;
 use std::collections::BTreeMap;
+
+const EXCLUDE: &str = ".git/info/exclude";
 
 /// The files of a rule that are in the index. Each has the run that put it there, if that is part of this call.
 type Index<'e> = BTreeMap<String, Option<&'e Run>>;
@@ -32,7 +34,10 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
         patterns.iter().cloned().chain(allowed.map(|one| format!("!{one}"))).collect::<Vec<_>>(),
     )
     .at(site);
-    let mut waiting = site.disk.uncommitted(&root, &patterns).unwrap_or_default();
+    let answer = site.disk.uncommitted(&root, &patterns);
+    let mut changes = effects.changes().filter(|_| answer.is_some()).peekable();
+    let mut waiting = answer.clone().unwrap_or_default();
+    let mut ignores = Ignores { root: &root, site, written: Vec::new() };
     waiting.retain(|file| set.matches(&file.path));
     let mut index: Index = waiting
         .iter()
@@ -41,6 +46,9 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
         .collect();
 
     for (run, git) in runs.iter().filter(|(_, git)| path::within(&root, &git.folder).is_some()) {
+        while let Some(touch) = changes.next_if(|touch| touch.origin.step < run.origin.step) {
+            follow(touch, &set, &mut waiting, &mut ignores);
+        }
         let args = &git.args;
         let specs = Specs::new(&args.operands, &git.folder, &root);
         match git.name {
@@ -71,13 +79,75 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
             "restore" if args.has(&["-S", "--staged"]) => {
                 index.retain(|file, _| !specs.take_in(file))
             }
-            "rm" => index.retain(|file, _| !specs.take_in(file)),
+            "rm" => {
+                index.retain(|file, _| !specs.take_in(file));
+                for file in waiting.iter_mut().filter(|file| specs.take_in(&file.path)) {
+                    file.is_tracked = false;
+                }
+                waiting.retain(|file| {
+                    file.is_tracked || !specs.take_in(&file.path) || !ignores.cover(&file.path)
+                });
+            }
             _ => {}
         }
     }
     index.into_iter().find_map(|(file, run)| {
         Some(Breach::new(&run.filter(|run| !run.allowed)?.origin, Deed::Stages { file }))
     })
+}
+
+/// Brings the files that git would take up to date with a change that the call makes first.
+fn follow(touch: &Touch, set: &PathSet, waiting: &mut Vec<UncommittedFile>, ignores: &mut Ignores) {
+    let absolute = touch.files.path();
+    let Some(own) = path::within(ignores.root, absolute.as_str()) else { return };
+    match touch.access {
+        Access::Remove => {
+            let (gone, is_wild) = (Glob::new(own), touch.files.is_wild());
+            waiting.retain(|file| {
+                let is_matched = is_wild && gone.fit(&RelPath::new(&file.path)).itself;
+                !is_matched
+                    && path::within(absolute.as_str(), &path::join(ignores.root, &file.path))
+                        .is_none()
+            });
+        }
+        Access::Write if path::name(own) == ".gitignore" || own == EXCLUDE => {
+            // Text that the call does not show may ignore anything.
+            let text = touch.change.as_ref().map(|change| change.added());
+            let text =
+                text.filter(|text| !text.contains(UNKNOWN)).unwrap_or_else(|| "*".to_owned());
+            ignores.written.push((own.to_owned(), text));
+            waiting.retain(|file| file.is_tracked || !ignores.cover(&file.path));
+        }
+        Access::Write if touch.is_exact() && set.matches(own) && !ignores.cover(own) => {
+            let is_new = waiting.iter().all(|file| file.path != own);
+            let new = UncommittedFile { path: own.to_owned(), is_staged: false, is_tracked: false };
+            waiting.extend(is_new.then_some(new));
+        }
+        _ => {}
+    }
+}
+
+/// The repository's own lists of ignored files. The user's global list is not known.
+struct Ignores<'s> {
+    root: &'s str,
+    site: &'s Site<'s>,
+    /// The path of each list that the call writes to, with the text that it adds.
+    written: Vec<(String, String)>,
+}
+
+impl Ignores<'_> {
+    fn cover(&self, file: &str) -> bool {
+        let splits = file.match_indices('/').map(|(slash, _)| file.split_at(slash + 1));
+        let lists =
+            splits.chain([("", file)]).map(|(folder, rest)| (format!("{folder}.gitignore"), rest));
+        lists.chain([(EXCLUDE.to_owned(), file)]).any(|(list, rest)| {
+            let stored = self.site.disk.read(&path::join(self.root, &list));
+            let added = self.written.iter().filter(|(path, _)| *path == list).map(|(_, text)| text);
+            let lines = stored.iter().chain(added).flat_map(|text| text.lines()).map(str::trim);
+            PathSet::new(lines.filter(|line| !line.is_empty() && !line.starts_with('#')))
+                .matches(rest)
+        })
+    }
 }
 
 /// The paths that were given to git, from the project's root. With none, git takes the whole tree.

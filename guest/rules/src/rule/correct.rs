@@ -43,8 +43,8 @@ pub fn rule(value: &Value) -> Value {
     [corrected, filled].into_iter().map(Value::Object).find(is_sound).unwrap_or(example.into())
 }
 
-/// The value as a list where the field takes one, and with each entry cleaned.
-fn in_shape(field: &Field, value: Value) -> Value {
+/// The value as a list where the field takes one, and with each faulty entry cleaned.
+fn in_shape(field: &'static Field, value: Value) -> Value {
     let entries = texts(&value);
     if entries.is_empty()
         || entries.len() > MAX_ENTRIES
@@ -53,13 +53,18 @@ fn in_shape(field: &Field, value: Value) -> Value {
         return value;
     }
     let each = |clean: fn(&str) -> Vec<String>| {
-        json!(entries.iter().flat_map(|entry| clean(entry)).collect::<Vec<_>>())
+        let is_sound =
+            |entry: &str| field.check(&json!([entry])).is_ok() && field.dud(entry).is_none();
+        let cleaned =
+            |entry: &&str| if is_sound(entry) { vec![(*entry).to_owned()] } else { clean(entry) };
+        json!(entries.iter().flat_map(cleaned).collect::<Vec<_>>())
     };
     match field.holds {
         _ if field.name == EFFECT.name => {
             json!(nearest(&entries.concat(), ["deny", "ask", "warn"]).unwrap_or("deny"))
         }
-        Holds::Commands | Holds::Tools => each(commands),
+        Holds::Commands => each(|entry| parts(entry, false)),
+        Holds::Tools => each(|entry| parts(entry, !entry.starts_with("Bash("))),
         Holds::Branches => each(|entry| {
             let own = |branch: &String| {
                 branch
@@ -68,7 +73,7 @@ fn in_shape(field: &Field, value: Value) -> Value {
                     .trim_matches(['^', '$'])
                     .to_owned()
             };
-            commands(entry).iter().map(own).collect()
+            parts(entry, true).iter().map(own).collect()
         }),
         _ if field.shape.starts_with("a list") => json!(entries),
         Holds::Other => serde_json::from_str(&entries.concat()).unwrap_or(value),
@@ -76,11 +81,10 @@ fn in_shape(field: &Field, value: Value) -> Value {
     }
 }
 
-/// The commands in an entry that was pasted from a page, a terminal or a harness's list of permissions.
-fn commands(entry: &str) -> Vec<String> {
-    // An editor turns the two hyphens of a long option into one dash.
-    let mut text: String =
-        entry.replace(" \u{2013}", " \u{2014}").chars().map(dud::plain).collect();
+/// The commands or names in an entry that was pasted from a page, a terminal or a harness's list of permissions.
+fn parts(entry: &str, are_globs: bool) -> Vec<String> {
+    let words: Vec<String> = entry.split([' ', '\u{a0}']).map(with_hyphens).collect();
+    let mut text: String = words.join(" ").chars().map(dud::plain).collect();
     if let Some(inner) = text.strip_prefix("Bash(").and_then(|rest| rest.strip_suffix(')')) {
         text = inner.to_owned();
     }
@@ -89,22 +93,24 @@ fn commands(entry: &str) -> Vec<String> {
     }
     let clean = |line: &str| {
         let line = line.trim_matches(['`', '"', ' ']).trim_start_matches(['$', '%', '>', '❯', ' ']);
-        let line = line.split(['<', '[']).next().unwrap_or(line).trim_end_matches([':', '*', ' ']);
-        let line = match dud::in_command(line) {
+        let line = line.split(['<', '[']).next().unwrap_or(line);
+        let is_glob = are_globs && !line.trim_end().contains(' ');
+        let line = if is_glob { line.trim_end() } else { line.trim_end_matches([':', '*', ' ']) };
+        match dud::in_command(line) {
             Some(Dud::Punctuation) => line.trim_end_matches(['.', '!', ' ']).to_owned(),
             Some(Dud::Capitals) => line.to_lowercase(),
             _ => line.to_owned(),
-        };
-        let short = |word: &'_ str| {
-            if word.len() == 3 && word.starts_with("--") {
-                word.replacen('-', "", 1)
-            } else {
-                word.to_owned()
-            }
-        };
-        line.split(' ').map(short).collect::<Vec<_>>().join(" ")
+        }
     };
     text.lines().map(clean).filter(|line| !line.is_empty()).collect()
+}
+
+/// An editor turns one hyphen or two into a dash, so only the option's name can tell `-rf` from `--force`.
+fn with_hyphens(word: &str) -> String {
+    let Some(name) = word.strip_prefix(['\u{2013}', '\u{2014}']) else { return word.to_owned() };
+    let is_short = matches!(name.len(), 1 | 2)
+        || (name.len() == 3 && !name.contains(['a', 'e', 'i', 'o', 'u', 'y']));
+    format!("{}{name}", if is_short { "-" } else { "--" })
 }
 
 /// Moves entries that are no commands to where they can match, and turns a `tool` rule on commands into a `command` rule.

@@ -36,7 +36,11 @@ pub fn in_command(entry: &str) -> Option<Dud> {
         .find(|c| plain(*c) != c.to_string());
     let is_sql = SQL_VERBS.contains(&&*lower(0))
         && (*first == first.to_uppercase() || SQL_OBJECTS.contains(&&*lower(1)));
-    let is_list = SEPARATORS.iter().any(|between| unquoted.contains(between))
+    // The slash in `find / -delete` is a folder.
+    let starts_another = |between: &&str| {
+        unquoted.split(between).skip(1).any(|next| *between != " / " || !next.starts_with('-'))
+    };
+    let is_list = SEPARATORS.iter().any(starts_another)
         || unquoted.split_once(',').is_some_and(|(_, next)| next.split(' ').next() == Some(first));
     let has_full_stop = last
         .strip_suffix(['.', '!', ','])

@@ -1,7 +1,7 @@
 //! What the crate says of a call, apart from any one rule.
 
 use crate::support::{call, effects, rule, site, verdict};
-use intent_review_rules::{Action, NoDisk, lone_command, proves};
+use intent_review_rules::{Action, NoDisk, Passed, lone_command, proves};
 use serde_json::json;
 
 fn assert_splits(holds: impl Fn(&str) -> bool, yes: &[&str], no: &[&str]) {
@@ -133,7 +133,7 @@ fn an_earlier_success_counts_until_the_next_edit() {
             &call(Action::Shell(script)),
             &effects(script),
             &site(&NoDisk),
-            &satisfied,
+            Passed { since_edit: &satisfied, in_turn: &[] },
         )
     };
     assert_eq!(judged("git commit -m x", &["pytest", "mypy"]), None);

@@ -170,6 +170,7 @@ fn patterns_that_match_nothing_are_named() {
     let disk = MemoryDisk::with_files(&["data/orders.csv", "web/yarn.lock"]);
     let protect =
         paths("protect-path", &["data/orders.csv", "data/order.csv", "*.lock", "*.sql", "data/"]);
-    assert_eq!(protect.unmatched_paths(&site(&disk)), ["data/order.csv", "*.sql"]);
-    assert_eq!(protect.unmatched_paths(&site(&intent_review_rules::NoDisk)), [""; 0]);
+    let unmatched = protect.unmatched_paths(&site(&disk)).into_iter().map(|path| path.written);
+    assert_eq!(unmatched.collect::<Vec<_>>(), ["data/order.csv", "*.sql"]);
+    assert_eq!(protect.unmatched_paths(&site(&intent_review_rules::NoDisk)), []);
 }

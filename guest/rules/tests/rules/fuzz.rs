@@ -3,9 +3,11 @@
 //! Input is strung together from pieces of real syntax, which reaches far deeper than random bytes.
 
 use crate::powershell::{is_push_seen, powershell};
-use crate::support::{MemoryDisk, breach, call, rule, site, verdict};
+use crate::support::{MemoryDisk, ROOT, breach, call, rule, site, verdict};
 use intent_review_rules::rule::Rule;
-use intent_review_rules::{Action, Call, NoDisk, analyse, lone_command, proves};
+use intent_review_rules::{
+    Action, Call, Leave, NoDisk, Owed, Passed, analyse, kinds, lone_command, proves,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -20,6 +22,10 @@ const PROGRAMS: &str = "rm¦cp¦mv¦ln -s¦rsync¦sed¦sed -i¦awk¦perl -pi -e�
     dd¦chmod¦patch¦black¦jq¦yq¦mktemp¦basename¦ls¦set¦read¦pushd¦popd¦sqlite3¦gh¦intent-review¦docker-compose";
 const ARGUMENTS: &str = "-¦--¦-c¦-e¦-f¦-i¦-r¦-m¦-o¦-p¦-C¦-I¦-x¦-rf¦-한¦--a=b¦-name¦-path¦-exec¦-prune¦-delete¦!¦{}¦+¦''¦.¦..¦/¦data¦\
     data/¦data/a.csv¦*¦'*.py'¦**/[a¦'{a,'¦한글¦$x¦a$x¦s/a/b/¦s한a한¦'1a x'¦'%s %'¦a:b¦@a¦a=b¦add¦run¦package¦workspace¦fmt¦|¦&&¦>";
+const GIT: &str = "add¦commit¦push¦checkout¦switch¦branch¦merge¦rebase¦worktree add¦stash branch¦reset¦restore¦rm¦-C";
+const GIT_ARGUMENTS: &str = "-¦--¦-A¦-a¦-b¦-m¦-t¦-u¦-S¦--cached¦origin¦main¦HEAD¦+¦:¦a:¦:!¦:/¦':!*'¦'[a'¦'{a,'¦.¦..¦/¦''¦한글¦$x¦.env¦data/*¦\
+    $(git branch --show-current)¦> .gitignore¦> .env¦&& git add¦&& git commit¦&& git checkout¦&& git push¦&& rm";
+const ENTRY: &str = "git¦push¦DROP¦Edit¦Bash(¦)¦ ¦ ¦,¦ or ¦ / ¦$¦*¦:¦.¦/¦~/¦!¦@¦\\¦-¦–¦—¦\u{a0}¦\u{200b}¦“¦'¦\"¦`¦[¦{¦<¦=¦&&¦^¦한¦ｇ¦\n";
 const POWERSHELL: &str = " ¦ ¦ ¦\n¦\r\n¦;¦&&¦||¦|¦&¦. ¦(¦)¦{¦}¦[¦]¦'¦\"¦“¦’¦–¦`¦`u{¦$¦$(¦${¦@(¦@{¦@¦@'\n¦\n'@¦@\"\n¦\n\"@¦>¦2>&1¦*>>¦<¦<#¦#>¦#¦=¦\
     +=¦++¦+¦,¦.¦..¦::¦:¦!¦-¦--% ¦-not ¦ -eq ¦ -and ¦ -join ¦ -replace ¦$a¦$a = ¦$_¦$?¦$env:a¦$LASTEXITCODE¦@a¦0¦1kb¦한¦\u{1}¦*¦\\¦~¦\
     if (¦) {¦} else {¦foreach ($a in ¦while (¦do {¦try {¦catch ¦switch (¦function f {¦param(¦class ¦f ¦exit ¦return ¦% {¦iex ¦ri ¦echo ¦\
@@ -60,6 +66,18 @@ fn rules() -> Vec<Rule> {
         json!({"kind": "command", "commands": ["git push -f", "docker compose up"]}),
         json!({"kind": "content", "pattern": "a+"}),
         json!({"kind": "require-before", "commands": ["rm"], "first": "cat"}),
+        json!({"kind": "require-before", "paths": paths, "first": "cat"}),
+        json!({"kind": "protect-path", "paths": paths, "on": ["create", "commit"]}),
+        json!({"kind": "protect-path", "paths": ["~/", "/data", "/etc/*"], "on": ["modify"]}),
+        json!({"kind": "only-paths", "paths": ["~/data", "/data"]}),
+        json!({"kind": "no-new-deps", "except": ["a*"]}),
+        json!({"kind": "command", "matching": "data|한", "unless": ["uv run"]}),
+        json!({"kind": "command", "commands": ["git"], "matching": "a=b"}),
+        json!({"kind": "branch", "protected": ["main", "data/*"]}),
+        json!({"kind": "branch", "name": "^a"}),
+        json!({"kind": "branch", "stay": true}),
+        json!({"kind": "content", "pattern": "b", "in": ["files", "commits", "pull-requests"], "require": true}),
+        json!({"kind": "before-stop", "run": "cat", "changed": [".env"], "when": paths}),
     ];
     with_paths.into_iter().chain(others).map(rule).collect()
 }
@@ -73,20 +91,32 @@ fn exercise_call(call: Call, disk: &MemoryDisk) -> Result<(), TestCaseError> {
     let site = site(disk);
     let effects =
         analyse(&call, &site).map_err(|refusal| TestCaseError::fail(refusal.to_string()))?;
-    let breaches = rules().into_iter().filter_map(|rule| rule.judge(&call, &effects, &site, &[]));
+    let breaches = rules()
+        .into_iter()
+        .filter_map(|rule| rule.judge(&call, &effects, &site, Passed::default()));
     let texts = breaches
         .chain(effects.tampering(&site))
         .flat_map(|breach| [breach.part, breach.what.to_string()]);
     for text in texts.chain(effects.describe(&site)) {
         prop_assert!(!text.contains(char::is_control), "{text:?}");
     }
+    for rule in rules().iter().filter_map(Rule::before_stop) {
+        let mut owed = Owed::default();
+        rule.after_call(&mut owed, &effects, Some(true), &[], &site);
+        prop_assert!(!effects.only_reads() || rule.unmet(&owed).is_none());
+    }
+    let leave = Leave {
+        commands: vec!["git commit".into(), "rm".into()],
+        paths: vec!["data/".to_owned()].into(),
+    };
+    prop_assert!(effects.without(&leave, &site).writes().len() <= effects.writes().len());
     prop_assert!(!(effects.only_reads() && effects.edits_files(&site)));
     prop_assert!(!proves(&effects, "never-run", &site));
     Ok(())
 }
 
 fn project() -> MemoryDisk {
-    MemoryDisk::with_files(&["data/a.csv", ".env", "src/a.py"])
+    MemoryDisk::default().status(&["M  data/a.csv", "?? .env", " M src/a.py"]).branch(ROOT, "main")
 }
 
 proptest! {
@@ -101,6 +131,20 @@ proptest! {
     #[test]
     fn no_command_line_panics(program in piece(PROGRAMS), arguments in text(ARGUMENTS, 8, " ")) {
         exercise(Action::Shell(&format!("{program} {arguments}")), &project())?;
+    }
+
+    #[test]
+    fn no_git_command_panics(subcommand in piece(GIT), arguments in text(GIT_ARGUMENTS, 10, " ")) {
+        exercise(Action::Shell(&format!("git {subcommand} {arguments}")), &project())?;
+    }
+
+    #[test]
+    fn every_rule_is_corrected_to_a_sound_one(kind in select(kinds().collect::<Vec<_>>()), at in 0..4usize, entry in text(ENTRY, 8, "")) {
+        let field = kind.fields.get(at).map_or("stops", |field| field.name);
+        let written = json!({"kind": kind.name, field: [entry]});
+        let stored: Rule = serde_json::from_value(written.clone())?;
+        prop_assert!(stored.unmatched_paths(&site(&project())).len() <= 1);
+        prop_assert!(Rule::parse(&Rule::corrected(&written))?.dud().is_none());
     }
 
     #[test]

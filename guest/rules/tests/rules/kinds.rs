@@ -2,7 +2,7 @@
 
 use crate::support::{call, rule, site, verdict};
 use intent_review_rules::rule::Rule;
-use intent_review_rules::{Action, NoDisk, Refusal, kinds};
+use intent_review_rules::{Action, NoDisk, Refusal, kinds, manual};
 use serde_json::{Value, json};
 
 #[allow(clippy::unwrap_used)]
@@ -19,8 +19,8 @@ fn every_kind_stops_its_own_example_and_lets_an_innocent_call_pass() {
             assert_eq!(rule.name(), kind.name);
             let stopped = verdict(&rule, &site(&NoDisk), &kind.example.stops).is_some();
             assert!(
-                stopped != rule.policy().is_some(),
-                "{} must judge, or name a policy",
+                stopped != (rule.policy().is_some() || rule.is_judged_at_stop()),
+                "{} must judge a call, judge the end of a turn, or name a policy",
                 kind.name
             );
             assert_eq!(verdict(&rule, &site(&NoDisk), &call(Action::Shell("ls"))), None);
@@ -29,12 +29,15 @@ fn every_kind_stops_its_own_example_and_lets_an_innocent_call_pass() {
 }
 
 #[test]
-fn every_kind_has_a_row_in_the_manual_that_names_its_fields() {
-    let manual = include_str!("../../../../docs/rules.md");
+fn every_kind_has_a_row_in_the_manual_and_a_section_that_names_its_fields() {
+    let overview = manual(None).unwrap();
     for kind in kinds() {
-        let names = || kind.fields.iter().map(|field| field.name).chain([kind.name]);
-        let is_its_row = |line: &str| names().all(|name| line.contains(&format!("`{name}`")));
-        assert!(manual.lines().any(is_its_row), "docs/rules.md lacks {}", kind.name);
+        assert!(overview.contains(&format!("\n| `{}` |", kind.name)), "no row for {}", kind.name);
+        let section = manual(Some(kind.name)).unwrap();
+        for field in kind.fields {
+            let is_named = section.contains(&format!("`{}`", field.name));
+            assert!(is_named, "docs/rule-kinds.md lacks {} of {}", field.name, kind.name);
+        }
     }
 }
 
@@ -77,5 +80,6 @@ fn a_rule_says_what_its_caller_must_do_for_it() {
     assert_eq!(having(Rule::forbids_all_changes), ["read-only"]);
     assert_eq!(having(|rule| rule.protected().is_some()), ["protect-path"]);
     assert_eq!(having(|rule| !rule.first().is_empty()), ["require-before"]);
+    assert_eq!(having(Rule::is_judged_at_stop), ["before-stop"]);
     assert_eq!(having(|rule| rule.policy().is_some()), ["policy"]);
 }

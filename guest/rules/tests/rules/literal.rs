@@ -136,7 +136,7 @@ fn a_rule_on_a_path_with_brackets_protects_that_very_file() {
         }
         assert_eq!(breach(&protect, &disk, "rm app/layout.tsx"), None);
         assert_eq!(protect.protected().unwrap().bases()[0], file);
-        assert_eq!(protect.unmatched_paths(&site(&disk)), [""; 0]);
+        assert_eq!(protect.unmatched_paths(&site(&disk)), []);
         let linked = MemoryDisk::with_files(&["/mnt/page.tsx"]).link(&file, "/mnt/page.tsx");
         assert!(breach(&protect, &linked, "rm /mnt/page.tsx").is_some(), "{file}");
     }

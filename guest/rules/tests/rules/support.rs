@@ -2,7 +2,10 @@
 
 use intent_review_rules::breach::Breach;
 use intent_review_rules::rule::Rule;
-use intent_review_rules::{Action, Call, Disk, Effects, NoDisk, Place, PlaceKind, Site, analyse};
+use intent_review_rules::{
+    Action, Call, Disk, Effects, NoDisk, Passed, Place, PlaceKind, Site, analyse,
+};
+use intent_review_tree::{CheckedOut, UncommittedFile};
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -14,6 +17,9 @@ pub struct MemoryDisk {
     files: Vec<(String, String)>,
     links: Vec<(String, String)>,
     worktree: Option<String>,
+    /// The top folder of each working tree, and its branch.
+    branches: Vec<(String, String)>,
+    uncommitted: Option<Vec<UncommittedFile>>,
     pub questions: RefCell<Vec<String>>,
 }
 
@@ -42,6 +48,24 @@ impl MemoryDisk {
 
     pub fn worktree(self, root: &str) -> Self {
         Self { worktree: Some(absolute(root)), ..self }
+    }
+
+    /// Checks out a branch in the working tree whose top folder is `top`. Name an outer tree before one inside it.
+    pub fn branch(mut self, top: &str, name: &str) -> Self {
+        self.branches.push((absolute(top), name.to_owned()));
+        self
+    }
+
+    /// Takes lines as `git status --short` prints them, such as `?? .env`, and makes their files.
+    pub fn status(mut self, lines: &[&str]) -> Self {
+        let files =
+            lines.iter().map(|line| line.split_at(3)).map(|(state, path)| UncommittedFile {
+                path: path.to_owned(),
+                is_staged: !state.starts_with([' ', '?']),
+                is_tracked: !state.starts_with('?'),
+            });
+        self.uncommitted = Some(files.collect());
+        lines.iter().fold(self, |disk, line| disk.file(line.split_at(3).1, ""))
     }
 
     fn real(&self, path: &str) -> String {
@@ -86,6 +110,17 @@ impl Disk for MemoryDisk {
         let path = self.real(path);
         self.files.iter().find(|(file, _)| *file == path).map(|(_, text)| text.clone())
     }
+
+    fn checkout(&self, folder: &str) -> Option<CheckedOut> {
+        self.locate(folder).filter(|place| place.kind == PlaceKind::Folder)?;
+        let (top, branch) = self.branches.iter().rfind(|(top, _)| below(top, folder).is_some())?;
+        Some(CheckedOut { top: top.clone(), branch: Some(branch.clone()) })
+    }
+
+    fn uncommitted(&self, root: &str, _: &[String]) -> Option<Vec<UncommittedFile>> {
+        self.questions.borrow_mut().push(root.to_owned());
+        self.uncommitted.clone()
+    }
 }
 
 pub fn site(disk: &dyn Disk) -> Site<'_> {
@@ -112,10 +147,23 @@ pub fn effects(script: &str) -> Effects {
 
 #[allow(clippy::unwrap_used)]
 pub fn verdict(rule: &Rule, site: &Site, call: &Call) -> Option<Breach> {
-    rule.judge(call, &analyse(call, site).unwrap(), site, &[])
+    rule.judge(call, &analyse(call, site).unwrap(), site, Passed::default())
 }
 
 /// What a script does to break a rule.
 pub fn breach(rule: &Rule, disk: &dyn Disk, script: &str) -> Option<String> {
     verdict(rule, &site(disk), &call(Action::Shell(script))).map(|breach| breach.what.to_string())
+}
+
+/// Asserts that the rule stops each script of `stops`, and none of `passes`.
+#[track_caller]
+pub fn assert_verdicts(rule: &Rule, disk: &dyn Disk, stops: &[&str], passes: &[&str]) {
+    let missed: Vec<_> =
+        stops.iter().filter(|script| breach(rule, disk, script).is_none()).collect();
+    let stopped: Vec<_> =
+        passes.iter().filter_map(|script| Some((script, breach(rule, disk, script)?))).collect();
+    assert!(
+        missed.is_empty() && stopped.is_empty(),
+        "missed {missed:#?}, and stopped {stopped:#?}"
+    );
 }

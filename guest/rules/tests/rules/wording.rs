@@ -19,7 +19,7 @@ fn breach_line(rule: &Rule, call: &Call) -> String {
 
 #[test]
 fn each_kind_says_what_it_covers_what_remains_and_what_broke_it() {
-    let kinds: [(Value, &[&str]); 11] = [
+    let kinds: [(Value, &[&str]); 20] = [
         (
             json!({"kind": "read-only"}),
             &[
@@ -40,6 +40,39 @@ fn each_kind_says_what_it_covers_what_remains_and_what_broke_it() {
             &["pytest && git push"],
         ),
         (json!({"kind": "policy", "name": "append-only"}), &[]),
+        (
+            json!({"kind": "protect-path", "paths": [".env"], "on": ["commit"]}),
+            &["git add .env", "git commit -m x .env"],
+        ),
+        (
+            json!({"kind": "protect-path", "paths": ["src/"], "on": ["create", "delete"]}),
+            &["touch src/b.py"],
+        ),
+        (
+            json!({"kind": "command", "matching": "DROP", "unless": ["sqlite3"]}),
+            &["psql -c 'DROP TABLE a'"],
+        ),
+        (
+            json!({"kind": "branch", "protected": ["main"]}),
+            &["git push origin main", "git push --all", "git switch main && git commit"],
+        ),
+        (
+            json!({"kind": "branch", "stay": true, "name": "^fix/"}),
+            &["git switch main", "git branch wip"],
+        ),
+        (json!({"kind": "no-new-deps", "except": ["pandas"]}), &["pip install pandas rich"]),
+        (
+            json!({"kind": "content", "pattern": "PAY-", "in": ["reply", "commits", "files"], "require": true}),
+            &["git commit -m x", "echo x > b"],
+        ),
+        (
+            json!({"kind": "require-before", "paths": ["data/"], "first": "make backup"}),
+            &["rm data/orders.csv"],
+        ),
+        (
+            json!({"kind": "before-stop", "run": "pytest", "changed": ["NEWS"], "when": ["src/"]}),
+            &[],
+        ),
     ];
     let mut text = String::new();
     for (json, scripts) in kinds {
@@ -53,7 +86,7 @@ fn each_kind_says_what_it_covers_what_remains_and_what_broke_it() {
 }
 
 #[test]
-fn the_summary_for_the_brief_groups_the_kinds_by_their_fields() {
+fn the_summary_for_the_brief_gives_each_kind_a_line() {
     insta::assert_snapshot!(intent_review_rules::kinds_summary());
 }
 
@@ -76,11 +109,17 @@ fn a_refused_rule_is_told_what_to_change() {
         json!({"kind": "protect-path", "paths": ["a[b"]}),
         json!({"kind": "protect-path", "paths": ["../a"]}),
         json!({"kind": "protect-path", "paths": ["a/".repeat(60)]}),
-        json!({"kind": "no-read", "paths": ["~/a"]}),
+        json!({"kind": "protect-path", "paths": ["a"], "on": ["read"]}),
         json!({"kind": "only-paths", "paths": ["!a"]}),
         json!({"kind": "command"}),
         json!({"kind": "command", "commands": "git push"}),
         json!({"kind": "command", "commands": ["git push *"]}),
+        json!({"kind": "command", "commands": ["git push"], "unless": ["git"]}),
+        json!({"kind": "branch"}),
+        json!({"kind": "branch", "stay": true, "on": ["push"]}),
+        json!({"kind": "before-stop", "when": ["src/"]}),
+        json!({"kind": "content", "pattern": "a", "require": true}),
+        json!({"kind": "content", "pattern": "a", "paths": ["a"], "in": ["reply"]}),
         json!({"kind": "tool"}),
         json!({"kind": "tool", "tools": ["a{"]}),
         json!({"kind": "tool", "tools": vec!["a"; 201]}),

@@ -204,6 +204,19 @@ impl<'c> Reader<'_, '_, 'c> {
                     vec![Word::new(".")],
                 );
             }
+            (_, "home" | "homedir") if matches!(owner, "Path" | "os" | "Dir") => {
+                let kind = if owner == "Path" { Kind::Path } else { Kind::Text };
+                return Value::new(kind, vec![self.with_home(&Word::new("~"))]);
+            }
+            (_, "getenv" | "get")
+                if matches!(owner, "os" | "environ") && first.text().text == "HOME" =>
+            {
+                return Value::new(Kind::Text, vec![self.with_home(&Word::new("~"))]);
+            }
+            (_, "expanduser" | "expand_path") => {
+                let paths = first.words.iter().map(|path| self.with_home(path));
+                return Value::new(Kind::Text, paths.collect());
+            }
             // Even if the original text is unknown, the replacement ends up in it, and a rule may forbid that text.
             (Kind::Text, "replace" | "replaceAll" | "sub") if owner != "os" => {
                 let (text, new) = (receiver.text().text, second.text().text);
@@ -263,6 +276,17 @@ impl<'c> Reader<'_, '_, 'c> {
         Value { name: "_", ..Value::default() }
     }
 
+    /// The path with a leading `~` spelt out.
+    pub(super) fn with_home(&self, path: &Word) -> Word {
+        match path.text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) => path.with_text(match self.analysis.site.home {
+                Some(home) => format!("{home}{rest}"),
+                None => format!("/{UNKNOWN}{rest}"),
+            }),
+            None => path.clone(),
+        }
+    }
+
     fn run(&mut self, command: &Value, arguments: &Value, items: &Items<'c>) {
         let folder =
             items.iter().find(|(keyword, value)| *keyword == "cwd" && value.name != "None");
@@ -293,7 +317,8 @@ impl<'c> Reader<'_, '_, 'c> {
             "mkdir" => self.analysis.touch_all(MakeFolder, &path.words, false),
             "rename" | "replace" if items.len() == 1 => self.transfer(Remove, path, first),
             "open" => return self.open(path, &text),
-            "resolve" | "absolute" | "expanduser" => return path.clone(),
+            "resolve" | "absolute" => return path.clone(),
+            "expanduser" => return each(&|path| self.with_home(path)),
             "joinpath" => return Value::new(Kind::Path, path.joined("/", first)),
             "glob" => return each(&|folder| folder.join(&Word::pattern(&text))),
             "rglob" => return each(&|folder| folder.below(&text)),

@@ -271,6 +271,12 @@ impl<'r, 'a, 'c> Reader<'r, 'a, 'c> {
                     let items = self.bracketed(')');
                     value = self.call(&std::mem::take(&mut receiver), value.name, &items);
                 }
+                [Sign('['), Text(key, _), Sign(']'), ..]
+                    if key == "HOME" && matches!(value.name, "environ" | "env" | "ENV") =>
+                {
+                    self.skip(3);
+                    value = Value::new(Kind::Text, vec![self.with_home(&Word::new("~"))]);
+                }
                 [Sign('['), ..] => {
                     self.skip(1);
                     let index = self
@@ -373,6 +379,9 @@ impl<'r, 'a, 'c> Reader<'r, 'a, 'c> {
         let value = match name {
             "argv" if self.analysis.spend(self.arguments.iter().map(Word::size).sum()) => {
                 Value::new(Kind::List, self.arguments.to_vec())
+            }
+            "HOME" if owner.name == "env" => {
+                Value::new(Kind::Text, vec![self.with_home(&Word::new("~"))])
             }
             "executable" => Value::new(Kind::Text, vec![Word::new("python")]),
             "parent" if owner.kind == Kind::Path => {
