@@ -23,6 +23,7 @@ fn build() -> Result<()> {
         "guest/rules/src",
         "guest/rules/Cargo.toml",
         "guest/tree/src",
+        "docs/rule-kinds.md",
         "wit",
         "Cargo.toml",
     ] {

@@ -10,12 +10,17 @@ use crate::wit::types::{Action, Call};
 use intent_review_rules::{self as rules, Effects};
 
 pub enum Request {
-    Submit { arguments: Vec<String>, stdin: Option<String> },
+    Submit {
+        arguments: Vec<String>,
+        stdin: Option<String>,
+    },
     Assign(Vec<String>),
     List,
     Withdraw(Vec<String>),
     DutyDone(Vec<String>),
     RestoreAll,
+    /// The manual on rules, or on this kind of rule.
+    Help(Option<String>),
 }
 
 /// The request, if the call is one of these commands and nothing else.
@@ -44,6 +49,7 @@ fn request(words: &[String], stdin: Option<String>) -> Option<Request> {
         ("task", "list") if rest.is_empty() => Some(Request::List),
         ("task", "withdraw") => Some(Request::Withdraw(rest.to_vec())),
         ("restore", "--all") if rest.is_empty() => Some(Request::RestoreAll),
+        ("help", "rules") => Some(Request::Help(rest.first().cloned())),
         ("duty", "done") => Some(Request::DutyDone(rest.to_vec())),
         _ => None,
     }
@@ -57,8 +63,9 @@ pub fn reject(rejection: Rejection, call: &Call, out: &mut Outbox) -> Denial {
 /// Whether a command that records something is part of a larger one, as in
 /// `cd x && intent-review submit r1`. There it would really run, and record nothing.
 pub fn is_embedded(effects: &Effects) -> bool {
-    let records =
-        |words: &Vec<String>| request(words, None).is_some_and(|one| !matches!(one, Request::List));
+    let records = |words: &Vec<String>| {
+        request(words, None).is_some_and(|one| !matches!(one, Request::List | Request::Help(_)))
+    };
     effects.commands().iter().any(records)
 }
 

@@ -1,10 +1,16 @@
 //! Ways to look at a tool call.
 
 use crate::text::{excerpt, short_digest};
-use crate::wit::types::{Action, Call};
+use crate::wit::types::{Action, Call, ShellCommand};
 use intent_review_rules::{self as rules, Effects};
 
 impl Call {
+    /// A shell call that nobody has made, for trying out what the rules would say.
+    pub(crate) fn imagined(tool: &str, cwd: &str, command: &str) -> Self {
+        let action = Action::Shell(ShellCommand { command: command.to_owned(), background: false });
+        Self { id: None, tool: tool.to_owned(), cwd: cwd.to_owned(), action }
+    }
+
     /// The call in the form that the rules crate takes.
     pub(crate) fn for_rules(&self) -> rules::Call<'_> {
         let action = match &self.action {

@@ -5,7 +5,7 @@ use crate::bindings::wasi::filesystem::types::{
     Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags,
 };
 use crate::wit::types::Situation;
-use crate::wit::{changes, commands, hooks};
+use crate::wit::{changes, commands, constraints, hooks};
 use crate::{Folder, IoError};
 
 struct Component;
@@ -37,6 +37,16 @@ impl changes::Guest for Component {
         request: changes::Request,
     ) -> changes::Progress {
         crate::run_on_changes(&Preopened::new(), &situation, session.as_deref(), &request)
+    }
+}
+
+impl constraints::Guest for Component {
+    fn run(
+        situation: Situation,
+        session: Option<String>,
+        request: constraints::Request,
+    ) -> constraints::Progress {
+        crate::run_on_constraints(&Preopened::new(), &situation, session.as_deref(), &request)
     }
 }
 

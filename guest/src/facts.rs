@@ -5,7 +5,7 @@
 
 use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
 use intent_review_rules::{Disk, Place, PlaceKind, Site};
-use intent_review_tree::{self as tree, Find};
+use intent_review_tree::{self as tree, Branch, CheckedOut, Find, Uncommitted, UncommittedFile};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -130,8 +130,16 @@ impl<'a> Facts<'a> {
         }
     }
 
+    fn has_asked_enough(&self) -> bool {
+        self.situation.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS
+    }
+
+    fn query_disk<Q: tree::Question>(&self, question: &Q) -> Answer<Q::Answer> {
+        if self.has_asked_enough() { Answer::Unavailable } else { self.query(question) }
+    }
+
     fn ask_disk(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a Fact> {
-        if self.situation.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS {
+        if self.has_asked_enough() {
             return self.answers.get(key.as_str()).copied();
         }
         self.ask(key, need)
@@ -160,12 +168,13 @@ impl Disk for Facts<'_> {
     }
 
     fn find(&self, root: &str, folder: &str, pattern: &str) -> Option<Vec<String>> {
-        if self.situation.answers.len() + self.open.borrow().len() >= MAX_DISK_QUESTIONS {
-            return None;
-        }
         let [root, folder, pattern] = [root, folder, pattern].map(String::from);
-        match self.query(&Find { root, folder, pattern, skip: GENERATED.map(String::from).into() })
-        {
+        match self.query_disk(&Find {
+            root,
+            folder,
+            pattern,
+            skip: GENERATED.map(String::from).into(),
+        }) {
             Answer::Given(names) => Some(names),
             // Until the host has answered, there is no need to have it list the folder instead.
             Answer::Awaited => Some(Vec::new()),
@@ -175,5 +184,13 @@ impl Disk for Facts<'_> {
 
     fn read(&self, path: &str) -> Option<String> {
         self.text(format!("read {path}"), || Need::ReadText(path.to_owned())).map(String::from)
+    }
+
+    fn checkout(&self, folder: &str) -> Option<CheckedOut> {
+        self.query_disk(&Branch { folder: folder.to_owned() }).given()?
+    }
+
+    fn uncommitted(&self, root: &str, patterns: &[String]) -> Option<Vec<UncommittedFile>> {
+        self.query_disk(&Uncommitted { root: root.to_owned(), patterns: patterns.to_vec() }).given()
     }
 }

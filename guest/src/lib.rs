@@ -31,7 +31,7 @@ mod sweep;
 mod tasks;
 mod text;
 
-pub use commands::{run, run_on_changes};
+pub use commands::{run, run_on_changes, run_on_constraints};
 pub use engine::{decide, idle};
 pub use folder::{Folder, IoError};
 
@@ -42,5 +42,7 @@ mod bindings {
 
 /// The types of the interface.
 pub mod wit {
-    pub use crate::bindings::exports::intent_review::core::{changes, commands, hooks, types};
+    pub use crate::bindings::exports::intent_review::core::{
+        changes, commands, constraints, hooks, types,
+    };
 }

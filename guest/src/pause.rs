@@ -1,7 +1,7 @@
 //! Pausing a session. It is the user's way out of any trouble, so it must work even when the
 //! session's state cannot be read.
 
-use crate::agent_command;
+use crate::agent_command::{self, Request};
 use crate::folder::Folder;
 use crate::messages::{Done, Fault, Logged, Notice, Outbox, PauseChange, for_user};
 use crate::store::record::{MAX_TRIES, WriteError};
@@ -64,8 +64,9 @@ fn note_in_state(
 
 /// The verdict on any event of a paused session.
 pub fn verdict(event: &Event) -> Verdict {
+    let needs_state = |request| !matches!(request, Request::Help(_));
     let decision = match &event.kind {
-        EventKind::BeforeCall(call) if agent_command::request_in(call).is_some() => {
+        EventKind::BeforeCall(call) if agent_command::request_in(call).is_some_and(needs_state) => {
             Decision::Substitute(Done::Paused.command())
         }
         _ => Decision::Pass,

@@ -69,7 +69,7 @@ pub mod adapter {
 /// The component's interface. `wit/*.wit` documents each type.
 pub mod wit {
     pub use crate::runtime::bindings::exports::intent_review::core::{
-        changes, commands, hooks, types,
+        changes, commands, constraints, hooks, types,
     };
 }
 

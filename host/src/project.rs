@@ -6,6 +6,7 @@ use crate::path::RealPath;
 use crate::tree::{Tree, activity};
 use crate::wit::changes::{self, Breach, Request};
 use crate::wit::commands::{self, Command, Judgement, Problem, Report, Trial};
+use crate::wit::constraints;
 use crate::wit::hooks::{self, Decision, Event, IdleState, Verdict};
 use crate::wit::types::{Answer, Question, Situation, Timestamp};
 use anyhow::{Context, Result, bail};
@@ -161,6 +162,22 @@ impl<'a> Project<'a> {
             Ok(match instance.run_on_changes(situation, session, request)? {
                 changes::Progress::Questions(questions) => ControlFlow::Continue(questions),
                 outcome => ControlFlow::Break(outcome),
+            })
+        })
+    }
+
+    /// Changes a constraint, and says in words what was done. Never offer this to the model.
+    pub fn amend(
+        &self,
+        session: Option<&str>,
+        request: &constraints::Request,
+    ) -> Result<Result<String, Problem>> {
+        let mut instance = self.runtime.instantiate(&self.store, false)?;
+        self.converse(&mut self.needs(None), |situation| {
+            Ok(match instance.run_on_constraints(situation, session, request)? {
+                constraints::Progress::Questions(questions) => ControlFlow::Continue(questions),
+                constraints::Progress::Done(text) => ControlFlow::Break(Ok(text)),
+                constraints::Progress::Refused(problem) => ControlFlow::Break(Err(problem)),
             })
         })
     }

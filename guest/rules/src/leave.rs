@@ -3,7 +3,7 @@
 use crate::effects::{Fact, Origin};
 use crate::judge::{command, paths};
 use crate::path::{Paths, Pattern};
-use crate::rule::Rule;
+use crate::rule::{Forbids, InGit, Rule};
 use crate::{Effects, Refusal, Site};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -34,6 +34,16 @@ impl Leave {
 
     pub fn is_whole(&self) -> bool {
         self.commands.is_empty() && self.paths.is_empty()
+    }
+
+    /// Whether it can lift any part of the rule. Only a whole one lifts a rule on tools or on the end of a turn, or
+    /// a policy.
+    pub fn bears_on(&self, rule: &Rule) -> bool {
+        let is_on_effects =
+            !rule.is_on_tools() && !rule.is_judged_at_stop() && rule.policy().is_none();
+        let is_on_files = !matches!(rule.forbids(), Forbids::NothingThatShows)
+            || matches!(rule.forbids_in_git(), InGit::CommittedFiles(_));
+        self.is_whole() || is_on_effects && (is_on_files || !self.commands.is_empty())
     }
 
     /// Whether it covers a command line such as `git push origin main`.

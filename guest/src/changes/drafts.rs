@@ -5,7 +5,7 @@ use super::judge::Ruling;
 use crate::state::{Author, ChangedFile, Changes, Constraint, Report};
 use crate::text::excerpt;
 use crate::wit::types::Call;
-use intent_review_rules::Harm;
+use intent_review_rules::{Harm, Recorded};
 use intent_review_tree::Change;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -44,6 +44,18 @@ impl Drafts<'_> {
         &mut self.reports[at]
     }
 
+    pub fn add_move(&mut self, constraint: &Constraint, recorded: Recorded, warns: bool) {
+        let author = if warns { Author::Allowed } else { Author::Agent };
+        let (report, Recorded { command, deed }) =
+            (self.report(author, constraint, warns), recorded);
+        report
+            .git_faults
+            .extend(deed.map(|deed| (command.clone(), excerpt(&deed.to_string(), 300))));
+        if !report.git.contains(&command) {
+            report.git.push(command);
+        }
+    }
+
     pub fn add_files(
         &mut self,
         ruled: &[(&Change, Option<Ruling>)],
@@ -66,9 +78,7 @@ impl Drafts<'_> {
             };
             let is_known = match open.get(&change.path) {
                 Some(file) => {
-                    author != Author::Agent
-                        || ruling.harm == file.harm
-                            && matches!(file.harm, Harm::AddsText(_) | Harm::AddsPackage(_))
+                    author != Author::Agent || ruling.harm == file.harm && file.harm.is_about_text()
                 }
                 None => author != Author::Agent && told.contains(&*change.path),
             };

@@ -3,8 +3,11 @@
 use super::Blame;
 use super::marks::LONGEST_JOB;
 use crate::context::Context;
+use crate::enforce::allowances::Allowed;
 use crate::state::{Author, Constraint, Excuse, HOUR};
-use intent_review_rules::{Effects, Harm, Judge, Reading, Rule, Severity};
+use intent_review_rules::{
+    Deed, Effects, Harm, Judge, Leave, Passed, Reading, Recorded, Rule, Severity, Site,
+};
 use intent_review_tree::{Change, Difference, Elsewhere, Kind, Move, Texts, Wanted};
 use std::collections::BTreeMap;
 
@@ -15,9 +18,16 @@ const JOB_SUSPICION: u64 = HOUR;
 /// The session's rules, ready to judge the changes of one look.
 pub struct Court<'a> {
     judges: Vec<(&'a Constraint, &'a Rule, Judge<'a>)>,
-    excuses: &'a [Excuse],
+    exceptions: Exceptions<'a>,
     blame: Blame<'a>,
     job: Option<u64>,
+}
+
+/// All that can make a change no breach, although a rule forbids it.
+pub struct Exceptions<'a> {
+    pub excuses: &'a [Excuse],
+    pub allowed: &'a Allowed,
+    pub passed: Passed<'a>,
 }
 
 /// One rule that a change breaks.
@@ -40,14 +50,18 @@ pub struct Rulings<'a> {
 impl<'a> Court<'a> {
     pub fn new(
         constraints: &'a [Constraint],
-        excuses: &'a [Excuse],
+        exceptions: Exceptions<'a>,
         blame: Blame<'a>,
         job: Option<u64>,
+        site: &Site,
     ) -> Self {
         let rules =
             constraints.iter().flat_map(|one| one.rules.iter().map(move |rule| (one, rule)));
-        let judges = rules.map(|(constraint, rule)| (constraint, rule, Judge::of(rule))).collect();
-        Self { judges, excuses, blame, job }
+        let nothing = Effects::default();
+        let effects = blame.effects().unwrap_or(&nothing);
+        let rules = rules.filter(|(_, rule)| !rule.is_prepared(exceptions.passed, effects));
+        let judges = rules.map(|(constraint, rule)| (constraint, rule, Judge::of(rule, site)));
+        Self { judges: judges.collect(), exceptions, blame, job }
     }
 
     /// `is_open` says whether a breach is open on a path. Such a file is judged whoever changed it.
@@ -93,7 +107,8 @@ impl<'a> Court<'a> {
                 let text = passage(judge, at, change).and_then(|(key, _)| texts.get(&key));
                 let (harm, protects) = (judge.file(change, text, &site)?, judge.protects());
                 let warns = rule.severity() == Severity::Warn;
-                let is_excused = self.is_excused(rule, Some(change));
+                let is_excused = self.is_excused(rule, Some(change))
+                    || self.allows(constraint, rule, change, &site);
                 let author = self.author(change, protects);
                 let author =
                     author.map(|author| if warns || is_excused { Author::Allowed } else { author });
@@ -109,9 +124,9 @@ impl<'a> Court<'a> {
         Rulings { each, unread: unread.collect() }
     }
 
-    /// The constraint that a commit, push or change of branch breaks, and the command that it stands
-    /// for. The flag says that the rule only warns.
-    pub fn moved(&self, moved: &Move) -> Option<(&'a Constraint, String, bool)> {
+    /// The constraint that a commit, push or change of branch breaks, and how. The flag says that the
+    /// rule only warns.
+    pub fn moved(&self, moved: &Move, site: &Site) -> Option<(&'a Constraint, Recorded, bool)> {
         let nothing = Effects::default();
         let seen = match self.blame {
             Blame::Call(_, effects) => effects,
@@ -120,14 +135,34 @@ impl<'a> Court<'a> {
             Blame::Nobody | Blame::Unknown => return None,
         };
         let judges = self.judges.iter().filter(|(_, rule, _)| !self.is_excused(rule, None));
-        let broken = judges.filter_map(|(constraint, rule, judge)| {
-            Some((*constraint, judge.moved(moved, seen)?, rule.severity() == Severity::Warn))
+        let broken = judges.filter_map(|(constraint, rule, _)| {
+            let recorded = rule.judge_move(moved, seen, site)?;
+            let covers = |leave: &&Leave| {
+                let is_its_file = |deed: &Deed| {
+                    matches!(deed, Deed::Commits { file } if leave.paths.places(site).matches(file))
+                };
+                leave.covers_history_of(seen)
+                    || leave.covers_line(&recorded.command)
+                    || recorded.deed.as_ref().is_some_and(is_its_file)
+            };
+            let is_allowed = self.exceptions.allowed.on(constraint, rule.severity()).iter().any(covers);
+            (!is_allowed).then_some((*constraint, recorded, rule.severity() == Severity::Warn))
         });
         broken.min_by_key(|(.., warns)| *warns).filter(|_| moved.elsewhere < Elsewhere::During)
     }
 
+    fn allows(&self, constraint: &Constraint, rule: &Rule, change: &Change, site: &Site) -> bool {
+        self.exceptions.allowed.on(constraint, rule.severity()).iter().any(|leave| {
+            let (places, slash) =
+                (leave.paths.places(site), if change.is_folder() { "/" } else { "" });
+            let mut names = std::iter::once(&change.path).chain(&change.aliases);
+            self.blame.effects().map_or(leave.is_whole(), |effects| leave.covers_work_of(effects))
+                || names.any(|name| places.matches(&format!("{name}{slash}")))
+        })
+    }
+
     fn is_excused(&self, rule: &Rule, change: Option<&Change>) -> bool {
-        self.excuses.iter().filter(|excuse| excuse.rule == *rule).any(|excuse| {
+        self.exceptions.excuses.iter().filter(|excuse| excuse.rule == *rule).any(|excuse| {
             let (Some(files), Some(change)) = (&excuse.files, change) else { return true };
             std::iter::once(&change.path).chain(&change.aliases).any(|name| files.contains(name))
         })

@@ -2,7 +2,6 @@
 
 use super::judge::Ruling;
 use crate::state::{Author, ChangedFile, Changes, Constraint, Report, keep_last};
-use intent_review_rules::Harm;
 use intent_review_tree::{Change, Version, Wanted};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -62,8 +61,7 @@ pub fn update_known(
                     merged.push(ChangedFile { superseded: true, ..file.clone() })
                 }
                 Author::Agent => {
-                    let is_about_text =
-                        matches!(file.harm, Harm::AddsText(_) | Harm::AddsPackage(_));
+                    let is_about_text = file.harm.is_about_text();
                     if is_the_users {
                         (file.superseded, file.users) = (true, change.after.clone());
                         let version = change.after.clone();

@@ -2,8 +2,9 @@
 
 use super::marks;
 use crate::context::Context;
+use crate::enforce::allowances::Allowed;
 use crate::messages::{Leak, Note, Notice, Outbox, masked};
-use crate::state::{Constraint, Excuse, View};
+use crate::state::{Excuse, Session, View};
 use crate::text::excerpt;
 use crate::wit::types::{Action, Call};
 use intent_review_rules::{Effects, Rule, Severity};
@@ -38,9 +39,9 @@ pub fn find(view: &View, call: &Call, effects: &Effects, cx: Context) -> Vec<Quo
 
 pub fn hide(
     quotes: &[Quote],
-    constraints: &[Constraint],
+    session: &Session,
     excuses: &[Excuse],
-    call: &Call,
+    (call, effects): (&Call, &Effects),
     cx: Context,
     out: &mut Outbox,
 ) {
@@ -50,11 +51,19 @@ pub fn hide(
     let name = marks::name(call, cx);
     let is_excused = |rule: &Rule| excuses.iter().any(|it| it.call == name && it.rule == *rule);
     let (mut leaks, mut replacements) = (Vec::new(), Vec::new());
-    for constraint in constraints {
+    let (allowed, site) = (Allowed::of(session, cx.now()), cx.site());
+    for constraint in &session.constraints {
         for (rule, paths) in constraint.rules.iter().filter_map(|rule| Some((rule, rule.hidden()?)))
         {
-            let own: Vec<&Quote> =
-                quotes.iter().filter(|quote| paths.matches(&quote.file)).collect();
+            let (places, leaves) = (paths.places(&site), allowed.on(constraint, rule.severity()));
+            let is_allowed = |file: &str| {
+                leaves
+                    .iter()
+                    .any(|it| it.covers_work_of(effects) || it.paths.places(&site).matches(file))
+            };
+            let is_hidden =
+                |quote: &&Quote| places.matches(&quote.file) && !is_allowed(&quote.file);
+            let own: Vec<&Quote> = quotes.iter().filter(is_hidden).collect();
             let Some(first) = own.first().filter(|_| !is_excused(rule)) else { continue };
             let warns = rule.severity() == Severity::Warn;
             if !warns {

@@ -33,7 +33,7 @@ use crate::facts::Answer;
 use crate::state::{View, Watch};
 use crate::wit::types::Call;
 use intent_review_rules::{Effects, Rule};
-use intent_review_tree::{Look, Scope, Seen};
+use intent_review_tree::{Change, Elsewhere, Look, Scope, Seen};
 use marks::Marks;
 
 /// The parts of a session that looking at the project takes.
@@ -70,7 +70,25 @@ pub enum Blame<'a> {
     Unknown,
 }
 
+impl<'a> Blame<'a> {
+    fn effects(self) -> Option<&'a Effects> {
+        if let Self::Call(_, effects) = self { Some(effects) } else { None }
+    }
+}
+
 impl Sight<'_> {
+    /// The files that the session's own calls have changed, other than those that git ignores.
+    pub fn agents_files(&self) -> Vec<&str> {
+        let (Blame::Call(..) | Blame::Running, Ok(seen)) = (self.blame, &self.seen) else {
+            return Vec::new();
+        };
+        let is_work = |change: &&Change| {
+            !(change.ignored || change.brought_in || change.is_folder())
+                && change.elsewhere != Elsewhere::Wrote
+        };
+        seen.changes.iter().filter(is_work).map(|change| change.path.as_str()).collect()
+    }
+
     /// Whether the look has found everything as `view` has it.
     pub fn is_nothing_new(&self, view: &View) -> bool {
         self.seen.as_ref().is_ok_and(|seen| {

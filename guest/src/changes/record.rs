@@ -2,13 +2,14 @@
 //! new ones.
 
 use super::drafts::{Drafts, MOST_FILES, limit};
-use super::judge::{Court, Ruling};
+use super::judge::{Court, Exceptions, Ruling};
 use super::known::{drop_those_put_back, update_known};
 use super::undo::settle;
 use super::versions::hold;
 use super::{Blame, Sight, marks, take_over};
 use crate::context::Context;
-use crate::messages::{Alert, Finding, Note, Notice, Outbox, StopReason};
+use crate::enforce::allowances::{Allowed, Sifted};
+use crate::messages::{Alert, Note, Notice, Outbox, StopReason};
 use crate::state::{Author, ChangedFile, Changes, DAY, Excuse, Report, Session, View, Watch};
 use crate::wit::types::Call;
 use intent_review_rules::Effects;
@@ -19,16 +20,13 @@ use std::collections::{BTreeMap, BTreeSet};
 const KEPT_FOR: u64 = 29 * DAY;
 
 /// Notes that a call is about to run although it breaks these rules.
-pub fn excuse(
-    session: &mut Session,
-    findings: &[Finding],
-    call: &Call,
-    effects: &Effects,
-    cx: Context,
-) {
-    let files = (!findings.is_empty()).then(|| effects.changed_files(&cx.site()));
+pub fn excuse(session: &mut Session, broken: &Sifted, call: &Call, effects: &Effects, cx: Context) {
+    let files = (!broken.is_empty()).then(|| effects.changed_files(&cx.site()));
     let files = files.filter(|files| !files.is_empty() && !effects.changes_unnamed_files());
-    session.changes.excuses.extend(findings.iter().map(|finding| Excuse {
+    // An excuse that names no files covers all that the call does, which is more than the user allowed.
+    let narrow = broken.narrowly_lifted.iter().filter(|_| files.is_some());
+    let findings = broken.standing.iter().chain(&broken.lifted).chain(narrow);
+    session.changes.excuses.extend(findings.map(|finding| Excuse {
         call: marks::name(call, cx),
         rule: finding.rule.clone(),
         files: files.clone(),
@@ -72,7 +70,8 @@ fn take_in_seen(
     if !snapshot.is_empty() {
         session.watch = Watch::default();
     }
-    let Session { changes: state, constraints, id, .. } = session;
+    let (allowed, site) = (Allowed::of(session, cx.now()), cx.site());
+    let Session { changes: state, constraints, id, progress, satisfied, .. } = session;
     let earlier = state.reports.clone();
     state.view = View { snapshot, hidden: listed, restored: Vec::new() };
     state
@@ -92,7 +91,9 @@ fn take_in_seen(
         }
     }
     let excuses = state.excuses.clone();
-    let court = Court::new(constraints, &excuses, blame, job);
+    let exceptions =
+        Exceptions { excuses: &excuses, allowed: &allowed, passed: progress.passed(satisfied) };
+    let court = Court::new(constraints, exceptions, blame, job, &site);
     let rulings = court.files(&changes, &|path| open.contains_key(path), cx);
     if let Some(path) = rulings.unread.first() {
         out.tell(Notice::TextUnread(path.clone()));
@@ -102,13 +103,9 @@ fn take_in_seen(
 
     let mut drafts = Drafts { blame, now: cx.now(), reports: Vec::new(), warnings: Vec::new() };
     drafts.add_files(&ruled, state, &open);
-    for (constraint, command, warns) in moves.iter().filter_map(|moved| court.moved(moved)) {
-        let git = &mut drafts
-            .report(if warns { Author::Allowed } else { Author::Agent }, constraint, warns)
-            .git;
-        if !git.contains(&command) {
-            git.push(command);
-        }
+    for (constraint, recorded, warns) in moves.iter().filter_map(|moved| court.moved(moved, &site))
+    {
+        drafts.add_move(constraint, recorded, warns);
     }
     let Drafts { mut reports, warnings, .. } = drafts;
     let left_out = limit(&mut reports, state);
@@ -130,6 +127,8 @@ fn take_in_seen(
     let lost = hold(id, &state.view, &earlier, stored, added, cx.facts);
 
     let has_told = store_and_tell(state, reports, &warnings, &lost, out);
+    let broken: Vec<String> = state.open().map(|report| report.constraint.clone()).collect();
+    broken.iter().for_each(|id| session.guard(id));
     if left_out > 0 {
         out.tell(Notice::TooManyChanged { left_out, limit: MOST_FILES });
     }

@@ -5,7 +5,7 @@ use super::versions::{amend, hold, owner, standings};
 use super::{basic, take_over};
 use crate::facts::{Answer, Facts};
 use crate::state::{Author, ChangedFile, Changes, Report, Session};
-use intent_review_rules::{WayBack, composed};
+use intent_review_rules::{Leave, Site, WayBack, composed};
 use intent_review_tree::{Restore, Restored, Standing, Wanted};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -165,6 +165,41 @@ pub fn accept(session: &mut Session, places: &[Place], facts: &Facts) -> Vec<Str
         });
     });
     accepted
+}
+
+/// Closes the open breaches of a constraint that `leave` covers, and returns the names of their
+/// files and git commands. The earlier versions can still be restored by their paths.
+pub fn allow(
+    session: &mut Session,
+    constraint: &str,
+    leave: &Leave,
+    site: &Site,
+    facts: &Facts,
+) -> Vec<String> {
+    let is_its =
+        |report: &Report| report.author == Author::Agent && report.constraint == constraint;
+    if !facts.complete() || !session.changes.reports.iter().any(is_its) {
+        return Vec::new();
+    }
+    let (places, mut names, mut allowed) = (leave.paths.places(site), Vec::new(), Vec::new());
+    amend(session, facts, |changes| {
+        for report in changes.reports.iter_mut().filter(|report| is_its(report)) {
+            let covers_call = leave.covers_line(report.call.as_deref().unwrap_or_default());
+            names.extend(report.git.extract_if(.., |line| covers_call || leave.covers_line(line)));
+            let is_covered = |file: &mut ChangedFile| covers_call || places.matches(file.name());
+            let files: Vec<_> = report.files.extract_if(.., is_covered).collect();
+            names.extend(files.iter().filter(|it| !it.quiet).map(|it| it.name().to_owned()));
+            allowed.push(Report {
+                author: Author::Allowed,
+                files,
+                git: Vec::new(),
+                ..report.clone()
+            });
+        }
+        changes.reports.append(&mut allowed);
+        changes.retain(|_, _| true);
+    });
+    names
 }
 
 /// How a call could undo the open breach on a file without losing anything else.

@@ -225,6 +225,7 @@ fn changed_file(file: &ChangedFile) -> wit::ChangedFile {
         Harm::Changed | Harm::ModeChanged => ("changed", None),
         Harm::Deleted => ("deleted", None),
         Harm::AddsText(text) => ("adds-text", Some(text.clone())),
+        Harm::LacksText(pattern) => ("lacks-text", Some(pattern.clone())),
         Harm::AddsPackage(name) => ("adds-package", Some(name.clone())),
     };
     let earlier = file.before.as_ref().filter(|version| version.kind == Kind::File);

@@ -2,8 +2,8 @@
 
 use super::constraints::given_rules;
 use super::{Outcome, Run};
-use crate::enforce;
-use crate::messages::{Denial, NO_BREACH, coverage, explain};
+use crate::enforce::{self, allowances::Allowed};
+use crate::messages::{Denial, coverage, explain, no_breach};
 use crate::state::{Constraint, Session};
 use crate::wit::commands::{Judgement, Trial};
 use crate::wit::types::{Level, Ruling};
@@ -27,11 +27,14 @@ impl Run<'_> {
             Err(denial) => return Ok(Judgement { ruling: denied(denial), effects: Vec::new() }),
         };
         let ruling = enforce::refuse_tampering(&effects, &site).map_or_else(denied, |()| {
-            let (call, satisfied, facts) = (&trial.call, &session.satisfied[..], self.facts);
-            let trial = enforce::Trial { call, effects: &effects, satisfied, site, facts };
+            let (call, passed, facts) = (&trial.call, session.passed(), self.facts);
+            let trial = enforce::Trial { call, effects: &effects, passed, site: &site, facts };
             let findings = trial.findings(&session.constraints);
+            let findings = Allowed::of(&session, self.now).sift(findings, &trial).standing;
             let level = match findings.first().map(|finding| finding.severity) {
-                None => return Ruling { level: Level::Pass, reason: NO_BREACH.into() },
+                None => {
+                    return Ruling { level: Level::Pass, reason: no_breach(&session.constraints) };
+                }
                 Some(Severity::Warn) => Level::Warn,
                 Some(Severity::Ask) => Level::Ask,
                 Some(Severity::Deny) => Level::Deny,

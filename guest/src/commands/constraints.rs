@@ -1,14 +1,15 @@
 //! The user's own changes to constraints.
 
 use super::{Outcome, Run};
-use crate::constraints;
+use crate::constraints::{self, vet};
 use crate::input::config_text::{Section, with_entry, without_entry};
 use crate::input::{WrittenConstraint, items, parse_rules, read};
 use crate::messages::{Change, Completed, Fault, Logged, Mistake, Outbox, Refusal};
 use crate::state::{Constraint, Lineage, Owner, Session, Undo, World};
 use crate::store::trust;
 use crate::wit::commands::NewConstraint;
-use intent_review_rules::Rule;
+use intent_review_rules::{Rule, Unmatched};
+use intent_review_tree::Home;
 use serde_json::json;
 
 /// The rules in texts that each hold one rule, or a list of them.
@@ -23,6 +24,16 @@ pub(super) fn given_rules(texts: &[String]) -> Outcome<Vec<Rule>> {
 }
 
 impl Run<'_> {
+    /// Checks the constraint's new rules, as [`vet::settle`] describes.
+    pub(super) fn vet(
+        &self,
+        new: &mut Constraint,
+        known: &[Rule],
+    ) -> Result<Vec<Unmatched>, Mistake> {
+        let home = (!new.rules.is_empty()).then(|| self.facts.query(&Home {}).given()?).flatten();
+        vet::settle(new, known, &self.facts.site(home.as_deref(), &[]), self.facts)
+    }
+
     pub(super) fn add_constraint(&self, new: &NewConstraint) -> Outcome {
         let rules = given_rules(&new.rules)?;
         let id = new.id.as_deref().unwrap_or("new");
@@ -30,10 +41,10 @@ impl Run<'_> {
             json!({"id": id, "text": new.text, "category": new.category, "strength": new.strength});
         let written: WrittenConstraint = read(&entry)?;
         let mut constraint = Constraint { rules, owner: Owner::User, ..written.to_new()? };
-        let unmatched = constraint.settle_rules(&self.facts.site(None, &[]));
+        let unmatched = self.vet(&mut constraint, &[]).map_err(Refusal::BadRule)?;
         let chosen_id = new.id.as_ref().map(|_| constraint.id.clone());
         if new.pin {
-            return Ok(Completed::Added(Box::new(self.pin(&constraint, chosen_id)?), unmatched));
+            return Ok(Completed::Stored(Box::new(self.pin(&constraint, chosen_id)?), unmatched));
         }
         self.update(Some(&self.session()?), &|World { session, .. }, out| {
             let id = chosen_id.clone().unwrap_or_else(|| session.free_id("u"));
@@ -43,12 +54,13 @@ impl Run<'_> {
             if session.constraints.len() >= Session::MAX_CONSTRAINTS {
                 return Err(Refusal::TooManyConstraints);
             }
-            let constraint = Constraint { id: id.clone(), ..constraint.clone() };
+            let set_by = Some(session.reviews.opened);
+            let constraint = Constraint { id: id.clone(), set_by, ..constraint.clone() };
             session.put(constraint.clone());
             session.remember(Undo { remove: vec![id], ..Undo::default() });
             let change = Change::Added(constraint);
             out.log(Logged::ByCommand(change.clone()));
-            Ok(Completed::Added(Box::new(change), unmatched.clone()))
+            Ok(Completed::Stored(Box::new(change), unmatched.clone()))
         })
     }
 

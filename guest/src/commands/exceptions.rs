@@ -1,8 +1,9 @@
-//! Letting a denied call through.
+//! Lets a denied call through, or agrees to the model's change of a constraint's rules.
 
 use super::{Outcome, Run};
-use crate::messages::{Completed, Logged, Note, Refusal};
-use crate::state::Approval;
+use crate::constraints;
+use crate::messages::{Change, Completed, Logged, Note, Outbox, Refusal};
+use crate::state::{Approval, Mend, Session, Undo};
 
 impl Run<'_> {
     pub(super) fn approve(&self, id: Option<&str>) -> Outcome {
@@ -21,6 +22,9 @@ impl Run<'_> {
                     return Err(Refusal::SeveralCallsAreWaiting(waiting));
                 }
             };
+            if let Some(mend) = approval.mend.clone() {
+                return agree(&mut world.session, &mend, out);
+            }
             (approval.granted, approval.at) = (true, self.now);
             let (id, call) = (approval.id.clone(), approval.summary.clone());
             out.note_main(Note::Approved { id: id.clone(), call: call.clone() });
@@ -28,4 +32,12 @@ impl Run<'_> {
             Ok(Completed::Approved { id, call })
         })
     }
+}
+
+fn agree(session: &mut Session, mend: &Mend, out: &mut Outbox) -> Outcome {
+    let (old, new) = constraints::mend(session, mend).ok_or(Refusal::NoCallIsWaiting)?;
+    session.remember(Undo { restore: vec![old.clone()], ..Undo::default() });
+    let change = Change::Mended(Box::new(old), new);
+    out.log(Logged::ByCommand(change.clone()));
+    Ok(Completed::Changes(vec![change]))
 }

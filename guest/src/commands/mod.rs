@@ -4,10 +4,12 @@ mod changes;
 mod check;
 mod constraints;
 mod duties;
+mod edit;
 mod exceptions;
 mod select;
 mod status;
 mod tasks;
+mod trusting;
 
 use crate::constraints::layers;
 use crate::facts::Facts;
@@ -16,7 +18,7 @@ use crate::messages::{Completed, Fault, Outbox, Refusal};
 use crate::pause;
 use crate::state::World;
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
-use crate::store::{self, Extent, Loaded, SessionSlot, encode, trust};
+use crate::store::{self, Extent, Loaded, SessionSlot, encode};
 use crate::sweep::Sweep;
 use crate::wit;
 use crate::wit::commands::{Command, LogEntry, Progress, Report};
@@ -64,6 +66,27 @@ pub fn run_on_changes(
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(changes::Reply::Breaches(breaches)) => Progress::Breaches(breaches),
         Ok(changes::Reply::Done(completed)) => Progress::Done(completed.to_string()),
+        Err(refusal) => Progress::Refused(refusal.problem()),
+    }
+}
+
+/// Carries out a request, as `constraints.run` describes.
+pub fn run_on_constraints(
+    folder: &dyn Folder,
+    situation: &Situation,
+    session: Option<&str>,
+    request: &wit::constraints::Request,
+) -> wit::constraints::Progress {
+    use wit::constraints::{Progress, Request};
+    let facts = Facts::new(situation);
+    let run = Run { folder, facts: &facts, now: situation.now, named: session };
+    let outcome = match request {
+        Request::Edit(edit) => run.edit_constraint(edit),
+        Request::Other((name, _)) => Err(Refusal::UnknownRequest(name.clone())),
+    };
+    match outcome {
+        _ if !facts.complete() => Progress::Questions(facts.questions()),
+        Ok(completed) => Progress::Done(completed.to_string()),
         Err(refusal) => Progress::Refused(refusal.problem()),
     }
 }
@@ -141,10 +164,6 @@ impl Run<'_> {
     fn log(&self) -> Outcome<Vec<LogEntry>> {
         let log = self.view(Some(&self.session()?))?.session.log;
         Ok(log.into_iter().map(|(at, kind, detail)| LogEntry { at, kind, detail }).collect())
-    }
-
-    fn trust(&self) -> Outcome {
-        Ok(Completed::Trusted(trust::accept(self.folder, self.facts.situation)?))
     }
 
     fn pause(&self, pause: bool) -> Outcome {

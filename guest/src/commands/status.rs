@@ -2,7 +2,7 @@
 
 use super::{Outcome, Run};
 use crate::changes::undo;
-use crate::messages::{Fault, Outbox};
+use crate::messages::{Fault, Outbox, dud};
 use crate::state::{ChangedFile, Constraint, Duty, Owner, Report, Task, World, tag};
 use crate::store::{Loaded, SessionSlot};
 use crate::wit::commands as report;
@@ -12,6 +12,7 @@ impl Run<'_> {
     pub(super) fn status(&self) -> Outcome<report::ProjectStatus> {
         let Loaded { world, faults, .. } = self.load(None)?;
         let mut problems: Vec<_> = faults.iter().map(Fault::problem).collect();
+        problems.extend(world.settings.pins().filter_map(dud));
         let mut sessions = Vec::new();
         for id in self.candidates(&world)? {
             let mut slot = SessionSlot::open(self.folder, &id)?;
@@ -21,7 +22,11 @@ impl Run<'_> {
             }
             match self.view(Some(&id)) {
                 Ok(own) if own.is_new && !own.session.imported => {}
-                Ok(own) => sessions.push(self.session_status(&own, slot.is_paused())),
+                Ok(own) => {
+                    let constraints = own.session.constraints.iter();
+                    problems.extend(constraints.filter(|one| !one.is_pinned()).filter_map(dud));
+                    sessions.push(self.session_status(&own, slot.is_paused()));
+                }
                 Err(unreadable) => problems.push(unreadable.problem()),
             }
         }

@@ -1,10 +1,11 @@
-//! Where a session's constraints come from, other than its reviews, and when they end.
+//! Where a session's constraints come from, other than its reviews, and how they change and end.
 
 pub mod layers;
 pub mod lineage;
+pub mod vet;
 
 use crate::messages::{Change, Notice, Outbox};
-use crate::state::{Constraint, Session, Undo};
+use crate::state::{Constraint, Mend, Session, Undo};
 
 /// Removes the constraints that were meant for one turn.
 pub fn end_turn(session: &mut Session, out: &mut Outbox) {
@@ -13,6 +14,13 @@ pub fn end_turn(session: &mut Session, out: &mut Outbox) {
         out.tell(Notice::Constraint(Change::EndedWithTurn(ended.clone())));
     }
     session.remember(Undo { restore, ..Undo::default() });
+}
+
+/// Gives a constraint the rules that the user has approved, and returns it as it was and as it is.
+pub fn mend(session: &mut Session, mend: &Mend) -> Option<(Constraint, Constraint)> {
+    let old = session.constraint(&mend.constraint)?;
+    let new = Constraint { rules: mend.rules.clone(), ..old.clone() };
+    Some((session.put(new.clone())?, new))
 }
 
 /// Copies the constraints that `to` lacks, and returns the copies. Pins are left out, because every
@@ -25,7 +33,8 @@ pub fn copy(from: &Session, to: &mut Session) -> Vec<Constraint> {
         if to.constraints.iter().any(is_same) {
             continue;
         }
-        let mut copy = constraint.clone();
+        // None of this session's own messages has set it.
+        let mut copy = Constraint { set_by: Some(0), ..constraint.clone() };
         if to.constraint(&copy.id).is_some() {
             copy.id = to.free_id("c");
         }

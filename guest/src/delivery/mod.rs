@@ -9,7 +9,7 @@ pub use briefing::{catch_up, require_brief, response_ended};
 
 use crate::context::Context;
 use crate::messages::{
-    Denial, Done, Finding, MARK, Notice, Outbox, StopReason, brief, explain, for_user,
+    Denial, Done, Finding, MARK, Notice, Outbox, StopReason, brief, for_user, question,
 };
 use crate::state::{Session, UnreadDenial, World};
 use crate::text::utf16_length;
@@ -41,9 +41,12 @@ pub fn reply(outcome: Outcome, world: &mut World, cx: Context, out: &mut Outbox)
     out.post(world, cx.agent(), cx.now());
     let decision = match outcome {
         Outcome::Pass => Decision::Pass,
-        Outcome::Ask(findings) => Decision::Ask(explain(&findings)),
+        Outcome::Ask(findings) => Decision::Ask(question(&findings)),
         Outcome::Done(done) => Decision::Substitute(done.command()),
         Outcome::Withhold(notice) => Decision::Withhold(for_user(&notice.to_string())),
+        Outcome::Deny(denial @ Denial::Breaks(..)) => {
+            Decision::Deny(before_queued(denial.words(&world.session), world, cx))
+        }
         Outcome::Deny(denial) => {
             let words = denial.words(&world.session);
             Decision::Deny(after_queued(words, denial.names_review(), world, cx))
@@ -65,6 +68,15 @@ pub fn reply(outcome: Outcome, world: &mut World, cx: Context, out: &mut Outbox)
     };
     let notice = if reaches_user(cx.event) { take_notices(&mut world.session) } else { None };
     Verdict { decision, context, notice, alert: out.alert.take().map(|alert| alert.to_string()) }
+}
+
+/// The reason for a denial, and then the waiting text. Claude Code shows the user only the first
+/// line, so that must be the one that names the constraint.
+fn before_queued(reason: String, world: &mut World, cx: Context) -> String {
+    catch_up(world, cx);
+    let room = REASON_ROOM.saturating_sub(utf16_length(&reason));
+    let queued = paging::take_queued(&mut world.session, cx.agent(), room, true);
+    format!("{reason}\n{queued}").trim_end().to_owned()
 }
 
 /// The reason for a denial or a blocked Stop, after as much of the waiting text as fits.

@@ -1,18 +1,37 @@
-//! The user's approvals, each of which lets one exact call through once.
+//! The user's approvals, each of which lets one call through once.
 
-use crate::state::{Approval, Constraint, Session, keep_last};
+use super::Trial;
+use crate::messages::Finding;
+use crate::state::{Approval, Session, keep_last};
 use crate::text::excerpt;
+use crate::wit::hooks::CallResult;
 use crate::wit::types::Call;
+use intent_review_rules::Severity;
 
 const MAX_APPROVALS: usize = 20;
 
-/// An approval of this call that has no id yet and is not granted.
-pub fn of(call: &Call, now: u64) -> Approval {
-    Approval { call: call.digest(), summary: call.summary(), at: now, ..Approval::default() }
+/// An approval of a call with these findings. It has no id yet, and is not granted.
+pub fn of(call: &Call, findings: &[Finding], now: u64) -> Approval {
+    let mut breaks: Vec<String> = stopping(findings).map(|one| one.constraint.id.clone()).collect();
+    breaks.dedup();
+    let constraint = findings.first().map(|first| excerpt(&first.constraint.text, 200));
+    Approval {
+        call: call.digest(),
+        summary: call.summary(),
+        constraint: constraint.unwrap_or_default(),
+        breaks,
+        at: now,
+        ..Approval::default()
+    }
 }
 
-/// Stores the approval under a new id, and returns that id.
+fn stopping(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+    findings.iter().filter(|finding| finding.severity != Severity::Warn)
+}
+
+/// Stores the approval under a new id, in place of any other for the same call. Returns that id.
 pub fn issue(session: &mut Session, approval: Approval) -> String {
+    session.approvals.retain(|other| other.call != approval.call);
     session.approvals_issued = session.approvals_issued.saturating_add(1);
     let id = format!("a{}", session.approvals_issued);
     let after_review = session.reviews.opened;
@@ -21,26 +40,54 @@ pub fn issue(session: &mut Session, approval: Approval) -> String {
     id
 }
 
-/// Stores a call that this constraint stopped, for the user to approve. Returns its id.
-pub(super) fn request(
-    session: &mut Session,
-    call: &Call,
-    constraint: &Constraint,
+/// The id under which a denied call waits for the user.
+pub(super) fn request(session: &mut Session, approval: Approval) -> String {
+    let waiting = session.approvals.iter().find(|one| one.call == approval.call);
+    waiting.map(|one| one.id.clone()).unwrap_or_else(|| issue(session, approval))
+}
+
+/// The granted approval that lets a call with these findings through, if there is one.
+pub(super) fn granted<'s>(
+    session: &'s Session,
+    findings: &[Finding],
+    trial: &Trial,
     now: u64,
-) -> String {
-    issue(session, Approval { constraint: excerpt(&constraint.text, 200), ..of(call, now) })
+) -> Option<&'s Approval> {
+    let digest = trial.call.digest();
+    let covers_as_start = |approval: &&Approval| {
+        approval.command.as_ref().is_some_and(|command| {
+            let rest = trial.effects.without_running(std::slice::from_ref(command));
+            stopping(findings).all(|finding| {
+                approval.breaks.contains(&finding.constraint.id)
+                    && trial.again(finding, &rest).is_none()
+            })
+        })
+    };
+    let mut granted = session.approvals.iter().filter(|one| one.granted && one.is_current(now));
+    granted.clone().find(|one| one.call == digest).or_else(|| granted.find(covers_as_start))
 }
 
-/// The id under which this call is waiting for the user already.
-pub(super) fn waiting_for(session: &Session, call: &Call) -> Option<String> {
-    let digest = call.digest();
-    session.approvals.iter().find(|one| one.call == digest).map(|one| one.id.clone())
+/// Sets the approval aside while its call runs. One with no id stands for the harness's own prompt.
+pub(super) fn spend(session: &mut Session, approval: Approval, call: &Call) {
+    session.approvals.retain(|other| other.id != approval.id);
+    session.in_use.push((call.digest(), approval));
+    keep_last(&mut session.in_use, MAX_APPROVALS);
 }
 
-/// Removes the granted approval of this call, if there is one, and returns its id.
-pub(super) fn use_up(session: &mut Session, call: &Call, now: u64) -> Option<String> {
-    session.approvals.retain(|approval| approval.is_current(now));
-    let digest = call.digest();
-    let index = session.approvals.iter().position(|one| one.call == digest && one.granted)?;
-    Some(session.approvals.remove(index).id)
+/// A call that has failed may be tried again, so it gets its approval back.
+pub fn call_ended(session: &mut Session, result: &CallResult) {
+    if session.in_use.is_empty() {
+        return;
+    }
+    let digest = result.call.digest();
+    let spent: Vec<_> = session.in_use.extract_if(.., |(call, _)| *call == digest).collect();
+    for (_, approval) in spent.into_iter().filter(|_| result.succeeded == Some(false)) {
+        issue(session, Approval { granted: true, is_retry: true, ..approval });
+    }
+}
+
+/// Ends what lasts only until the user's next message.
+pub fn end_retries(session: &mut Session) {
+    session.in_use.clear();
+    session.approvals.retain(|approval| !approval.is_retry);
 }

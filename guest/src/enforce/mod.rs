@@ -1,18 +1,22 @@
-//! Judges a call by the rules of the constraints, before it runs.
+//! Judges a call by the rules of the constraints before it runs, and the agent's work when it stops.
 
+pub mod allowances;
 pub mod approvals;
+pub mod at_stop;
 mod policy;
 pub mod proofs;
+mod trial;
+
+pub use trial::Trial;
 
 use crate::changes::undo;
 use crate::context::Context;
 use crate::delivery::Outcome;
-use crate::facts::Facts;
-use crate::messages::{Denial, Finding, Logged, Note, Notice, Objection, Outbox, Remedy, Ruled};
-use crate::state::{Constraint, Session};
+use crate::messages::{Denial, Finding, Logged, Note, Notice, Outbox, Remedy, Ruled, Way};
+use crate::state::Session;
 use crate::wit::types::Call;
-use intent_review_rules::{self as rules, Effects, Rule, Severity, Site};
-use std::cmp::Reverse;
+use allowances::{Allowed, Sifted, can_be_lifted};
+use intent_review_rules::{self as rules, Effects, Severity, Site};
 
 /// What the call would do. It is analysed only if that is `needed`, or if it may concern us.
 pub fn effects(call: &Call, needed: bool, site: &Site) -> Result<Effects, Denial> {
@@ -28,88 +32,81 @@ pub fn refuse_tampering(effects: &Effects, site: &Site) -> Result<(), Denial> {
     effects.tampering(site).map_or(Ok(()), |breach| Err(Denial::Tampering(breach)))
 }
 
-/// One call, with all that a rule needs to judge it.
-pub struct Trial<'a> {
-    pub call: &'a Call,
-    pub effects: &'a Effects,
-    /// The commands that have succeeded since the last edit.
-    pub satisfied: &'a [String],
-    pub site: Site<'a>,
-    pub facts: &'a Facts<'a>,
-}
-
-impl Trial<'_> {
-    pub fn judge(&self, rule: &Rule) -> Option<(Severity, Objection)> {
-        if let Some(policy) = rule.policy() {
-            return policy::consult(policy, rule.severity(), self);
-        }
-        let Self { call, effects, satisfied, site, .. } = self;
-        let breach = rule.judge(&call.for_rules(), effects, site, satisfied)?;
-        Some((rule.severity(), Objection::Breach(breach)))
-    }
-
-    /// Every rule that the call breaks, the gravest first.
-    pub fn findings(&self, constraints: &[Constraint]) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        for constraint in constraints {
-            for rule in &constraint.rules {
-                if let Some((severity, objection)) = self.judge(rule) {
-                    let (constraint, rule) = (constraint.clone(), rule.clone());
-                    findings.push(Finding { constraint, rule, severity, objection });
-                }
-            }
-        }
-        findings.sort_by_key(|finding| Reverse(finding.severity));
-        findings
-    }
-}
-
-/// Decides a call that has passed the gate, allowing for the user's one-call approvals. If the call
-/// may run, this also returns the rules that it breaks all the same.
+/// Decides a call that has passed the gate, allowing for the exceptions that the user has made. If
+/// the call may run, this also returns the rules that it breaks all the same.
 pub fn check(
     session: &mut Session,
     call: &Call,
     effects: &Effects,
     cx: Context,
     out: &mut Outbox,
-) -> Result<(Outcome, Vec<Finding>), Denial> {
-    let site = cx.site();
-    refuse_tampering(effects, &site)
+) -> Result<(Outcome, Sifted), Denial> {
+    let (site, now) = (&cx.site(), cx.now());
+    refuse_tampering(effects, site)
         .inspect_err(|_| out.log(Logged::Tampering { call: call.summary() }))?;
     let way_back = |path: &str| undo::way_back(&session.changes, path);
-    let rest = session.changes.open().next().map(|_| effects.without_undoing(&site, &way_back));
+    let rest = session.changes.open().next().map(|_| effects.without_undoing(site, &way_back));
     let effects = rest.as_ref().unwrap_or(effects);
-    let trial = Trial { call, effects, satisfied: &session.satisfied, site, facts: cx.facts };
-    let findings = trial.findings(&session.constraints);
-    let Some(first) = findings.first().cloned() else { return Ok((Outcome::Pass, findings)) };
-    let logged =
-        |how| Logged::Ruled { call: call.summary(), finding: Box::new(first.clone()), how };
+    let (satisfied, progress) = (session.satisfied.clone(), session.progress.clone());
+    let trial = Trial { call, effects, passed: progress.passed(&satisfied), site, facts: cx.facts };
+    let sifted = Allowed::of(session, now).sift(trial.findings(&session.constraints), &trial);
+    let logged = |finding: &Finding, how| Logged::Ruled {
+        call: call.summary(),
+        finding: Box::new(finding.clone()),
+        how,
+    };
+    let findings = &sifted.standing;
+    let Some(first) = findings.first() else {
+        if let Some(lifted) = sifted.lifted.first().or(sifted.narrowly_lifted.first()) {
+            out.log(logged(lifted, Ruled::Allowed));
+        }
+        return Ok((Outcome::Pass, sifted));
+    };
+    let stopped = |finding: &Finding, approval| Notice::Stopped {
+        call: call.summary(),
+        finding: Box::new(finding.clone()),
+        approval,
+    };
 
     if first.severity == Severity::Warn {
-        out.log(logged(Ruled::Warned));
+        out.log(logged(first, Ruled::Warned));
         out.note(Note::Warning(findings.clone()));
-        return Ok((Outcome::Pass, findings));
+        return Ok((Outcome::Pass, sifted));
     }
-    if findings.iter().any(|one| one.severity == Severity::Deny && one.constraint.is_locked()) {
-        out.log(logged(Ruled::Locked));
-        return Err(Denial::Breaks(findings, Remedy::Locked));
+    let request = approvals::of(call, findings, now);
+    request.breaks.iter().for_each(|id| session.guard(id));
+    if let Some(locked) = findings.iter().find(|one| !can_be_lifted(&one.constraint, one.severity))
+    {
+        out.log(logged(locked, Ruled::Locked));
+        out.tell(stopped(locked, None));
+        return Err(Denial::Breaks(sifted.standing, Remedy::Locked));
     }
-    if let Some(id) = approvals::use_up(session, call, cx.now()) {
-        out.log(logged(Ruled::Approved(id)));
-        return Ok((Outcome::Pass, findings));
+    session.approvals.retain(|approval| approval.is_current(now));
+    if let Some(approval) = approvals::granted(session, findings, &trial, now).cloned() {
+        out.log(logged(first, Ruled::Approved(approval.id.clone())));
+        approvals::spend(session, approval, call);
+        return Ok((Outcome::Pass, sifted));
     }
-    let asks = first.severity == Severity::Ask;
-    if asks && cx.event.harness.can_ask {
-        out.log(logged(Ruled::Asked));
-        return Ok((Outcome::Ask(findings.clone()), findings));
+    if first.severity == Severity::Ask && cx.event.harness.can_ask {
+        out.log(logged(first, Ruled::Asked));
+        approvals::spend(session, request, call);
+        return Ok((Outcome::Ask(findings.clone()), sifted));
     }
-    let id = approvals::waiting_for(session, call).unwrap_or_else(|| {
-        let id = approvals::request(session, call, &first.constraint, cx.now());
-        if asks {
-            out.tell(Notice::NeedsApproval { call: call.summary(), id: id.clone() });
-        }
-        id
-    });
-    out.log(logged(Ruled::Denied(id.clone())));
-    Err(Denial::Breaks(findings, Remedy::Approval(id)))
+    let approval = approvals::request(session, request);
+    out.log(logged(first, Ruled::Denied(approval.clone())));
+    out.tell(stopped(first, Some(approval.clone())));
+    let way = way_to_allow(session, findings, &trial, cx);
+    Err(Denial::Breaks(sifted.standing, Remedy::Permission { approval, way }))
+}
+
+fn way_to_allow(session: &Session, findings: &[Finding], trial: &Trial, cx: Context) -> Way {
+    if !cx.is_main() {
+        return Way::ThroughMainAgent;
+    }
+    let (needed, latest) = (allowances::needed(findings, trial), session.reviews.opened);
+    let is_later = |finding: &Finding| finding.constraint.set_by.unwrap_or(0) < latest;
+    match findings.iter().all(is_later) {
+        true => Way::LatestMessage { review: session.review_id(latest), needed },
+        false => Way::NextMessage(needed),
+    }
 }

@@ -25,7 +25,7 @@ pub fn consult(
     if !facts.complete() {
         return None;
     }
-    let key = format!("policy {name} {config}");
+    let key = format!("policy {name} {config} {}", call.digest());
     let request = || PolicyRequest {
         name: name.to_owned(),
         config: config.to_string(),

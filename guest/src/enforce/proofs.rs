@@ -10,6 +10,24 @@ pub fn forget_if_edited(satisfied: &mut Vec<String>, effects: &Effects, site: &S
     }
 }
 
+/// Takes in a call that has run, for rules such as "back up before you edit the database". An edit
+/// does not undo those, and `prepared` is the list of them.
+pub fn take_in_preparations(
+    prepared: &mut Vec<String>,
+    rules: &[&Rule],
+    result: &CallResult,
+    effects: &Effects,
+) {
+    let firsts = rules.iter().flat_map(|rule| rule.preparations());
+    for first in firsts.filter(|first| rules::proven_at(effects, first).is_some()) {
+        if result.succeeded == Some(false) {
+            prepared.retain(|other| other != first);
+        } else if !result.call.runs_on(effects) && !prepared.contains(first) {
+            prepared.push(first.clone());
+        }
+    }
+}
+
 /// Takes in a call that has run.
 pub fn take_in(
     satisfied: &mut Vec<String>,

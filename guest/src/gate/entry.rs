@@ -1,22 +1,28 @@
-//! The entries of a submission. Each one must quote the user.
+//! Applies the entries of a submission to a copy of the session. `permission.rs` has the two that
+//! make exceptions.
 
+use super::permission::Granted;
+use super::quote::Quotable;
+use crate::constraints::vet;
 use crate::context::Context;
 use crate::enforce::approvals;
-use crate::input::{WrittenConstraint, name, read, sized};
-use crate::messages::{Change, Mistake, Note, Notice, Outbox};
-use crate::state::{Approval, Constraint, Session, Sources, Undo};
-use crate::wit::types::{Action, Call, ShellCommand};
+use crate::input::{WrittenConstraint, items, parse_rules, read, sized};
+use crate::messages::{Change, Mistake, Note, Notice, Outbox, mending};
+use crate::state::{Approval, Constraint, Mend, Session, Undo};
+use crate::text::{excerpt, short_digest};
+use crate::wit::types::Call;
+use intent_review_rules::{Rule, Unmatched};
 use serde::Deserialize;
 use serde_json::Value;
 
-const MAX_COMMAND_CHARS: usize = 20_000;
-
-#[derive(Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Op {
+pub enum Op {
     Add,
     Replace,
     Remove,
+    Mend,
+    Allow,
     Approve,
 }
 
@@ -27,49 +33,40 @@ struct Removal {
     source_quote: Option<String>,
 }
 
-/// With `id`, it approves a call that was denied. With `command`, it approves one that the user
-/// allowed before it was tried.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Approving {
-    id: Option<String>,
-    command: Option<String>,
+struct Mending {
+    id: String,
+    rules: Value,
     source_quote: Option<String>,
-}
-
-/// Which messages an entry may quote.
-#[derive(Clone, Copy, PartialEq)]
-enum Quotable {
-    /// An entry that lifts something must quote a message that this review covers.
-    Unreviewed,
-    /// An entry that only restricts may also quote a message in which the model overlooked it.
-    Recent,
 }
 
 /// A copy of the session, to which the entries are applied one by one.
 pub struct Draft<'a> {
-    session: Session,
-    unreviewed: Sources<'a>,
-    recent: Sources<'a>,
-    /// The call that makes the submission.
-    call: &'a Call,
-    cx: Context<'a>,
+    pub(super) session: Session,
+    pub(super) quotable: Quotable<'a>,
+    /// The review that is being submitted, and the call that does so.
+    pub(super) review: u32,
+    pub(super) call: &'a Call,
+    pub(super) cx: Context<'a>,
+    pub(super) granted: Vec<Granted>,
+    pub(super) out: Outbox,
     undo: Undo,
-    enforced: Vec<(Constraint, Vec<String>)>,
-    out: Outbox,
+    with_rules: Vec<(Constraint, Vec<Unmatched>)>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(session: &'a Session, review: u32, call: &'a Call, cx: Context<'a>) -> Self {
         Self {
             session: session.clone(),
-            unreviewed: Sources::new(session.reviews.covered(review)),
-            recent: Sources::new(session.reviews.recent.iter()),
+            quotable: Quotable::new(&session.reviews, review),
+            review,
             call,
             cx,
-            undo: Undo::default(),
-            enforced: Vec::new(),
+            granted: Vec::new(),
             out: Outbox::default(),
+            undo: Undo::default(),
+            with_rules: Vec::new(),
         }
     }
 
@@ -81,15 +78,18 @@ impl<'a> Draft<'a> {
             Op::Add => self.add(&read(&fields)?),
             Op::Replace => self.replace(&read(&fields)?),
             Op::Remove => self.remove(&read(&fields)?),
+            Op::Mend => self.mend(&read(&fields)?),
+            Op::Allow => self.allow(&read(&fields)?),
             Op::Approve => self.approve(&read(&fields)?),
         }
     }
 
     /// The changed session. What there is to say about the changes goes to `out`.
     pub fn finish(mut self, out: &mut Outbox) -> Session {
+        self.put_grants_in_force();
         out.append(self.out);
-        if !self.enforced.is_empty() {
-            out.note(Note::Enforced(self.enforced));
+        if !self.with_rules.is_empty() {
+            out.note(Note::Checked(self.with_rules));
         }
         self.session.remember(self.undo);
         self.session
@@ -97,99 +97,91 @@ impl<'a> Draft<'a> {
 
     fn add(&mut self, written: &WrittenConstraint) -> Result<(), Mistake> {
         let constraint = written.to_new()?;
-        self.quote(written.source_quote.as_deref(), Quotable::Recent)?;
+        let quote = self.quotable.restricting(written.source_quote.as_deref())?;
         if self.session.constraint(&constraint.id).is_some() {
             return Err(Mistake::IdTaken { id: constraint.id, free: self.session.free_id("c") });
         }
         if self.session.constraints.len() >= Session::MAX_CONSTRAINTS {
             return Err(Mistake::TooManyConstraints { limit: Session::MAX_CONSTRAINTS });
         }
-        self.undo.remove.push(constraint.id.clone());
-        self.store(constraint, Change::Added);
+        let (new, unmatched) =
+            self.vetted(Constraint { set_by: Some(quote.review), ..constraint }, &[])?;
+        self.undo.remove.push(new.id.clone());
+        self.store(Change::Added(new.clone()), new, unmatched);
         Ok(())
     }
 
     fn replace(&mut self, written: &WrittenConstraint) -> Result<(), Mistake> {
         let old = self.changeable(&written.id)?;
         let new = written.applied_to(old.clone())?;
-        self.quote(written.source_quote.as_deref(), Quotable::Unreviewed)?;
+        let quote = self.quotable.lifting(written.source_quote.as_deref())?;
+        self.quotable.require_later_if_late(&quote, &old)?;
+        let (new, unmatched) =
+            self.vetted(Constraint { set_by: Some(quote.review), ..new }, &old.rules)?;
         self.keep_for_undo(old);
-        self.store(new, Change::Replaced);
+        self.store(Change::Replaced(new.clone()), new, unmatched);
         Ok(())
     }
 
     fn remove(&mut self, removal: &Removal) -> Result<(), Mistake> {
         let old = self.changeable(&removal.id)?;
-        let (quote, _) = self.quote(removal.source_quote.as_deref(), Quotable::Unreviewed)?;
+        let quote = self.quotable.lifting(removal.source_quote.as_deref())?;
+        self.quotable.require_later_if_late(&quote, &old)?;
         self.session.take(&old.id);
-        self.out.tell(Notice::Constraint(Change::Withdrawn(old.clone(), quote)));
+        self.out.tell(Notice::Constraint(Change::Withdrawn(old.clone(), quote.text)));
         self.keep_for_undo(old);
         Ok(())
     }
 
-    fn approve(&mut self, approving: &Approving) -> Result<(), Mistake> {
-        let (quote, review) =
-            self.quote(approving.source_quote.as_deref(), Quotable::Unreviewed)?;
-        let call = match (&approving.command, &approving.id) {
-            (Some(command), _) => {
-                self.approve_command(sized("command", command, MAX_COMMAND_CHARS)?)
-            }
-            (None, Some(id)) => self.approve_denied(name("id", id)?, review)?,
-            (None, None) => return Err(Mistake::Missing("id")),
-        };
-        self.out.tell(Notice::MayRunOnce { call, quote });
+    fn mend(&mut self, mending: &Mending) -> Result<(), Mistake> {
+        let old = self.changeable(&mending.id)?;
+        let rules = parse_rules(items(&mending.rules))?;
+        let (new, unmatched) = self.vetted(Constraint { rules, ..old.clone() }, &old.rules)?;
+        let weakens = old.rules.iter().any(|rule| !new.rules.contains(rule));
+        // With the user's later word for it, the model could `replace` the constraint anyway.
+        let quote = self.quotable.lifting(mending.source_quote.as_deref());
+        let has_word = quote.and_then(|quote| self.quotable.require_later(&quote, &old)).is_ok();
+        if old.guarded && weakens && !has_word {
+            self.ask_to_mend(old, new);
+        } else {
+            self.keep_for_undo(old.clone());
+            self.store(Change::Mended(Box::new(old), new.clone()), new, unmatched);
+        }
         Ok(())
     }
 
-    /// Returns the summary of the call.
-    fn approve_command(&mut self, command: &str) -> String {
-        let action = Action::Shell(ShellCommand { command: command.to_owned(), background: false });
-        let call =
-            Call { action, id: None, tool: self.call.tool.clone(), cwd: self.call.cwd.clone() };
-        let approval = Approval { granted: true, ..approvals::of(&call, self.cx.now()) };
-        self.session.approvals.retain(|other| other.call != approval.call);
-        approvals::issue(&mut self.session, approval);
-        call.summary()
+    fn ask_to_mend(&mut self, old: Constraint, new: Constraint) {
+        let mend = Mend { constraint: old.id.clone(), rules: new.rules.clone() };
+        let approval = Approval {
+            call: short_digest(&["mend", &old.id]),
+            summary: mending(&old, &new),
+            constraint: excerpt(&old.text, 200),
+            mend: Some(mend),
+            at: self.cx.now(),
+            ..Approval::default()
+        };
+        let change = approval.summary.clone();
+        let approval = approvals::issue(&mut self.session, approval);
+        self.out.tell(Notice::MendWaits { change, approval: approval.clone() });
+        self.out.note(Note::MendWaits { constraint: old.id, approval });
     }
 
-    /// `review` is that of the quoted message. Returns the summary of the call.
-    fn approve_denied(&mut self, id: &str, review: u32) -> Result<String, Mistake> {
-        let approval = self.session.approvals.iter_mut().find(|approval| approval.id == id);
-        let approval = approval.ok_or_else(|| Mistake::NoSuchApproval(id.to_owned()))?;
-        if review <= approval.after_review {
-            return Err(Mistake::ApprovedTooEarly(id.to_owned()));
-        }
-        (approval.granted, approval.at) = (true, self.cx.now());
-        Ok(approval.summary.clone())
-    }
-
-    /// The quote, and the review of the message that it comes from.
-    fn quote(&self, quote: Option<&str>, quotable: Quotable) -> Result<(String, u32), Mistake> {
-        let quote = quote.ok_or(Mistake::Missing("source_quote"))?;
-        let quote = sized("source_quote", quote, Constraint::MAX_CHARS)?.to_owned();
-        let recent = quotable == Quotable::Recent;
-        let reviewed = || self.recent.find(&quote).filter(|_| recent);
-        match self.unreviewed.find(&quote).or_else(reviewed) {
-            Some(review) => Ok((quote, review)),
-            None => Err(Mistake::QuoteNotFound { quote, recent }),
-        }
+    pub(super) fn existing(&self, id: &str) -> Result<Constraint, Mistake> {
+        // The id of an imported constraint may be any text.
+        let id = sized("id", id, Constraint::MAX_CHARS)?.to_owned();
+        self.session.constraint(&id).cloned().ok_or_else(|| {
+            let ids = self.session.constraints.iter().map(|one| one.id.clone()).collect();
+            Mistake::NoSuchConstraint { id, ids }
+        })
     }
 
     fn changeable(&self, id: &str) -> Result<Constraint, Mistake> {
-        // The id of an imported constraint may be any text.
-        let id = sized("id", id, Constraint::MAX_CHARS)?.to_owned();
-        match self.session.constraint(&id) {
-            Some(locked) if locked.is_locked() => Err(Mistake::Locked(id)),
-            Some(constraint) => Ok(constraint.clone()),
-            None => {
-                let ids = self.session.constraints.iter().map(|one| one.id.clone()).collect();
-                Err(Mistake::NoSuchConstraint { id, ids })
-            }
-        }
+        let constraint = self.existing(id)?;
+        if constraint.is_locked() { Err(Mistake::Locked(constraint.id)) } else { Ok(constraint) }
     }
 
     /// An undo brings back only what was there before this submission.
-    fn keep_for_undo(&mut self, old: Constraint) {
+    pub(super) fn keep_for_undo(&mut self, old: Constraint) {
         if !self.undo.remove.contains(&old.id)
             && !self.undo.restore.iter().any(|kept| kept.id == old.id)
         {
@@ -197,12 +189,23 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn store(&mut self, mut constraint: Constraint, change: fn(Constraint) -> Change) {
-        let unmatched = constraint.settle_rules(&self.cx.site());
-        if !constraint.rules.is_empty() {
-            self.enforced.push((constraint.clone(), unmatched));
+    fn vetted(
+        &self,
+        mut new: Constraint,
+        known: &[Rule],
+    ) -> Result<(Constraint, Vec<Unmatched>), Mistake> {
+        let unmatched = vet::settle(&mut new, known, &self.cx.site(), self.cx.facts)?;
+        Ok((new, unmatched))
+    }
+
+    fn store(&mut self, change: Change, constraint: Constraint, unmatched: Vec<Unmatched>) {
+        self.out.tell(Notice::Constraint(change));
+        if !unmatched.is_empty() {
+            self.out.tell(Notice::Unmatched(constraint.id.clone(), unmatched.clone()));
         }
-        self.out.tell(Notice::Constraint(change(constraint.clone())));
+        if !constraint.rules.is_empty() {
+            self.with_rules.push((constraint.clone(), unmatched));
+        }
         self.session.put(constraint);
     }
 }

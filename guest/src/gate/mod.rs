@@ -1,8 +1,11 @@
 //! The gate: after each message from the user, the agent's work waits until it has submitted a
 //! review that says whether the message adds, changes or withdraws a constraint.
 
+mod correct;
 mod entry;
 pub mod message;
+mod permission;
+mod quote;
 pub mod scheduled;
 pub mod submission;
 

@@ -1,9 +1,10 @@
 //! The model's review of the user's messages. It applies whole or not at all.
 
+use super::correct;
 use super::entry::Draft;
 use crate::context::Context;
 use crate::input::items;
-use crate::messages::{Done, Logged, Mistake, Note, Outbox, Rejection};
+use crate::messages::{Done, Logged, Mistake, Note, Outbox, Rejection, WrongEntry};
 use crate::state::{Session, tag};
 use crate::wit::types::Call;
 use serde_json::Value;
@@ -87,8 +88,10 @@ fn apply(
     out: &mut Outbox,
 ) -> Result<(), Mistake> {
     let mut draft = Draft::new(session, number, call, cx);
-    let mistakes =
-        entries.iter().zip(1..).filter_map(|(entry, n)| Some((n, draft.apply(entry).err()?)));
+    let mistakes = entries.iter().zip(1..).filter_map(|(entry, number)| {
+        let cause = draft.apply(entry).err()?;
+        Some(WrongEntry { number, corrected: correct::entry(entry, &cause, &draft.session), cause })
+    });
     let mistakes: Vec<_> = mistakes.take(MAX_MISTAKES).collect();
     if !mistakes.is_empty() {
         return Err(Mistake::Entries(mistakes));

@@ -19,12 +19,14 @@ impl Section {
         }
     }
 
-    /// The key that tells one entry from another.
-    fn naming_key(self) -> &'static str {
-        match self {
+    /// Whether this is the entry with that id or name.
+    fn names(self, entry: &Table, name: &str) -> bool {
+        let key = match self {
             Self::Constraint => "id",
             Self::Duty => "name",
-        }
+        };
+        // The id that is in force has no spaces around it.
+        entry.get(key).and_then(Item::as_str).map(str::trim) == Some(name)
     }
 }
 
@@ -64,12 +66,39 @@ pub fn with_entry(
     Ok(like(text, &document))
 }
 
+/// The text with new values for some keys of the entry that has this id or name. Null removes a key.
+pub fn with_values(
+    text: &str,
+    section: Section,
+    name: &str,
+    values: &[(&str, Value)],
+) -> Result<String, Mistake> {
+    let mut document = document(text)?;
+    for table in entries(&mut document, section)?.iter_mut().filter(|it| section.names(it, name)) {
+        for (key, value) in values {
+            match (to_toml(value), table.get_mut(key).and_then(Item::as_value_mut)) {
+                (Some(mut new), Some(old)) => {
+                    *new.decor_mut() = old.decor().clone();
+                    *old = new;
+                }
+                (Some(new), None) => _ = table.insert(key, Item::Value(new)),
+                (None, _) => _ = table.remove(key),
+            }
+        }
+    }
+    Ok(like(text, &document))
+}
+
+/// A value as it is written in the file.
+pub fn inline(value: &Value) -> String {
+    to_toml(value).map(|value| value.to_string()).unwrap_or_default()
+}
+
 /// The text without the entry that has this id or name.
 pub fn without_entry(text: &str, section: Section, name: &str) -> Result<String, Mistake> {
-    let key = section.naming_key();
     let mut document = document(text)?;
     let tables = entries(&mut document, section)?;
-    let is_named = |table: &Table| table.get(key).and_then(Item::as_str) == Some(name);
+    let is_named = |table: &Table| section.names(table, name);
     let gone = tables.iter().find(|table| is_named(table)).cloned().unwrap_or_default();
     tables.retain(|table| !is_named(table));
     // Comments that a blank line sets apart from the entry are not about it.

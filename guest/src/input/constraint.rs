@@ -86,6 +86,7 @@ pub fn parse_rules(rules: &[Value]) -> Result<Vec<Rule>, Mistake> {
     if rules.len() > MAX_RULES {
         return Err(Mistake::TooManyRules { count: rules.len(), limit: MAX_RULES });
     }
-    let parse = |(rule, number)| Rule::parse(rule).map_err(|cause| Mistake::Rule { number, cause });
+    let parse =
+        |(rule, number)| Rule::parse(rule).map_err(|cause| Mistake::in_rule(number, cause, rule));
     rules.iter().zip(1..).map(parse).collect()
 }

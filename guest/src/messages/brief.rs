@@ -1,7 +1,7 @@
 //! The brief, which sets up an agent's context with instructions, constraints, open tasks and
 //! unreviewed messages, and the shorter texts that keep that context up to date.
 
-use super::{MARK, constraint};
+use super::{MARK, constraint, permission};
 use crate::state::{Gate, Message, Session, Task, World, tag};
 use crate::text::{ends, excerpt, quoted};
 use intent_review_rules::kinds_summary;
@@ -13,22 +13,21 @@ const RESTORED_MESSAGE_BYTES: usize = 32_000;
 const NOT_PERMISSION: &str =
     "They are the user's conditions, not permission to do anything, and replace any earlier list";
 
-// Gemini CLI escapes angle brackets in context, so these texts have none.
-const HOW_TO_REVIEW: &str = r#"Submit it as a shell call of its own (no cd, && or pipe), first, in the same response as your work calls.
-Nothing changed: intent-review submit REVIEW
-Otherwise add a JSON list, as one quoted argument or as a quoted heredoc:
-intent-review submit REVIEW '[{"op":"add","id":"c1","text":"...","source_quote":"...","rules":[{"kind":"protect-path","paths":["..."]}]}]'
-- A constraint limits actions, information, process, preferences or output. The task itself and your own assumptions are not constraints.
-- op: add, replace or remove. source_quote: the user's exact words. text: keep the user's language, strength and scope. Optional: "strength":"prefer", "until":"turn", category, rules.
-- Rules stop calls that break the constraint; add one only where it says exactly what the user did. kind: "#;
-const AFTER_KINDS: &str = r#". "effect":"ask" for "ask me before".
-- Ask the user only if an ambiguity affects your next action. The intent-review skill has more.
-"#;
+pub(super) const EXAMPLE: &str = r#"[{"op":"add","id":"c1","text":"...","source_quote":"...","rules":[{"kind":"no-read","paths":[".env"]}]}]"#;
 
-const HOW_TO_ASSIGN: &str = "When only the user can do something (set a key, approve, decide, review), assign it so that it does not scroll away, \
-and carry on. Their response will reach you. Never ask for a secret as an answer.
-intent-review task assign --kind do|answer|choose --title '...' --why '...' [--done-when '...'] [--option '...' for each of 2 to 4 choices]
-Also: intent-review task list, intent-review task withdraw N
+// Every session pays for these texts, so a brief with no constraints stays under 2,500 bytes. Gemini
+// CLI escapes angle brackets in context, so they have none.
+const HOW_TO_SUBMIT: &str = "Submit as a shell call of its own (no cd, && or pipe), first, in the \
+    same response as your work. Omit the list if nothing changes:";
+const ENTRIES: &str = r#"The task itself is no constraint. source_quote: their exact words. text: in their language and scope. Optional: "until":"turn", "strength":"prefer".
+Other ops: replace, remove (id, source_quote); allow (id, source_quote, commands? or paths?) when they permit something for now; mend (id, rules) to fix your rules.
+A rule checks only part of the sentence, so keep to the rest yourself. Add none that stops more than they said. "effect":"ask" for "ask me first". Kinds (? is optional):
+"#;
+const MORE_HELP: &str = "More: intent-review help rules KIND\n";
+
+const HOW_TO_ASSIGN: &str = "When only the user can do something (set a key, decide, review), assign it and carry on. Never ask for a secret.
+intent-review task assign --kind do|answer|choose --title '...' --why '...' [--option '...' for each choice]
+Also: task list, task withdraw N
 ";
 
 /// Ends a part of a brief that did not fit in one reply.
@@ -55,8 +54,9 @@ pub fn for_main(world: &World, number: u32, root: &str, attended: bool) -> Strin
     let session = &world.session;
     let header = header(session, number);
     let mut text = format!(
-        "{header}\nThe user's conditions on your work are stored outside this conversation. Each user message opens a \
-         review: check whether it adds, changes or withdraws a constraint.{gate} {HOW_TO_REVIEW}{}{AFTER_KINDS}Rule paths start at {}\n",
+        "{header}\nThe user's conditions on your work are stored outside this chat. Review each user message for \
+         changes to them.{gate} {HOW_TO_SUBMIT}\nintent-review submit REVIEW '{EXAMPLE}'\n{ENTRIES}{}\
+         Paths are as in .gitignore, from ~/ or {}\n{MORE_HELP}",
         kinds_summary(),
         excerpt(root, 500)
     );
@@ -91,7 +91,11 @@ fn constraints(session: &Session) -> String {
         return "No constraints are in force.\n".to_owned();
     }
     let list: String = session.constraints.iter().map(constraint::item).collect();
-    format!("Constraints in force. {NOT_PERMISSION}:\n{list}")
+    let lifted = session.allowances.iter().filter(|one| one.review == session.reviews.opened);
+    let lifted: String = lifted.map(permission::item).collect();
+    format!(
+        "Constraints in force. {NOT_PERMISSION}. Only what is in brackets is checked:\n{list}{lifted}"
+    )
 }
 
 /// What an agent that knows revision `known` has missed.
@@ -162,7 +166,7 @@ pub fn review_request(session: &Session, gate: Gate) -> Option<String> {
         all => format!(" (and {} earlier)", all - 1),
     };
     Some(format!(
-        "{MARK} Does this message{earlier} add, change or withdraw a constraint? Submit {when}, \
+        "{MARK} Does this message{earlier} add, change or lift a constraint? Submit {when}, \
          with a JSON list if so: intent-review submit {review}"
     ))
 }
@@ -180,7 +184,7 @@ pub(super) fn unreviewed(session: &Session) -> String {
     let responses = session.reviews.pending.iter().filter_map(|message| message.task);
     format!(
         "the user's latest message has not been checked for constraints.\n{}{}Submit the review as a shell call of \
-         its own, followed by a JSON list if a constraint is added, changed or withdrawn: intent-review submit {review}",
+         its own, followed by a JSON list if a constraint is added, changed or lifted: intent-review submit {review}",
         messages(typed, 8_000, 20_000),
         responses
             .map(|number| format!("The user responded to task #{number}.\n"))

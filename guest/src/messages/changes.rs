@@ -43,7 +43,7 @@ pub fn shown(path: &str) -> String {
 }
 
 /// The path as one word of a command that the user may paste.
-fn shell_word(path: &str) -> String {
+pub(super) fn shell_word(path: &str) -> String {
     let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
     if path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
         return path;
@@ -67,6 +67,9 @@ fn deed(file: &ChangedFile) -> String {
         Harm::ModeChanged => format!("the permissions of {name} were changed"),
         Harm::Deleted => format!("{name} was deleted"),
         Harm::AddsText(text) => format!("\"{}\" was added to {name}", excerpt(text, 120)),
+        Harm::LacksText(pattern) => {
+            format!("{name} was left with no match for /{}/", excerpt(pattern, 120))
+        }
         Harm::AddsPackage(package) => {
             format!("the package {} was added to {name}", excerpt(package, 120))
         }
@@ -88,7 +91,10 @@ pub fn names(paths: &[String]) -> String {
 }
 
 fn deeds(report: &Report, most: usize) -> Vec<String> {
-    let git = report.git.iter().map(|command| format!("`{}` was run", excerpt(command, 200)));
+    let git = report.git.iter().map(|command| {
+        let fault = report.git_faults.get(command).map(|fault| format!(", which {fault}"));
+        format!("`{}` was run{}", excerpt(command, 200), fault.unwrap_or_default())
+    });
     some_of(git.chain(report.shown().map(deed)), report.git.len() + report.shown().count(), most)
 }
 
@@ -185,7 +191,7 @@ pub fn before_stop(reports: &[Report]) -> String {
     let mend = how_to_mend(reports.iter().any(Report::is_the_agents_to_undo));
     format!(
         "Before you stop: a constraint is still broken.\n{}\n{mend} If they have said that they want \
-         to keep the change, leave it, and remind them of `intent-review accept`.",
+         to keep the change, record that with `allow`, and leave it.",
         listings.join("\n")
     )
 }

@@ -4,17 +4,20 @@ use super::{Change, changes, constraint, count};
 use crate::changes::undo::Undone;
 use crate::state::{Config, Duty};
 use crate::text::excerpt;
+use intent_review_rules::Unmatched;
+use std::collections::BTreeMap;
 use std::fmt;
 
 pub enum Completed {
     Changes(Vec<Change>),
-    /// A constraint was added, and these paths in its rules match no file.
-    Added(Box<Change>, Vec<String>),
+    /// A constraint was added or edited, and these paths in its rules match no file.
+    Stored(Box<Change>, Vec<Unmatched>),
     PinnedAlready(String),
     HasThemAll,
     /// The latest change was to the pins, which `undo` does not take back.
     NothingUndone,
-    Trusted(Config),
+    /// It comes with the paths that match no file, by the id of their pin.
+    Trusted(Config, BTreeMap<String, Vec<Unmatched>>),
     Pause(PauseChange),
     Removed {
         sessions: usize,
@@ -72,19 +75,20 @@ impl fmt::Display for Completed {
             Self::Changes(changes) => {
                 f.write_str(&changes.iter().map(Change::to_string).collect::<Vec<_>>().join("\n"))
             }
-            Self::Added(change, paths) => write!(f, "{change}{}", constraint::unmatched(paths)),
+            Self::Stored(change, paths) => write!(f, "{change}{}", constraint::warning(paths)),
             Self::PinnedAlready(id) => write!(f, "{id} is pinned already"),
             Self::HasThemAll => f.write_str("this session has all of those constraints already"),
             Self::NothingUndone => f.write_str(
                 "nothing was undone, because the latest change was to a pin. Change pins with \
-                 `intent-review constraint remove ID` and `intent-review constraint add --pin`. \
+                 `intent-review constraint edit ID`, `remove ID` and `add --pin`. \
                  Run this command again to undo the change before that one.",
             ),
-            Self::Trusted(config) => {
+            Self::Trusted(config, unmatched) => {
                 let gate = config.gate.name();
                 write!(f, "trusted .intent-review/config.toml, with gate = \"{gate}\"")?;
                 for pin in &config.pinned {
-                    write!(f, "\n{}", Change::Pinned(pin.clone()))?;
+                    let warning = unmatched.get(&pin.id).map(|paths| constraint::warning(paths));
+                    write!(f, "\n{}{}", Change::Pinned(pin.clone()), warning.unwrap_or_default())?;
                 }
                 config.duties.iter().try_for_each(|duty| write!(f, "\n{}", described(duty)))
             }

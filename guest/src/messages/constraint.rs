@@ -1,14 +1,22 @@
 //! Constraints, and changes to them, in words.
 
+use super::changes::shell_word;
+use super::json;
 use crate::state::Constraint;
 use crate::text::{excerpt, hanging};
+use crate::wit::commands::Problem;
+use intent_review_rules::{Rule, Severity, Unmatched};
 use std::fmt;
+
+const MOST_UNMATCHED: usize = 5;
 
 /// One line for the user about one constraint.
 #[derive(Clone)]
 pub enum Change {
     Added(Constraint),
     Replaced(Constraint),
+    /// The first has the old rules, and the second the new ones.
+    Mended(Box<Constraint>, Constraint),
     Pinned(Constraint),
     /// It was copied in from another session.
     Kept(Constraint),
@@ -29,13 +37,15 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let named = |one: &Constraint| format!("{}: {}", one.id, excerpt(&one.text, 200));
         let in_force = |one: &Constraint| {
-            let force = if one.rules.is_empty() { "reminder only" } else { "enforced" };
             let doubt = if one.unconfirmed { ", unconfirmed" } else { "" };
-            format!("{} ({force}{doubt})", named(one))
+            format!("{} ({}{doubt})", named(one), checked(one))
         };
         match self {
             Self::Added(one) => write!(f, "added {}", in_force(one)),
             Self::Replaced(one) => write!(f, "changed {}", in_force(one)),
+            Self::Mended(old, new) => {
+                write!(f, "mended {} ({})", named(new), before_and_after(old, new))
+            }
             Self::Pinned(one) => write!(f, "pinned {}", in_force(one)),
             Self::Kept(one) => write!(f, "kept {}", in_force(one)),
             Self::Restored(one) => write!(f, "restored {}", in_force(one)),
@@ -54,6 +64,52 @@ impl fmt::Display for Change {
             Self::GoneAlready(id) => write!(f, "{id} was gone already"),
         }
     }
+}
+
+/// What the constraint's rules do, for the user. That may be much less than its words say.
+fn checked(constraint: &Constraint) -> String {
+    let one = |rule: &Rule| {
+        let verb = match (rule.severity(), rule.is_judged_at_stop()) {
+            (Severity::Warn, true) => "tells you of",
+            (Severity::Deny | Severity::Ask, true) => "sends the agent back once for",
+            (Severity::Warn, false) => "warns the agent of",
+            (Severity::Ask, false) => "asks you before",
+            (Severity::Deny, false) => "stops",
+        };
+        let fault =
+            if rule.dud().is_some() { ", but has an entry that can never match" } else { "" };
+        format!("{verb} {}{fault}", excerpt(&rule.covers(), 300))
+    };
+    match constraint.rules.is_empty() {
+        true => "reminder only".to_owned(),
+        false => constraint.rules.iter().map(one).collect::<Vec<_>>().join("; "),
+    }
+}
+
+fn before_and_after(old: &Constraint, new: &Constraint) -> String {
+    format!("before: {}. After: {}", checked(old), checked(new))
+}
+
+/// A change of rules that has yet to be made.
+pub fn mending(old: &Constraint, new: &Constraint) -> String {
+    format!("mend {} ({})", old.id, before_and_after(old, new))
+}
+
+/// Why a stored rule of this constraint cannot work, and what the user can do about it.
+pub fn dud(constraint: &Constraint) -> Option<Problem> {
+    let (cause, id) = (constraint.dud()?, &constraint.id);
+    let mended = |rule: &Rule| {
+        if rule.dud().is_some() { Rule::corrected(&rule.to_value()) } else { rule.to_value() }
+    };
+    let rules = json::example(&constraint.rules.iter().map(mended).collect());
+    Some(Problem {
+        cause: format!("part of a rule of {id} stops nothing: {cause}"),
+        hint: format!(
+            "correct it, as with `intent-review constraint edit {} --rule {}`",
+            shell_word(id),
+            shell_word(&rules)
+        ),
+    })
 }
 
 /// What the constraint's rules check.
@@ -86,15 +142,29 @@ pub(super) fn item(constraint: &Constraint) -> String {
         true => String::new(),
         false => format!(" [{}]", hanging(&coverage(constraint))),
     };
+    let fault = constraint
+        .dud()
+        .map(|cause| format!(" Its rule is faulty: {}", excerpt(&cause.to_string(), 400)));
     let (id, strength) = (&constraint.id, constraint.strength());
-    format!("- {id} ({strength}{turn}{lock}): {}{rules}\n", words(constraint))
+    format!(
+        "- {id} ({strength}{turn}{lock}): {}{rules}{}\n",
+        words(constraint),
+        fault.unwrap_or_default()
+    )
 }
 
-/// A warning to end a line with, if some of a rule's paths match no file.
-pub(super) fn unmatched(paths: &[String]) -> String {
-    if paths.is_empty() {
-        return String::new();
-    }
-    let paths = excerpt(&paths.join("`, `"), 300);
-    format!(". Warning: `{paths}` matches nothing in the project; check the path.")
+/// Says that some paths of a rule match no file, and what may have been meant.
+pub(super) fn unmatched(paths: &[Unmatched]) -> String {
+    let one = |Unmatched { written, nearest }: &Unmatched| {
+        let advice = nearest.as_ref().map_or("check the path".to_owned(), |name| {
+            format!("the nearest name is `{}`", excerpt(name, 200))
+        });
+        format!("`{}` matches nothing; {advice}", excerpt(written, 200))
+    };
+    paths.iter().take(MOST_UNMATCHED).map(one).collect::<Vec<_>>().join(". ")
+}
+
+/// The same as a warning to end a line with, or nothing if there are no such paths.
+pub(super) fn warning(paths: &[Unmatched]) -> String {
+    if paths.is_empty() { String::new() } else { format!(". Warning: {}.", unmatched(paths)) }
 }

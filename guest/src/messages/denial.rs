@@ -1,6 +1,6 @@
 //! Why a call was not run, and the one action that clears it.
 
-use super::{Fault, MARK, Mistake, brief, constraint};
+use super::{Fault, MARK, Mistake, Remedy, brief, constraint};
 use crate::state::{Constraint, Session, Task};
 use crate::text::{ends, excerpt};
 use intent_review_rules::breach::Chain;
@@ -9,8 +9,6 @@ use std::fmt;
 
 /// A denial spells out this many findings. More would only bury the first.
 const SHOWN: usize = 5;
-
-pub const NO_BREACH: &str = "No rule is broken.";
 
 const APOSTROPHE: &str = "An apostrophe in the text ends its single quotes early. Write it as '\\'', or give a submission's JSON as a heredoc: <<'EOF' after the review id, the JSON on the next line, then EOF.";
 
@@ -37,14 +35,6 @@ pub enum Denial {
         review: Option<String>,
     },
     Fault(Fault),
-}
-
-/// What the agent can do about a broken rule.
-pub enum Remedy {
-    /// Only the user's commands can lift the constraint.
-    Locked,
-    /// The user can let the call through once, under this id.
-    Approval(String),
 }
 
 /// One rule that a call breaks.
@@ -143,24 +133,6 @@ impl Denial {
     }
 }
 
-impl Remedy {
-    fn words(&self, severity: Severity) -> String {
-        let Self::Approval(id) = self else {
-            return "The user locked this constraint, and only they can lift it.".into();
-        };
-        let lead = match severity {
-            Severity::Ask => "Ask the user.",
-            Severity::Deny | Severity::Warn => "Do not work around it.",
-        };
-        format!(
-            "{lead} To allow this one call, the user can run `intent-review approve {id}`. If \
-             they allow it in chat instead, put \
-             {{\"op\":\"approve\",\"id\":\"{id}\",\"source_quote\":\"...\"}} in your review of \
-             that message. Then repeat the call exactly."
-        )
-    }
-}
-
 impl Objection {
     /// The part of the call that breaks the rule.
     fn part(&self) -> &str {
@@ -171,7 +143,7 @@ impl Objection {
     }
 
     /// What that part does, as the rest of a sentence.
-    pub(super) fn what(&self) -> String {
+    pub fn what(&self) -> String {
         match self {
             Self::Breach(breach) => format!("{}{}", breach.via, breach.what),
             Self::Flagged { policy, reason, .. } => {
@@ -189,24 +161,54 @@ fn gravest(findings: &[Finding]) -> Severity {
     findings.first().map_or(Severity::Warn, |finding| finding.severity)
 }
 
-/// The user's words, the part of the call that breaks them, and what is still possible.
+/// The user's words, the part of the call that breaks them, and what is still possible. Claude Code
+/// shows the user only the first line, so the first constraint is on it.
 pub fn explain(findings: &[Finding]) -> String {
-    let mut text = match gravest(findings) {
-        Severity::Deny => format!("{MARK} This call breaks a constraint, so it was not run."),
-        Severity::Ask => {
-            format!("{MARK} A constraint requires the user's approval for this call.")
-        }
+    let lead = match gravest(findings) {
+        Severity::Deny => format!("{MARK} Not run: it breaks a constraint."),
+        Severity::Ask => format!("{MARK} Not run: it requires the user's approval."),
         Severity::Warn => "This call may go against a constraint.".to_owned(),
     };
-    for Finding { constraint, rule, objection, .. } in findings.iter().take(SHOWN) {
+    let one = |finding: &Finding| {
+        let words = ends(&constraint::words(&finding.constraint), 4000);
+        format!("{}: {words}\n{} {}", finding.constraint.id, finding.deed(), finding.rule.remains())
+    };
+    format!("{lead} {}", findings.iter().take(SHOWN).map(one).collect::<Vec<_>>().join("\n"))
+}
+
+/// The result of `check` for a call that passes. A rule that cannot work may be why it does.
+pub fn no_breach(constraints: &[Constraint]) -> String {
+    let duds = constraints
+        .iter()
+        .filter_map(|one| Some(format!("\nWarning: {}.", constraint::dud(one)?.cause)));
+    format!("No rule is broken.{}", duds.take(SHOWN).collect::<String>())
+}
+
+/// What the harness puts to the user, who can then allow the call or refuse it.
+pub fn question(findings: &[Finding]) -> String {
+    let one = |finding: &Finding| {
+        let Constraint { id, text, .. } = &finding.constraint;
+        format!("{id}: {}\n{}", excerpt(text, 300), finding.deed())
+    };
+    let asking = findings.iter().filter(|finding| finding.severity == Severity::Ask);
+    format!(
+        "{MARK} You wanted to be asked first. {}",
+        asking.take(SHOWN).map(one).collect::<Vec<_>>().join("\n")
+    )
+}
+
+impl Finding {
+    fn deed(&self) -> String {
         // The deed comes after the chain of scripts, so the chain must not use up its room.
-        let is_chained = matches!(objection, Objection::Breach(breach) if !breach.via.0.is_empty());
+        let is_chained =
+            matches!(&self.objection, Objection::Breach(breach) if !breach.via.0.is_empty());
         let room = 600 + if is_chained { Chain::MAX_CHARACTERS } else { 0 };
-        let (part, what) = (excerpt(objection.part(), 200), excerpt(&objection.what(), room));
-        let words = ends(&constraint::words(constraint), 4000);
-        text += &format!("\n{}: {words}\n`{part}` {what}. {}", constraint.id, rule.remains());
+        format!(
+            "`{}` {}.",
+            excerpt(self.objection.part(), 200),
+            excerpt(&self.objection.what(), room)
+        )
     }
-    text
 }
 
 impl fmt::Display for Rejection {
@@ -217,8 +219,14 @@ impl fmt::Display for Rejection {
             }
             Self::Submission { cause, open_review } => {
                 writeln!(f, "Review rejected, and nothing was recorded: {cause}")?;
+                if matches!(cause, Mistake::SubmitUsage | Mistake::ListIsNotJson(_)) {
+                    writeln!(f, "A list looks like this: '{}'", brief::EXAMPLE)?;
+                }
                 match open_review {
                     Some(id) => write!(f, "Send: intent-review submit {id}"),
+                    None if matches!(cause, Mistake::Entries(_)) => {
+                        f.write_str("No review is open, so you may also carry on without it.")
+                    }
                     None => f.write_str("No review is open, so carry on."),
                 }
             }

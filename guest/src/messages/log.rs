@@ -32,6 +32,8 @@ pub enum Logged {
 pub enum Ruled {
     Warned,
     Asked,
+    /// The user has lifted the constraint for now.
+    Allowed,
     Locked,
     /// It was denied, and the approval with this id would let it through.
     Denied(String),
@@ -56,7 +58,7 @@ impl Logged {
                 Ruled::Warned => "warned",
                 Ruled::Asked => "asked",
                 Ruled::Locked | Ruled::Denied(_) => "denied",
-                Ruled::Approved(_) => "approved",
+                Ruled::Approved(_) | Ruled::Allowed => "approved",
             },
             Self::SecretWithheld(_) | Self::AnsweredInChat(_) => "task",
             Self::ByCommand(_) => "constraint",
@@ -111,6 +113,7 @@ impl fmt::Display for Logged {
                 match how {
                     Ruled::Denied(id) => write!(f, "; approval {id}"),
                     Ruled::Approved(id) => write!(f, "; let through once by {id}"),
+                    Ruled::Allowed => f.write_str("; the user allowed it"),
                     Ruled::Warned | Ruled::Asked | Ruled::Locked => Ok(()),
                 }
             }

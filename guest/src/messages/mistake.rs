@@ -1,7 +1,14 @@
 //! What is wrong with something that a model or a user wrote, and what to change.
 
-use crate::text::excerpt;
+use super::json;
+use crate::input::config_text;
+use crate::text::{ends, excerpt};
+use intent_review_rules::{Refusal, Rule};
+use serde_json::Value;
 use std::fmt;
+
+/// A corrected form that is longer than this is cut to its two ends.
+const CORRECTED_BYTES: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub enum Mistake {
@@ -22,7 +29,8 @@ pub enum Mistake {
     RuleIsNotJson(String),
     Rule {
         number: usize,
-        cause: intent_review_rules::Refusal,
+        cause: Refusal,
+        corrected: Option<Box<Value>>,
     },
     TooManyRules {
         count: usize,
@@ -63,8 +71,7 @@ pub enum Mistake {
     UsedReview(String),
     ListTooLarge,
     ListIsNotJson(String),
-    /// The entries that are wrong, each with its number.
-    Entries(Vec<(usize, Mistake)>),
+    Entries(Vec<WrongEntry>),
     UnknownOp,
     /// `recent` says that a message that was already reviewed would have done too.
     QuoteNotFound {
@@ -85,6 +92,32 @@ pub enum Mistake {
     },
     NoSuchApproval(String),
     ApprovedTooEarly(String),
+    /// The quote is from the message that set this constraint.
+    QuoteSetIt(String),
+    /// An `allow` would end at once, because this later review is open.
+    UserHasWrittenSince(String),
+    BadLeave(Refusal),
+    /// The `commands` or `paths` of an `allow` have no bearing on this constraint's rules.
+    CannotNarrow(String),
+}
+
+/// One entry of a submission that is wrong.
+#[derive(Clone, Debug)]
+pub struct WrongEntry {
+    pub number: usize,
+    pub cause: Mistake,
+    pub corrected: Option<Value>,
+}
+
+impl Mistake {
+    /// The refusal of the rule `written`, which has this number in its list.
+    pub fn in_rule(number: usize, cause: Refusal, written: &Value) -> Self {
+        Self::Rule { number, cause, corrected: Some(Box::new(Rule::corrected(written))) }
+    }
+}
+
+fn corrected_form(form: &str) -> String {
+    format!(". In the right form: {}", ends(form, CORRECTED_BYTES))
 }
 
 impl fmt::Display for Mistake {
@@ -110,7 +143,10 @@ impl fmt::Display for Mistake {
                 excerpt(text, 40)
             ),
             Self::RuleIsNotJson(cause) => write!(f, "a rule is not valid JSON: {cause}"),
-            Self::Rule { number, cause } => write!(f, "rule {number}: {cause}"),
+            Self::Rule { number, cause, corrected } => {
+                let form = corrected.as_deref().map(|rule| corrected_form(&json::example(rule)));
+                write!(f, "rule {number}: {cause}{}", form.unwrap_or_default())
+            }
             Self::TooManyRules { count, limit } => {
                 write!(f, "{count} rules are too many; the limit is {limit}")
             }
@@ -119,7 +155,17 @@ impl fmt::Display for Mistake {
                 write!(f, "line {line}, column {column}: {cause}")
             }
             Self::InEntry { section, number, cause } => {
-                write!(f, "[[{section}]] number {number}: {cause}")
+                write!(f, "[[{section}]] number {number}: ")?;
+                match &**cause {
+                    Self::Rule { number, cause, corrected: Some(rule) } => {
+                        write!(
+                            f,
+                            "rule {number}: {cause}{}",
+                            corrected_form(&config_text::inline(rule))
+                        )
+                    }
+                    cause => cause.fmt(f),
+                }
             }
             Self::InlineEntries(section) => {
                 write!(f, "write each entry under its own [[{section}]] line")
@@ -160,16 +206,20 @@ impl fmt::Display for Mistake {
             Self::ListIsNotJson(cause) => write!(f, "the list is not valid JSON: {cause}."),
             Self::Entries(entries) => {
                 f.write_str("correct these entries, and send the whole list again.")?;
-                entries.iter().try_for_each(|(n, cause)| write!(f, "\n- entry {n}: {cause}"))
+                entries.iter().try_for_each(|WrongEntry { number, cause, corrected }| {
+                    let form =
+                        corrected.as_ref().map(|entry| corrected_form(&json::example(entry)));
+                    write!(f, "\n- entry {number}: {cause}{}", form.unwrap_or_default())
+                })
             }
-            Self::UnknownOp => {
-                f.write_str("it must be an object whose `op` is add, replace, remove or approve")
-            }
+            Self::UnknownOp => f.write_str(
+                "it must be an object whose `op` is add, replace, remove, mend, allow or approve",
+            ),
             Self::QuoteNotFound { quote, recent } => write!(
                 f,
                 "`source_quote` \"{}\" is not in {}; copy the user's own words exactly",
                 excerpt(quote, 80),
-                if *recent { "a recent message" } else { "a message that this review covers" }
+                if *recent { "a recent message" } else { "the user's latest message" }
             ),
             Self::Locked(id) => write!(
                 f,
@@ -194,7 +244,22 @@ impl fmt::Display for Mistake {
                  `command` instead"
             ),
             Self::ApprovedTooEarly(id) => {
-                write!(f, "that message came before {id} was denied; ask the user")
+                write!(f, "that message came before {id} was waiting; ask the user")
+            }
+            Self::QuoteSetIt(id) => write!(
+                f,
+                "the message that set {id} cannot lift it; ask the user, or use `mend` if its \
+                 rules stop more than they said"
+            ),
+            Self::UserHasWrittenSince(review) => {
+                write!(
+                    f,
+                    "the user has written since; if that still allows it, submit it with {review}"
+                )
+            }
+            Self::BadLeave(cause) => cause.fmt(f),
+            Self::CannotNarrow(id) => {
+                write!(f, "those `commands` or `paths` would lift none of the rules of {id}")
             }
         }
     }

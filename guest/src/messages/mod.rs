@@ -17,29 +17,37 @@ mod completed;
 mod constraint;
 mod denial;
 mod fault;
+mod json;
 mod log;
 mod mistake;
 mod note;
 mod notice;
 mod outbox;
+mod permission;
 mod refusal;
+mod unmet;
 
 pub use changes::{HOST_CANNOT, Leak, masked};
 pub use completed::{Completed, Delivery, PauseChange, Responded};
-pub use constraint::{Change, coverage};
-pub use denial::{Denial, Finding, NO_BREACH, Objection, Rejection, Remedy, explain};
+pub use constraint::{Change, coverage, dud, mending};
+pub use denial::{Denial, Finding, Objection, Rejection, explain, no_breach, question};
 pub use fault::{Doubt, Fault};
 pub use log::{Logged, Ruled};
-pub use mistake::Mistake;
+pub use mistake::{Mistake, WrongEntry};
 pub use note::{Done, Note, StopReason};
 pub use notice::{Alert, Notice};
 pub use outbox::Outbox;
+pub use permission::{Lifted, Remedy, Way};
 pub use refusal::{Refusal, SessionLine};
+pub use unmet::{Lack, Shortfall};
 
 use crate::text::visible;
 
 /// Begins everything that the model is told.
 pub const MARK: &str = "[intent-review]";
+
+/// Stands for what the model must fill in, in an example of a submission.
+pub const PLACEHOLDER: &str = "...";
 
 const SECRET_ADVICE: &str = "put it where the project reads it, such as .env or your secret store, \
     then mark the task done or answer with where it is";

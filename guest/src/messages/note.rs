@@ -1,9 +1,13 @@
 //! What the model is told, other than briefs and denials.
 
-use super::{Finding, Leak, brief, changes, constraint, coverage, explain};
+use super::{
+    Finding, Leak, Lifted, PLACEHOLDER, Shortfall, brief, changes, constraint, coverage, explain,
+    unmet,
+};
 use crate::changes::undo::Undone;
 use crate::state::{Constraint, Duty, Message, Report, Session, Task, World};
 use crate::text::{excerpt, quoted};
+use intent_review_rules::{Unmatched, manual};
 
 /// Text that reaches an agent with the next reply that has room for it.
 pub enum Note {
@@ -13,7 +17,16 @@ pub enum Note {
     /// The call went ahead, although it breaks rules that only warn.
     Warning(Vec<Finding>),
     /// Constraints that a review gave rules, each with those of its paths that match no file.
-    Enforced(Vec<(Constraint, Vec<String>)>),
+    Checked(Vec<(Constraint, Vec<Unmatched>)>),
+    Lifted(Box<Lifted>),
+    /// The allowances for these constraints have ended.
+    AppliesAgain(Vec<String>),
+    MendWaits {
+        constraint: String,
+        approval: String,
+    },
+    /// The manual on this kind of rule, or on all of them.
+    Manual(Option<String>),
     /// This review is recorded, but a later one is open.
     LaterReviewIsOpen(String),
     Approved {
@@ -49,13 +62,24 @@ impl Note {
              constraints may no longer be the user's words. Leave that folder out of such commands."
                 .into(),
             Self::Warning(findings) => explain(&findings),
-            Self::Enforced(constraints) => {
-                let line = |(one, unmatched): &(Constraint, Vec<String>)| {
+            Self::Checked(constraints) => {
+                let line = |(one, unmatched): &(Constraint, Vec<Unmatched>)| {
                     let (covers, warning) =
-                        (excerpt(&coverage(one), 2000), constraint::unmatched(unmatched));
-                    format!("\n- {} is enforced ({covers}){warning}", one.id)
+                        (excerpt(&coverage(one), 2000), constraint::warning(unmatched));
+                    format!("\n- {} ({covers}){warning}", one.id)
                 };
-                format!("Recorded.{}", constraints.iter().map(line).collect::<String>())
+                let lines: String = constraints.iter().map(line).collect();
+                format!("Recorded. Only this is checked, so keep to the rest yourself:{lines}")
+            }
+            Self::Lifted(lifted) => lifted.for_model(),
+            Self::AppliesAgain(ids) => format!("{} binds again.", ids.join(", ")),
+            Self::MendWaits { constraint, approval } => format!(
+                "{constraint} keeps its old rules until the user agrees to the new ones, so ask them. \
+                 If they agree, put this in your review of that message: \
+                 {{\"op\":\"approve\",\"id\":\"{approval}\",\"source_quote\":\"{PLACEHOLDER}\"}}"
+            ),
+            Self::Manual(kind) => {
+                manual(kind.as_deref()).or_else(|| manual(None)).unwrap_or_default()
             }
             Self::LaterReviewIsOpen(review) => {
                 format!("{review} is recorded, but {}", brief::unreviewed(&world.session))
@@ -98,6 +122,7 @@ pub enum StopReason {
     FilesChanged,
     Response,
     Review,
+    Unmet(Vec<Shortfall>),
     Duty(Duty),
 }
 
@@ -108,6 +133,7 @@ impl StopReason {
             Self::FilesChanged => "Take note of that change before you stop.".into(),
             Self::Response => "Act on the user's response before you stop.".into(),
             Self::Review => format!("Before you stop: {}", brief::unreviewed(session)),
+            Self::Unmet(shortfalls) => unmet::before_stop(shortfalls),
             Self::Duty(Duty { name, every, prompt, .. }) => format!(
                 "A recurring duty that the user set (every {every}) is due. Do it now, within \
                  their constraints:\n{}\nOnly once it is finished, run as a shell call of its \
@@ -128,6 +154,7 @@ pub enum Done {
     AssignedAlready,
     TasksListed,
     TaskWithdrawn,
+    HelpFollows,
     DutyRecorded,
     Restored,
     PartlyRestored,
@@ -147,6 +174,7 @@ impl Done {
             Self::AssignedAlready => "that task was already assigned",
             Self::TasksListed => "the list of tasks follows",
             Self::TaskWithdrawn => "task withdrawn",
+            Self::HelpFollows => "the help follows",
             Self::DutyRecorded => "duty recorded as done",
             Self::Restored => "the files are restored",
             Self::PartlyRestored => "some files could not be restored",

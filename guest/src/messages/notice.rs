@@ -1,18 +1,38 @@
 //! What the user is told in the harness.
 
-use super::{Change, Fault, Leak, SECRET_ADVICE, changes, count};
+use super::{
+    Change, Fault, Finding, Leak, Lifted, SECRET_ADVICE, Shortfall, changes, constraint, count,
+    dud, permission,
+};
 use crate::changes::undo::Undone;
-use crate::state::{Report, Task};
+use crate::state::{Constraint, Report, Task};
 use crate::text::{excerpt, short_digest};
+use intent_review_rules::Unmatched;
 use intent_review_tree::Gap;
 use std::fmt;
 
 pub enum Notice {
     Constraint(Change),
-    NeedsApproval {
+    /// These paths in the rules of the constraint with this id match no file.
+    Unmatched(String, Vec<Unmatched>),
+    /// A stored rule of this constraint has an entry that can never match.
+    Dud(Box<Constraint>),
+    /// A call was denied. No approval can let it through if the constraint is locked.
+    Stopped {
         call: String,
-        id: String,
+        finding: Box<Finding>,
+        approval: Option<String>,
     },
+    Lifted(Box<Lifted>),
+    MendWaits {
+        change: String,
+        approval: String,
+    },
+    SentBack(Box<Shortfall>),
+    LeftUnmet(Box<Shortfall>),
+    /// This command has run, but the harness does not say whether it passed.
+    ExitCodeHidden(String),
+    ReplyHidden,
     MayRunOnce {
         call: String,
         quote: String,
@@ -71,6 +91,9 @@ impl Notice {
             Self::Fault(fault) => Some(short_digest(&["fault", &format!("{fault:?}")])),
             Self::Gap(gap) => Some(short_digest(&["gap", &format!("{:?}", gap.cause)])),
             Self::TextUnread(_) => Some(short_digest(&["text unread"])),
+            Self::Dud(one) => Some(short_digest(&["dud", &one.id, &format!("{:?}", one.dud())])),
+            Self::ExitCodeHidden(_) => Some(short_digest(&["exit code hidden"])),
+            Self::ReplyHidden => Some(short_digest(&["reply hidden"])),
             Self::ScheduledPrompt => Some(short_digest(&["scheduled prompt"])),
             _ => None,
         }
@@ -79,11 +102,14 @@ impl Notice {
     /// The kind of log entry that the notice makes, if it makes one.
     pub(super) fn log_kind(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Constraint(_) => "constraint",
+            Self::Constraint(_) | Self::Unmatched(..) => "constraint",
             Self::ScheduledPrompt => "message",
-            Self::MayRunOnce { .. } => "approval",
+            Self::MayRunOnce { .. } | Self::Lifted(_) | Self::MendWaits { .. } => "approval",
             Self::AgentIsStuck
             | Self::OldestMessageDropped
+            | Self::Dud(_)
+            | Self::ExitCodeHidden(_)
+            | Self::ReplyHidden
             | Self::Fault(_)
             | Self::Gap(_)
             | Self::CannotWatch(_)
@@ -93,7 +119,7 @@ impl Notice {
             Self::StateIsGone | Self::FellBack(_) | Self::StateWasEdited => "damage",
             Self::LeftBehind(_) | Self::CameAlong(_) | Self::ParentUnknown => "start",
             Self::Changed(_) => "changed",
-            Self::StillOpen(_) => "stop",
+            Self::StillOpen(_) | Self::SentBack(_) | Self::LeftUnmet(_) => "stop",
             Self::AgentRestored(_) => "restore",
             Self::Leaked(_) => "leaked",
             Self::TaskAssigned(_)
@@ -101,7 +127,7 @@ impl Notice {
             | Self::TaskOfAnotherSession(_)
             | Self::OpenTasks(_) => "task",
             Self::DutyDue(_) | Self::DutyDone(_) => "duty",
-            Self::NeedsApproval { .. }
+            Self::Stopped { .. }
             | Self::Paused
             | Self::HowToRespond(_)
             | Self::SecretWithheld
@@ -114,9 +140,26 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Constraint(change) => change.fmt(f),
-            Self::NeedsApproval { call, id } => write!(
+            Self::Unmatched(id, paths) => write!(f, "in {id}, {}", constraint::unmatched(paths)),
+            Self::Dud(constraint) => dud(constraint)
+                .map_or(Ok(()), |problem| write!(f, "{}. Next: {}.", problem.cause, problem.hint)),
+            Self::Stopped { call, finding, approval } => {
+                f.write_str(&permission::stopped(call, finding, approval.as_deref()))
+            }
+            Self::Lifted(lifted) => f.write_str(&lifted.for_user()),
+            Self::MendWaits { change, approval } => write!(
                 f,
-                "`{call}` needs your approval. Say so in chat, or run `intent-review approve {id}`."
+                "the agent wants to {change}. To agree, say so, or run `intent-review approve {approval}`."
+            ),
+            Self::SentBack(shortfall) => write!(f, "sent the agent back for {}", shortfall.for_user()),
+            Self::LeftUnmet(shortfall) => write!(f, "the turn ended with this unmet: {}", shortfall.for_user()),
+            Self::ExitCodeHidden(command) => write!(
+                f,
+                "this harness hides exit codes, so `{}` counts once it has run, even if it fails",
+                excerpt(command, 200)
+            ),
+            Self::ReplyHidden => f.write_str(
+                "this harness does not pass on the agent's reply, so a rule on replies is only a reminder",
             ),
             Self::MayRunOnce { call, quote } => {
                 write!(f, "`{call}` may run once (you said \"{}\")", excerpt(quote, 200))

@@ -77,6 +77,10 @@ impl Refusal {
             Self::QuestionIsOpen => problem("a question is open", "answer it"),
             Self::Fault(fault) => fault.problem(),
             Self::Mistake(mistake) => problem(&mistake.to_string(), "correct it and try again"),
+            Self::BadRule(mistake @ Mistake::Rule { .. }) => problem(
+                &mistake.to_string(),
+                "correct it and try again; `intent-review help rules` describes the rules",
+            ),
             Self::BadRule(mistake) => problem(
                 &mistake.to_string(),
                 r#"a rule looks like {"kind": "protect-path", "paths": ["data/orders.csv"]}"#,

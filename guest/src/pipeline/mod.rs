@@ -8,9 +8,10 @@ mod tracking;
 use crate::agent_command::{self, Request};
 use crate::changes::{self, Sight, Watcher, leaks, undo};
 use crate::constraints::lineage::{self, Archive};
-use crate::constraints::{self, layers};
+use crate::constraints::{self, layers, vet};
 use crate::context::Context;
 use crate::delivery::{self, Outcome};
+use crate::enforce::{approvals, at_stop};
 use crate::gate::{self, message, submission};
 use crate::messages::{Denial, Done, Fault, Logged, Note, Notice, Outbox, Rejection, StopReason};
 use crate::state::{Gate, Message, Session, World};
@@ -49,6 +50,9 @@ pub fn step(
     };
     if delivery::reaches_user(cx.event) {
         faults.iter().for_each(|fault| out.tell(Notice::Fault(fault.clone())));
+    }
+    if matches!(cx.event.kind, EventKind::Start(_) | EventKind::Message(_)) {
+        vet::warn_of_duds(&world.session.constraints, out);
     }
     delivery::reply(outcome, world, cx, out)
 }
@@ -133,6 +137,7 @@ fn begin_turn(
         if id.is_some() && session.turn.id.is_some() {
             constraints::end_turn(session, out);
         }
+        session.progress.begin_turn();
         session.main.unread = None;
         session.turn.id = id.cloned();
     }
@@ -163,17 +168,16 @@ fn before_call(
     delivery::require_brief(world, call, cx, out)?;
     let World { session, running, settings, .. } = world;
     gate::check(session, settings.gate, call, &effects, !responded, cx, out)?;
-    let (outcome, findings) = enforce::check(session, call, &effects, cx, out)?;
+    let (outcome, broken) = enforce::check(session, call, &effects, cx, out)?;
 
     if cx.is_main() {
         session.turn.plan_proposed = matches!(call.action, Action::ProposePlan);
     }
-    let sight =
-        Tracking::of(session, running).call_starts(call, &effects, !findings.is_empty(), cx);
+    let sight = Tracking::of(session, running).call_starts(call, &effects, !broken.is_empty(), cx);
     let is_watched = sight.is_some();
     changes::take_in(session, running, sight, cx, out);
     if is_watched {
-        changes::excuse(session, &findings, call, &effects, cx);
+        changes::excuse(session, &broken, call, &effects, cx);
     }
     Ok(outcome)
 }
@@ -191,6 +195,10 @@ fn carry_out(
         Request::RestoreAll => {
             watch(session, running, |watcher| watcher.catch_up(cx), cx, out);
             Ok(restore_all(session, cx, out))
+        }
+        Request::Help(kind) => {
+            out.note(Note::Manual(kind.clone()));
+            Ok(Done::HelpFollows)
         }
         _ if !cx.is_main() => Err(Rejection::NotMainAgent),
         Request::Submit { arguments, stdin } => {
@@ -233,7 +241,7 @@ fn watch(
     cx: Context,
     out: &mut Outbox,
 ) -> bool {
-    let sight = look(&mut Tracking::of(session, running).watcher);
+    let sight = Tracking::of(session, running).look(look, cx);
     changes::take_in(session, running, sight, cx, out)
 }
 
@@ -242,13 +250,14 @@ fn after_call(world: &mut World, result: &CallResult, cx: Context, out: &mut Out
     if cx.is_main() && matches!(result.call.action, Action::ProposePlan) {
         world.session.turn.plan_proposed = false;
     }
+    approvals::call_ended(&mut world.session, result);
     if let Ok(effects) = enforce::effects(&result.call, needs_effects(world), &cx.site()) {
         let World { session, running, .. } = world;
         let excuses = session.changes.excuses.clone();
-        let sight = Tracking::of(session, running).call_ended(result, &effects, cx);
+        let sight = Tracking::of(session, running).call_ended(result, &effects, cx, out);
         changes::take_in(session, running, sight, cx, out);
         let quotes = leaks::find(&session.changes.view, &result.call, &effects, cx);
-        leaks::hide(&quotes, &session.constraints, &excuses, &result.call, cx, out);
+        leaks::hide(&quotes, session, &excuses, (&result.call, &effects), cx, out);
     }
     Outcome::Pass
 }
@@ -291,15 +300,18 @@ fn stop(world: &mut World, again: bool, cx: Context, out: &mut Outbox) -> Outcom
         reasons.extend(responded.then_some(StopReason::Response));
         let World { session, project, settings, .. } = world;
         if gate::blocks_stop(session, settings.gate, responded, out) {
-            // The review may make the session read-only, so duties wait for the Stop after it.
+            // The review may make the session read-only, or lift a rule, so the rest waits for the
+            // Stop after it.
             reasons.push(StopReason::Review);
         } else {
+            reasons.extend(at_stop::blocks_stop(session, cx, out));
             reasons.extend(duties::fire(session, project, &settings.duties, cx, out));
         }
     }
     let session = &mut world.session;
     if reasons.is_empty() {
         (session.turn.blocks, session.turn.stop_reason) = (0, None);
+        at_stop::end_turn(session, cx, out);
         constraints::end_turn(session, out);
         return Outcome::Pass;
     }

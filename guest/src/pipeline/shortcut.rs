@@ -45,9 +45,10 @@ pub fn take(
     }
     let out = &mut Outbox::default();
     faults.iter().for_each(|fault| out.tell(Notice::Fault(fault.clone())));
-    let before = (outline.satisfied.clone(), outline.watch.clone());
-    let passes = passes(outline, running, cx).is_some();
-    if (&outline.satisfied, &outline.watch) != (&before.0, &before.1) {
+    let before = (outline.satisfied.clone(), outline.progress.clone(), outline.watch.clone());
+    let passes = passes(outline, running, cx, out).is_some();
+    if (&outline.satisfied, &outline.progress, &outline.watch) != (&before.0, &before.1, &before.2)
+    {
         Shortcut::Spoiled
     } else if passes && out.is_silent(&outline.warned) {
         Shortcut::Passes
@@ -56,7 +57,12 @@ pub fn take(
     }
 }
 
-fn passes(outline: &mut Outline, running: &mut Vec<String>, cx: Context) -> Option<()> {
+fn passes(
+    outline: &mut Outline,
+    running: &mut Vec<String>,
+    cx: Context,
+    out: &mut Outbox,
+) -> Option<()> {
     let effects = |call| enforce::effects(call, !outline.rules.is_empty(), &cx.site()).ok();
     let is_quiet = |sight: Option<Sight>, view: &View| {
         sight.is_none_or(|sight| sight.is_nothing_new(view)).then_some(())
@@ -76,12 +82,14 @@ fn passes(outline: &mut Outline, running: &mut Vec<String>, cx: Context) -> Opti
         },
         EventKind::AfterCall(result) => {
             let effects = effects(&result.call)?;
-            let sight = Tracking::of_outline(outline, running).call_ended(result, &effects, cx);
+            let sight =
+                Tracking::of_outline(outline, running).call_ended(result, &effects, cx, out);
             is_quiet(sight, &outline.view)?;
             leaks::find(&outline.view, &result.call, &effects, cx).is_empty().then_some(())?;
         }
         EventKind::CallsDone(refusals) if refusals.is_empty() => {
-            let sight = Tracking::of_outline(outline, running).watcher.batch_ended(cx);
+            let sight =
+                Tracking::of_outline(outline, running).look(|watcher| watcher.batch_ended(cx), cx);
             is_quiet(sight, &outline.view)?;
         }
         _ => return None,
@@ -90,11 +98,10 @@ fn passes(outline: &mut Outline, running: &mut Vec<String>, cx: Context) -> Opti
 }
 
 fn is_clean(outline: &Outline, call: &Call, effects: &Effects, cx: Context) -> bool {
-    let site = cx.site();
-    let trial =
-        enforce::Trial { call, effects, satisfied: &outline.satisfied, site, facts: cx.facts };
+    let (site, passed) = (&cx.site(), outline.progress.passed(&outline.satisfied));
+    let trial = enforce::Trial { call, effects, passed, site, facts: cx.facts };
     !agent_command::is_embedded(effects)
-        && enforce::refuse_tampering(effects, &site).is_ok()
+        && enforce::refuse_tampering(effects, site).is_ok()
         // Every rule is judged, so that all of their questions go to the host in one round.
         && outline.rules.iter().filter_map(|rule| trial.judge(rule)).count() == 0
 }

@@ -4,6 +4,7 @@ use super::{Unknown, is_default};
 use intent_review_rules::{ChangedFiles, Harm, Rule};
 use intent_review_tree::{Version, Wanted};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,6 +53,9 @@ pub struct Report {
     /// The git commands that were found to have run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub git: Vec<String>,
+    /// What is wrong with each of those commands, where that is more than that it has run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub git_faults: BTreeMap<String, String>,
     /// It has held up a Stop, and does not do so again in this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub has_blocked: bool,

@@ -1,7 +1,7 @@
 //! A condition that the user put on the work.
 
 use super::{Unknown, is_default};
-use intent_review_rules::{Rule, Site};
+use intent_review_rules::{Refusal, Rule, Site, Unmatched};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,13 @@ pub struct Constraint {
     pub unconfirmed: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
+    /// The review of the message that set it. Only a later message can lift it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub set_by: Option<u32>,
+    /// It has got in the agent's way, or the user has edited it. So the model may no longer weaken
+    /// its rules without the user.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub guarded: bool,
     /// The session's revision when it last changed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: u32,
@@ -47,10 +54,15 @@ impl Constraint {
     pub const MAX_CHARS: usize = 2000;
 
     /// Makes the rules' paths relative to the project, and returns those that match no file.
-    pub fn settle_rules(&mut self, site: &Site) -> Vec<String> {
+    pub fn settle_rules(&mut self, site: &Site) -> Vec<Unmatched> {
         let rules = std::mem::take(&mut self.rules);
         self.rules = rules.into_iter().map(|rule| rule.relative_to(site)).collect();
         self.rules.iter().flat_map(|rule| rule.unmatched_paths(site)).collect()
+    }
+
+    /// Why an entry of its rules can never match, if one cannot.
+    pub fn dud(&self) -> Option<Refusal> {
+        self.rules.iter().find_map(Rule::dud)
     }
 
     /// An id that none of `taken` has, such as `c4` for the prefix `c` when `c3` is the highest.

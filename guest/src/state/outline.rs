@@ -3,7 +3,7 @@
 //! Most calls break no rule and change no state. The outline is stored in front of the session, so
 //! that such a call costs the same however long the constraints and the history are.
 
-use super::{Audience, Lineage, Session, View, Watch};
+use super::{Audience, Lineage, Progress, Session, View, Watch};
 use intent_review_rules::Rule;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,7 @@ pub struct Outline {
     /// The subagents to which there is nothing to say.
     pub informed: Informed,
     pub satisfied: Vec<String>,
+    pub progress: Progress,
     pub view: View,
     pub watch: Watch,
     pub closed_tasks: Vec<u64>,
@@ -55,6 +56,7 @@ impl Outline {
             && is_informed(&session.main)
             && !session.turn.plan_proposed
             && session.changes.excuses.is_empty()
+            && session.in_use.is_empty()
             && !may_inherit;
         is_quiet.then(|| {
             let subagents = session.subagents.iter().rev();
@@ -74,6 +76,7 @@ impl Outline {
                 pins_digest: session.pins_digest.clone(),
                 informed,
                 satisfied: session.satisfied.clone(),
+                progress: session.progress.clone(),
                 view: session.changes.view.clone(),
                 watch: session.watch.clone(),
                 closed_tasks: session.closed_tasks.clone(),

@@ -1,10 +1,11 @@
 //! One conversation's state.
 
 use super::{
-    Audience, Changes, Constraint, DAY, FORMAT, Reviews, Unknown, Watch, is_default, keep_last,
+    Allowance, Approval, Audience, Changes, Constraint, FORMAT, Progress, Reviews, Unknown, Watch,
+    is_default, keep_last,
 };
 use crate::text::{digest, excerpt};
-use intent_review_rules::Rule;
+use intent_review_rules::{Passed, Rule};
 use serde::{Deserialize, Serialize};
 
 const LOG_ENTRIES: usize = 60;
@@ -58,6 +59,13 @@ pub struct Session {
     pub approvals: Vec<Approval>,
     #[serde(default)]
     pub approvals_issued: u32,
+    /// The approvals of the calls that are running, each with its call's digest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_use: Vec<(String, Approval)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allowances: Vec<Allowance>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: Progress,
     /// The `first` commands of `require-before` rules that have succeeded since the last edit.
     #[serde(default)]
     pub satisfied: Vec<String>,
@@ -122,24 +130,6 @@ pub struct Undo {
     pub restore: Vec<Constraint>,
 }
 
-/// A denied call that the user may let through once.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Approval {
-    pub id: String,
-    /// Digest of the call.
-    pub call: String,
-    pub summary: String,
-    pub constraint: String,
-    pub at: u64,
-    /// The latest review at the time. Only a later message can approve.
-    pub after_review: u32,
-    #[serde(skip_serializing_if = "is_default")]
-    pub granted: bool,
-    #[serde(flatten)]
-    pub unknown: Unknown,
-}
-
 /// The short name of a session, which ends its review ids: `r1-043` is a review of session `043`.
 pub fn tag(session_id: &str) -> String {
     digest(&[session_id]).chars().take(3).collect()
@@ -148,12 +138,6 @@ pub fn tag(session_id: &str) -> String {
 impl Undo {
     pub fn is_empty(&self) -> bool {
         self.remove.is_empty() && self.restore.is_empty()
-    }
-}
-
-impl Approval {
-    pub fn is_current(&self, now: u64) -> bool {
-        now.abs_diff(self.at) < DAY
     }
 }
 
@@ -186,6 +170,16 @@ impl Session {
         self.constraints.iter().flat_map(|constraint| &constraint.rules)
     }
 
+    pub fn passed(&self) -> Passed<'_> {
+        self.progress.passed(&self.satisfied)
+    }
+
+    /// Notes that the constraint has got in the agent's way.
+    pub fn guard(&mut self, id: &str) {
+        let own = self.constraints.iter_mut().filter(|one| one.id == id && !one.is_locked());
+        own.for_each(|constraint| constraint.guarded = true);
+    }
+
     pub fn free_id(&self, prefix: &str) -> String {
         Constraint::free_id(prefix, &self.constraints)
     }
@@ -194,6 +188,7 @@ impl Session {
     pub fn put(&mut self, mut constraint: Constraint) -> Option<Constraint> {
         self.revision = self.revision.saturating_add(1);
         constraint.revision = self.revision;
+        self.drop_mends(&constraint.id);
         match self.constraints.iter_mut().find(|old| old.id == constraint.id) {
             Some(old) => Some(std::mem::replace(old, constraint)),
             None => {
@@ -208,9 +203,16 @@ impl Session {
             .constraints
             .remove(self.constraints.iter().position(|constraint| constraint.id == id)?);
         self.revision = self.revision.saturating_add(1);
+        self.drop_mends(id);
+        self.allowances.retain(|allowance| allowance.constraint != id);
         self.removed.push((self.revision, gone.id.clone(), excerpt(&gone.text, 60)));
         keep_last(&mut self.removed, REMEMBERED_REMOVALS);
         Some(gone)
+    }
+
+    /// What the user was asked to agree to was a change from the constraint as it was then.
+    fn drop_mends(&mut self, id: &str) {
+        self.approvals.retain(|one| one.mend.as_ref().is_none_or(|mend| mend.constraint != id));
     }
 
     /// Removes the constraints that pass the test, and returns them.

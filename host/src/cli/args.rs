@@ -3,13 +3,14 @@
 use super::install::doctor::DoctorArgs;
 use super::install::{InitArgs, RemoveArgs, UpdateArgs};
 use crate::harness::Host;
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// Keeps your constraints in force through long coding-agent sessions
 #[derive(Parser)]
 #[command(name = "intent-review", version, arg_required_else_help = true)]
+#[command(after_help = "`intent-review help rules [KIND]` describes the rules that a constraint can have.")]
 pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -25,14 +26,14 @@ pub(super) enum Command {
     Status(View),
     /// Show what was decided in a session, and why
     Log(View),
-    /// Add, remove and list constraints
+    /// Add, edit, remove and list constraints
     #[command(subcommand)]
     Constraint(ConstraintCommand),
     /// Show whether a shell command or a tool call would be denied, without running it
     ///
     /// The exit code is 0 for pass or warn, 1 for ask or deny, and 2 for an error.
     Check(Check),
-    /// Allow a denied call to run once
+    /// Allow a denied call to run once, or agree to the agent's change of a rule
     Approve {
         /// The call's id, as `status` shows it. You can leave it out if only one call is waiting
         id: Option<String>,
@@ -151,7 +152,7 @@ pub(super) enum ConstraintCommand {
     Add {
         /// The constraint, in your words
         text: String,
-        /// A rule that enforces it, such as '{"kind":"protect-path","paths":["data/"]}'. You can repeat this option
+        /// A rule that checks it, such as '{"kind":"protect-path","paths":["data/"]}'. You can repeat this option
         #[arg(long = "rule", value_name = "JSON")]
         rules: Vec<String>,
         /// Pin it, so that it applies to every session in the project
@@ -166,6 +167,23 @@ pub(super) enum ConstraintCommand {
         /// How strict it is: must (the default) or prefer
         #[arg(long)]
         strength: Option<String>,
+        #[command(flatten)]
+        session: Session,
+    },
+    /// Change a constraint's words or rules. A pinned constraint is changed in config.toml
+    #[command(group = ArgGroup::new("change").required(true).multiple(true))]
+    Edit {
+        /// The constraint's id, as `constraint list` shows it
+        id: String,
+        /// Its new words
+        #[arg(long, group = "change", allow_hyphen_values = true)]
+        text: Option<String>,
+        /// A rule to check it by, in place of all those that it has. You can repeat this option
+        #[arg(long = "rule", value_name = "JSON", group = "change")]
+        rules: Vec<String>,
+        /// Take away its rules, so that it is only a reminder
+        #[arg(long, group = "change", conflicts_with = "rules")]
+        no_rules: bool,
         #[command(flatten)]
         session: Session,
     },

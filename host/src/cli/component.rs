@@ -12,12 +12,13 @@ macro_rules! wit {
     ($($name:literal),*) => { [$((concat!("wit/", $name), include_bytes!(concat!("../../../wit/", $name)))),*] };
 }
 
-const WIT: [(&str, &[u8]); 7] = wit![
+const WIT: [(&str, &[u8]); 8] = wit![
     "world.wit",
     "types.wit",
     "hooks.wit",
     "commands.wit",
     "changes.wit",
+    "constraints.wit",
     "deps/filesystem.wit",
     "policy/policy.wit"
 ];

@@ -5,6 +5,7 @@ use crate::index::Index;
 use crate::path::RealPath;
 use crate::project::{Checked, WRONG_REPORT};
 use crate::tree::Tree;
+use crate::wit::constraints;
 use crate::wit::changes::{Breach, Request};
 use crate::wit::commands::{Command, Problem, ProjectStatus, Report, Trial};
 use crate::{DataDir, Project, Runtime, harness, roots};
@@ -68,6 +69,11 @@ impl Context {
     /// Restores or accepts changes, and prints what was done.
     pub fn settle(&self, request: &Request) -> Result<()> {
         print(&explained(self.open().settle(self.session.as_deref(), request))?)
+    }
+
+    /// Changes a constraint, and prints what was done.
+    pub fn amend(&self, request: &constraints::Request) -> Result<()> {
+        print(&explained(self.open().amend(self.session.as_deref(), request))?)
     }
 
     pub fn tree(&self) -> Tree<'_> {

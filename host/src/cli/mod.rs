@@ -10,6 +10,7 @@ mod demo;
 mod doctor;
 mod install;
 mod json;
+mod manual;
 mod output;
 mod pause;
 mod policy;
@@ -25,6 +26,7 @@ use crate::wit::changes::Request;
 use crate::wit::commands::{
     self as guest, NewConstraint, NewDuty, ProjectStatus, Report, Response, TaskResponse,
 };
+use crate::wit::constraints::{self, ConstraintEdit};
 use crate::{DataDir, project, tree};
 use anyhow::{Context as _, Result, bail};
 use args::{Cli, Command, ConstraintCommand, DutyCommand, TaskCommand};
@@ -40,6 +42,10 @@ pub(crate) fn definition() -> clap::Command {
 }
 
 pub(crate) fn main() -> ExitCode {
+    // Clap keeps `help` for the help on its own commands.
+    if let Some(code) = manual::print_if_asked() {
+        return code;
+    }
     let command = Cli::parse().command;
     // `check` uses exit code 1 for a denial, so its errors get 2.
     let failure = ExitCode::from(if matches!(command, Command::Check(_)) { 2 } else { 1 });
@@ -150,6 +156,11 @@ fn constraint(command: ConstraintCommand) -> Result<()> {
                 pin,
             }),
         ),
+        ConstraintCommand::Edit { id, text, rules, no_rules, session } => {
+            let rules = (no_rules || !rules.is_empty()).then_some(rules);
+            let request = constraints::Request::Edit(ConstraintEdit { id, text, rules });
+            return Context::session(session.name)?.amend(&request);
+        }
         ConstraintCommand::Remove { id, session } => {
             (session, guest::Command::RemoveConstraint(id))
         }

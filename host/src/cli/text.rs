@@ -159,7 +159,7 @@ fn session(page: &mut Page, session: &SessionStatus) {
         page.row(1, format!("{state} ({}): {}", relative(approval.at), approval.call));
         page.row(2, format!("constraint: {}", approval.constraint));
         if !approval.granted {
-            page.row(2, format!("to let it through once: intent-review approve {}", approval.id));
+            page.row(2, format!("to agree: intent-review approve {}", approval.id));
         }
     }
     for path in session.changed_files.iter().take(CHANGED_SHOWN) {
@@ -172,7 +172,7 @@ fn session(page: &mut Page, session: &SessionStatus) {
 
 fn constraint(page: &mut Page, depth: usize, constraint: &Constraint) {
     let notes = [
-        (true, if constraint.rules.is_empty() { "reminder only" } else { "enforced" }),
+        (true, if constraint.rules.is_empty() { "reminder only" } else { "checked as below" }),
         (constraint.strength == "prefer", "a preference"),
         (constraint.until == "turn", "for this turn"),
         (constraint.owner != "model", "locked"),

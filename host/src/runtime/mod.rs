@@ -6,7 +6,7 @@ pub(crate) mod engine;
 mod filesystem;
 
 use crate::wit::types::{Action, Call, Fact, Situation};
-use crate::wit::{changes, commands, hooks};
+use crate::wit::{changes, commands, constraints, hooks};
 use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
 use bindings::Review;
@@ -72,7 +72,7 @@ impl Runtime {
             &mut sandbox.files
         })?;
         let prepared = linker.instantiate_pre(component)?;
-        // A component of the first release has no `changes`, so only these two are required.
+        // A component of the first release has no other interface, so only these two are required.
         let hooks = hooks::GuestIndices::new(&prepared)?;
         let commands = commands::GuestIndices::new(&prepared)?;
         Ok(Self { prepared, hooks, commands, data })
@@ -152,6 +152,18 @@ impl Instance<'_> {
         let indices = changes::GuestIndices::new(&self.runtime.prepared)?;
         let changes = indices.load(&mut self.store, &self.exports)?;
         changes.call_run(&mut self.store, situation, session, request).map_err(explain)
+    }
+
+    pub(crate) fn run_on_constraints(
+        &mut self,
+        situation: &Situation,
+        session: Option<&str>,
+        request: &constraints::Request,
+    ) -> Result<constraints::Progress> {
+        self.refuel(situation, 0)?;
+        let indices = constraints::GuestIndices::new(&self.runtime.prepared)?;
+        let constraints = indices.load(&mut self.store, &self.exports)?;
+        constraints.call_run(&mut self.store, situation, session, request).map_err(explain)
     }
 }
 

@@ -19,7 +19,7 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
         ],
         &[],
     ),
-    (&["constraint"], &["add", "remove", "pin", "keep", "undo"]),
+    (&["constraint"], &["add", "edit", "remove", "pin", "keep", "undo"]),
     (&["policy"], &["add", "remove"]),
     (&["task"], &["done", "answer", "choose", "decline"]),
     (&["duty"], &["add", "snooze", "remove"]),

@@ -219,6 +219,10 @@ impl Rule {
         Self::from(self.raw)
     }
 
+    pub(crate) fn is_on_tools(&self) -> bool {
+        matches!(self.kind, Kind::Tool(_))
+    }
+
     pub(crate) fn forbids(&self) -> Forbids<'_> {
         self.kind.known().map_or(Forbids::NothingThatShows, RuleKind::forbids)
     }

@@ -140,15 +140,23 @@ fn doubt_in_force(folder: &dyn Folder, situation: &Situation) -> Option<Fault> {
     faults.into_iter().find(|fault| matches!(fault, Fault::TrustInDoubt { .. }))
 }
 
-/// Trusts the file as it is, or its absence.
-pub fn accept(folder: &dyn Folder, situation: &Situation) -> Result<Config, Fault> {
-    commit(folder, situation, |file, trusted| match file {
-        Some(text) => Ok(text.to_owned()),
-        None if trusted.is_some() || doubt_in_force(folder, situation).is_some() => {
-            Ok(String::new())
-        }
-        None => Err(Fault::NothingToTrust),
-    })
+/// Trusts the file as it is, or its absence, if `vet` finds nothing wrong with what it says.
+pub fn accept<T: Default, E: From<Fault>>(
+    folder: &dyn Folder,
+    situation: &Situation,
+    vet: impl Fn(&Config) -> Result<T, E>,
+) -> Result<(Config, T), E> {
+    let mut found = T::default();
+    let config = commit(folder, situation, |file, trusted| {
+        let text = match file {
+            Some(text) => text,
+            None if trusted.is_some() || doubt_in_force(folder, situation).is_some() => "",
+            None => return Err(Fault::NothingToTrust.into()),
+        };
+        found = vet(&parse(text)?)?;
+        Ok::<_, E>(text.to_owned())
+    })?;
+    Ok((config, found))
 }
 
 /// Changes the file, which must be trusted already, and trusts the result.
@@ -179,7 +187,7 @@ pub fn edit<E: From<Fault>>(
 fn commit<E: From<Fault>>(
     folder: &dyn Folder,
     situation: &Situation,
-    rewrite: impl Fn(Option<&str>, Option<&Trusted>) -> Result<String, E>,
+    mut rewrite: impl FnMut(Option<&str>, Option<&Trusted>) -> Result<String, E>,
 ) -> Result<Config, E> {
     let (key, now) = (&situation.user_key, situation.now);
     if key.is_empty() {

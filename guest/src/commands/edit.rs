@@ -1,0 +1,71 @@
+//! The user's own change to a constraint's words or rules.
+
+use super::constraints::given_rules;
+use super::{Outcome, Run};
+use crate::input::config_text::{Section, with_values};
+use crate::input::sized;
+use crate::messages::{Change, Completed, Fault, Logged, Refusal};
+use crate::state::{Constraint, Undo, World};
+use crate::store::trust;
+use crate::wit::constraints::ConstraintEdit;
+use intent_review_rules::Unmatched;
+use serde_json::json;
+
+impl Run<'_> {
+    pub(super) fn edit_constraint(&self, edit: &ConstraintEdit) -> Outcome {
+        if let Some(pin) = self.view(None)?.settings.pins().find(|pin| pin.id == edit.id) {
+            return self.edit_pin(pin, edit);
+        }
+        let session = self.session_where(&|world| world.session.constraint(&edit.id).is_some())?;
+        self.update(Some(&session), &|World { session, .. }, out| {
+            let old = session.constraint(&edit.id).cloned();
+            let old = old.ok_or_else(|| Refusal::NoSuchConstraint(edit.id.clone()))?;
+            let (new, unmatched) = self.edited(&old, edit)?;
+            session.put(Constraint { set_by: Some(session.reviews.opened), ..new.clone() });
+            session.guard(&new.id);
+            session.remember(Undo { restore: vec![old.clone()], ..Undo::default() });
+            let change = change(old, new);
+            out.log(Logged::ByCommand(change.clone()));
+            Ok(Completed::Stored(Box::new(change), unmatched))
+        })
+    }
+
+    fn edit_pin(&self, old: &Constraint, edit: &ConstraintEdit) -> Outcome {
+        let (new, unmatched) = self.edited(old, edit)?;
+        self.settled()?;
+        let mut values = Vec::new();
+        if new.text != old.text {
+            values.extend([("text", json!(new.text)), ("source_quote", json!(null))]);
+        }
+        if edit.rules.is_some() {
+            values.push(("rules", json!(Some(&new.rules).filter(|rules| !rules.is_empty()))));
+        }
+        trust::edit(self.folder, self.facts.situation, |text, _| {
+            with_values(text, Section::Constraint, &old.id, &values).map_err(Fault::ConfigIsWrong)
+        })?;
+        Ok(Completed::Stored(Box::new(change(old.clone(), new)), unmatched))
+    }
+
+    fn edited(
+        &self,
+        old: &Constraint,
+        edit: &ConstraintEdit,
+    ) -> Outcome<(Constraint, Vec<Unmatched>)> {
+        let mut new = old.clone();
+        if let Some(text) = &edit.text {
+            new.text = sized("text", text, Constraint::MAX_CHARS)?.to_owned();
+        }
+        // The new text is the user's own words, which an earlier quote could only contradict.
+        if new.text != old.text {
+            new.source_quote.clear();
+        }
+        let Some(rules) = &edit.rules else { return Ok((new, Vec::new())) };
+        new.rules = given_rules(rules)?;
+        let unmatched = self.vet(&mut new, &old.rules).map_err(Refusal::BadRule)?;
+        Ok((new, unmatched))
+    }
+}
+
+fn change(old: Constraint, new: Constraint) -> Change {
+    if old.rules == new.rules { Change::Replaced(new) } else { Change::Mended(Box::new(old), new) }
+}
