@@ -61,8 +61,9 @@ fn in_shape(entry: &Value, session: &Session) -> Option<Map<String, Value>> {
     let op: Op = read(&json!(name)).ok()?;
     let (needed, optional) = op.fields();
     let mut corrected = Map::from_iter([("op".to_owned(), json!(name))]);
-    for (name, value) in given.iter().filter(|(_, value)| !value.is_null() && **value != json!(""))
-    {
+    let is_blank =
+        |value: &Value| value.is_null() || value.as_str().is_some_and(|it| it.trim().is_empty());
+    for (name, value) in given.iter().filter(|(_, value)| !is_blank(value)) {
         let Some(name) = meant(name, &[needed, optional].concat()) else { continue };
         let sound = |rule: &Value| {
             if Rule::parse(rule).is_ok() { rule.clone() } else { Rule::corrected(rule) }

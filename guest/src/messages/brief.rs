@@ -23,7 +23,7 @@ const ENTRIES: &str = r#"The task itself is no constraint. source_quote: their e
 Other ops: replace, remove (id, source_quote); allow (id, source_quote, commands? or paths?) when they permit something for now; mend (id, rules) to fix your rules.
 A rule checks only part of the sentence, so keep to the rest yourself. Add none that stops more than they said. "effect":"ask" for "ask me first". Kinds (? is optional):
 "#;
-const MORE_HELP: &str = "More: intent-review help rules KIND\n";
+const MORE_HELP: &str = "More: intent-review help rules KIND, and the intent-review skill\n";
 
 const HOW_TO_ASSIGN: &str = "When only the user can do something (set a key, decide, review), assign it and carry on. Never ask for a secret.
 intent-review task assign --kind do|answer|choose --title '...' --why '...' [--option '...' for each choice]
@@ -56,7 +56,7 @@ pub fn for_main(world: &World, number: u32, root: &str, attended: bool) -> Strin
     let mut text = format!(
         "{header}\nThe user's conditions on your work are stored outside this chat. Review each user message for \
          changes to them.{gate} {HOW_TO_SUBMIT}\nintent-review submit REVIEW '{EXAMPLE}'\n{ENTRIES}{}\
-         Paths are as in .gitignore, from ~/ or {}\n{MORE_HELP}",
+         Paths may start with ~/. Others are as in .gitignore, from {}\n{MORE_HELP}",
         kinds_summary(),
         excerpt(root, 500)
     );

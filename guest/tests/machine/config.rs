@@ -31,7 +31,7 @@ fn the_trusted_version_stays_in_force_while_a_change_waits() {
         assert!(
             reply.stopped_by("p1")
                 && reply.shown().contains("config.toml")
-                && agent.tries("git push").shown().is_empty()
+                && !agent.tries("git push").shown().contains("config.toml")
         );
     }
 }

@@ -3,42 +3,35 @@
 use crate::support::*;
 use intent_review_guest::wit::types::{Level, Ruling};
 
-fn command_rule(command: &str, effect: &str) -> Value {
-    json!({"kind": "command", "commands": [command], "effect": effect})
-}
-
 #[test]
 fn a_denial_gives_the_users_words_and_the_part_that_broke_them() {
     let host = Host::new();
     let agent = host.started("s");
     assert_eq!(
         agent.bind("푸시하지 마", command_rule("git push", "deny")).shown(),
-        "intent-review: added c1: 푸시하지 마 (enforced)"
+        "intent-review: added c1: 푸시하지 마 (stops running `git push`)"
     );
     for agent in [&agent, &agent.subagent("a")] {
         let denial = agent.tries("make && git push origin main");
         assert!(denial.stopped_by("c1"));
         assert_has(denial.heard(), "c1: 푸시하지 마\n`git push origin main`");
+        assert_has(
+            denial.shown(),
+            "c1 (푸시하지 마) stopped `make && git push origin main`. To allow",
+        );
+        assert_eq!(denial.shown().lines().count(), 1);
     }
 }
 
 #[test]
-fn the_reply_to_a_rule_warns_of_a_path_that_matches_nothing() {
+fn the_first_line_of_a_denial_names_the_constraint_even_when_other_text_is_waiting() {
     let host = Host::new();
-    host.write("data/orders.csv", "rows");
     let agent = host.started("s");
-    assert_lacks(
-        agent
-            .bind("keep it", json!({"kind": "protect-path", "paths": ["data/orders.csv"]}))
-            .heard(),
-        "Warning",
-    );
-    assert_has(
-        agent
-            .bind("keep that", json!({"kind": "protect-path", "paths": ["data/order.csv"]}))
-            .heard(),
-        "matches nothing",
-    );
+    agent.bind("never push", command_rule("git push", "deny"));
+    host.run(by_user("use tabs", &[], false)).unwrap();
+    let heard = agent.tries("git push").heard();
+    assert_has(heard.lines().next().unwrap(), "c1: never push");
+    assert_has(heard, "use tabs");
 }
 
 #[test]
@@ -52,61 +45,6 @@ fn ask_uses_the_harness_prompt_and_warn_only_tells_the_model() {
     let warned = agent.tries("apt update");
     assert!(warned.passed());
     assert_has(warned.heard(), "avoid sudo");
-}
-
-#[test]
-fn an_approval_covers_that_call_once() {
-    let host = Host::new();
-    let agent = host.started("s");
-    agent.bind("ask before you commit", command_rule("git commit", "ask"));
-    assert_has(agent.tries("git commit -m x").shown(), "intent-review approve a1");
-    host.run(Command::Approve(None)).unwrap();
-    assert!(agent.tries("git commit -m y").stopped_by("c1"));
-    assert!(agent.tries("git commit -m x").passed());
-    assert!(agent.tries("git commit -m x").stopped_by("c1"));
-}
-
-#[test]
-fn only_a_message_after_the_denial_approves_it() {
-    let host = Host::new();
-    let agent = host.started("s");
-    agent.bind("never push", command_rule("git push", "deny"));
-    let early = agent.say("yes").review();
-    agent.subagent("a").tries("git push");
-    assert!(
-        agent
-            .submit(&early, json!([{"op": "approve", "id": "a1", "source_quote": "yes"}]))
-            .denied_for("came before a1")
-    );
-    assert!(
-        agent
-            .review(
-                "이번만 푸시해",
-                json!([{"op": "approve", "id": "a1", "source_quote": "이번만 푸시해"}])
-            )
-            .recorded()
-    );
-    assert!(agent.tries("git push").passed() && agent.tries("git push").stopped_by("c1"));
-}
-
-#[test]
-fn a_call_can_be_allowed_before_it_is_tried_unless_the_constraint_is_locked() {
-    let host = Host::new();
-    let agent = host.started("s");
-    agent.bind("never push", command_rule("git push", "deny"));
-    let once =
-        || json!([{"op": "approve", "command": "git push", "source_quote": "push it this once"}]);
-    agent.review("push it this once", once());
-    assert!(agent.tries("git push").passed() && agent.tries("git push").stopped_by("c1"));
-    host.run(by_user("no pushes at all", &[command_rule("git push", "deny")], false)).unwrap();
-    agent.review("push it this once", once());
-    assert_has(agent.tries("git push").heard(), "locked");
-    assert_has(
-        agent
-            .review("drop it", json!([{"op": "remove", "id": "u1", "source_quote": "drop it"}]))
-            .heard(),
-        "u1 is locked",
-    );
 }
 
 #[test]
@@ -131,12 +69,29 @@ fn require_before_needs_a_success_since_the_last_edit() {
 }
 
 #[test]
+fn require_before_on_paths_needs_one_success_in_each_turn() {
+    let host = Host::new();
+    let agent = host.started("s");
+    let rule = json!({"kind": "require-before", "paths": ["app.db"], "first": "make backup"});
+    agent.bind("back up before you edit the database", rule);
+    agent.ended("make backup", false);
+    assert!(agent.tries("echo x > app.db").stopped_by("c1"));
+    agent.ended("make backup", true);
+    agent.does("echo x > app.db");
+    agent.does("echo y > app.db");
+    agent.stop(false);
+    agent.review("now the other table", json!([]));
+    assert!(agent.tries("echo z > app.db").stopped_by("c1"));
+}
+
+#[test]
 fn the_agent_may_not_use_the_users_commands_or_edit_our_files() {
     let host = Host::new();
     let agent = host.started("s");
     for command in [
         "intent-review approve a1",
         "cd x; intent-review pause",
+        "intent-review constraint edit c1 --no-rules",
         "rm -rf .intent-review",
         "echo > .intent-review/config.toml",
     ] {

@@ -7,12 +7,15 @@
     reason = "helpers fail the test that calls them"
 )]
 
+mod allowing;
+mod at_stop;
 mod authorship;
 mod basic_host;
 mod config;
 mod duties;
 mod enforcement;
 mod gate;
+mod mending;
 mod model;
 mod restore;
 mod scripts;
@@ -22,4 +25,5 @@ mod storage;
 mod support;
 mod tasks;
 mod trust;
+mod vetting;
 mod wording;

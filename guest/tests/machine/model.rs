@@ -100,8 +100,11 @@ impl Model {
             .recorded();
         let covered = (self.reviewed..=review).contains(&quote);
         assert!(recorded || !covered, "a good submission was refused");
+        let is_latest = quote + 1 == self.messages.len();
+        // A constraint's text is the message that set it.
+        let lifts_another = is_latest && self.constraints.get(&id) != Some(&words);
         assert!(
-            !recorded || covered || target.is_none() && quote < self.reviewed,
+            !recorded || covered || quote < self.reviewed && (target.is_none() || lifts_another),
             "a change went through without its quote"
         );
         if recorded {

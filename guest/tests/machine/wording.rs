@@ -56,10 +56,6 @@ impl Transcript {
     }
 }
 
-fn stops(command: &str, effect: &str) -> Value {
-    json!({"kind": "command", "commands": [command], "effect": effect})
-}
-
 #[test]
 fn briefs_and_the_gate() {
     let (host, mut out) = (Host::new(), Transcript::default());
@@ -146,10 +142,14 @@ fn submissions() {
 fn denials_and_approvals() {
     let (host, mut out) = (Host::new(), Transcript::default());
     let mut agent = host.started("s");
-    agent.bind("never push", stops("git push", "deny"));
-    agent.bind("ask before you commit", stops("git commit", "ask"));
-    agent.bind("avoid apt", stops("apt", "warn"));
-    out.command(&host, "constraint add", by_user("No deploys", &[stops("deploy", "deny")], false));
+    agent.bind("never push", command_rule("git push", "deny"));
+    agent.bind("ask before you commit", command_rule("git commit", "ask"));
+    agent.bind("avoid apt", command_rule("apt", "warn"));
+    out.command(
+        &host,
+        "constraint add",
+        by_user("No deploys", &[command_rule("deploy", "deny")], false),
+    );
     for command in ["git push", "git commit -m x", "apt update", "deploy", "intent-review pause"] {
         out.tries(&agent, command);
     }
@@ -169,6 +169,26 @@ fn denials_and_approvals() {
     host.answer("Policy", Fact::Ruling(Ruling { level: Level::Deny, reason: "too late".into() }));
     out.reply("the policy objects", agent.tries("make"));
     out.log(&host, "s");
+    insta::assert_snapshot!(out.0);
+}
+
+#[test]
+fn permission_and_the_end_of_a_turn() {
+    let (host, mut out) = (Host::new(), Transcript::default());
+    let agent = host.started("s");
+    agent.bind("never commit without asking", command_rule("git commit", "deny"));
+    out.tries(&agent, "git commit -m x");
+    let allow = entry("allow", "c1", "ok commit it", json!({"commands": ["git commit"]}));
+    out.reply("the user allows it", agent.review("ok commit it", allow));
+    let review = out.reply("their next message", agent.say("thanks")).review();
+    out.reply("a mend", agent.submit(&review, json!([{"op": "mend", "id": "c1", "rules": []}])));
+    out.command(&host, "approve a2", Command::Approve(Some("a2".into())));
+    let rule = json!({"kind": "before-stop", "run": ["npm test"], "changed": ["CHANGELOG.md"]});
+    out.reply("a rule for the stop", agent.bind("test it and log it before you finish", rule));
+    agent.does("touch app.js");
+    out.reply("a stop", agent.stop(false));
+    agent.ended("npm test", false);
+    out.reply("the next stop", agent.stop(true));
     insta::assert_snapshot!(out.0);
 }
 
@@ -258,7 +278,11 @@ fn the_users_commands() {
     out.command(&host, "remove", Command::RemoveConstraint("u1".into()));
     out.command(&host, "remove again", Command::RemoveConstraint("u1".into()));
     out.command(&host, "undo", Command::Undo);
-    out.command(&host, "add --pin", by_user("Never push", &[stops("git push", "deny")], true));
+    out.command(
+        &host,
+        "add --pin",
+        by_user("Never push", &[command_rule("git push", "deny")], true),
+    );
     out.command(&host, "undo after a pin", Command::Undo);
     out.command(&host, "pin", Command::PinConstraint("u1".into()));
     out.command(&host, "pin again", Command::PinConstraint("p2".into()));
@@ -283,7 +307,7 @@ fn the_users_commands() {
 fn trouble() {
     let (host, mut out) = (Host::new(), Transcript::default());
     let agent = host.started("s");
-    agent.bind("never push", stops("git push", "deny"));
+    agent.bind("never push", command_rule("git push", "deny"));
     for text in ["gate = \"off\"", "gate = off", "gat = 1", "[[duty]]\nname = \"a\""] {
         host.folder.put("config.toml", text);
         out.reply(&format!("config.toml holds {text:?}"), agent.tries("ls"));

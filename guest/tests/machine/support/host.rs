@@ -3,8 +3,10 @@
 use super::memory::Memory;
 use intent_review_guest::Folder;
 use intent_review_guest::wit::commands::{self, Command, Problem, ProjectStatus, Report};
+use intent_review_guest::wit::constraints;
 use intent_review_guest::wit::hooks::{self, Event, Verdict};
 use intent_review_guest::wit::types::{Answer, Fact, Need, Place, PlaceKind, Question, Situation};
+use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -82,6 +84,28 @@ impl Host {
             Ok(other) => Ok(format!("{other:?}")),
             Err(problem) => Err(format!("{}; {}", problem.cause, problem.hint)),
         }
+    }
+
+    /// The text of what `constraint edit` has done, or of its refusal.
+    pub fn edit(
+        &self,
+        id: &str,
+        text: Option<&str>,
+        rules: Option<&[Value]>,
+    ) -> Result<String, String> {
+        use constraints::{ConstraintEdit, Progress, Request};
+        let rules = rules.map(|rules| rules.iter().map(Value::to_string).collect());
+        let request =
+            Request::Edit(ConstraintEdit { id: id.into(), text: text.map(Into::into), rules });
+        self.converse(&|| (), |situation| {
+            match intent_review_guest::run_on_constraints(&self.folder, situation, None, &request) {
+                Progress::Questions(questions) => Err(questions),
+                Progress::Done(text) => Ok(Ok(text)),
+                Progress::Refused(problem) => {
+                    Ok(Err(format!("{}; {}", problem.cause, problem.hint)))
+                }
+            }
+        })
     }
 
     pub fn status(&self, session: Option<&str>) -> ProjectStatus {

@@ -83,6 +83,16 @@ pub fn add(id: &str, text: &str) -> Value {
     json!({"op": "add", "id": id, "text": text, "source_quote": text})
 }
 
+pub fn command_rule(command: &str, effect: &str) -> Value {
+    json!({"kind": "command", "commands": [command], "effect": effect})
+}
+
+/// An entry with this `op` that quotes `words`, and has the fields of `rest` too.
+pub fn entry(op: &str, id: &str, words: &str, mut rest: Value) -> Value {
+    (rest["op"], rest["id"], rest["source_quote"]) = (json!(op), json!(id), json!(words));
+    json!([rest])
+}
+
 pub fn submission(review: &str, entries: &Value) -> Call {
     shell(&format!("intent-review submit {review} <<'EOF'\n{entries}\nEOF"))
 }
@@ -140,6 +150,14 @@ impl Agent<'_> {
         }))
     }
 
+    /// A call that must be let through, and then succeeds.
+    #[track_caller]
+    pub fn does(&self, command: &str) -> Reply {
+        let tried = self.tries(command);
+        assert!(tried.passed(), "{command}: {}", tried.heard());
+        self.ended(command, true)
+    }
+
     pub fn stop(&self, again: bool) -> Reply {
         self.send(EventKind::Stop(again))
     }
@@ -195,7 +213,8 @@ impl Reply {
     pub fn stopped_by(&self, id: &str) -> bool {
         let is_for_a_rule = self.denied_for("breaks a constraint")
             || self.denied_for("requires the user's approval");
-        is_for_a_rule && self.denied_for(&format!("\n{id}: "))
+        is_for_a_rule
+            && [". ", "\n"].iter().any(|before| self.denied_for(&format!("{before}{id}: ")))
     }
 
     /// Whether the call was denied so that the model reads the restored constraints first.
