@@ -1,6 +1,7 @@
 //! Rules that cannot work, from chat, from a command and from `config.toml`.
 
 use crate::support::*;
+use sha2::{Digest, Sha256};
 
 /// Each entry can never match, and comes with what it was probably meant to be.
 const DUDS: [(&str, &str); 6] = [
@@ -47,6 +48,42 @@ fn a_rule_that_can_never_fire_is_refused_with_the_likely_fix_however_it_comes() 
         assert_eq!(agent.constraints(), ["a reminder"]);
         assert!(agent.status().constraints[0].rules.is_empty());
     }
+}
+
+/// The first release has stored a pin and a session's own rule, each with one entry that can never match.
+fn with_stored_duds() -> Host {
+    let host = Host::with_format_1();
+    let spoil = |text: &str| text.replace(r#"["git push"]"#, r#"["$ git stash","git push"]"#);
+    let path = host.folder.generations("trust/").pop().unwrap();
+    let mut record: Value = serde_json::from_str(&host.folder.text(&path)).unwrap();
+    let [text, config] = ["text", "config"].map(|field| spoil(record[field].as_str().unwrap()));
+    record["seal"] = json!(format!("{:x}", Sha256::digest(format!("key\0{config}\0key"))));
+    host.folder.put("config.toml", text.clone());
+    (record["text"], record["config"]) = (json!(text), json!(config));
+    host.folder.put(&path, record.to_string());
+    let path = host.folder.generations("sessions/87b").pop().unwrap();
+    let session = host.folder.text(&path).replace(r#"["git commit"]"#, r#"["Edit","git commit"]"#);
+    host.folder.put(&path, session);
+    host
+}
+
+#[test]
+fn a_stored_rule_that_can_never_fire_loads_with_a_warning_and_takes_nothing_down_with_it() {
+    let host = with_stored_duds();
+    let agent = host.agent("stored");
+    let problems = host.status(Some("stored")).problems;
+    assert_eq!(problems.len(), 2, "{problems:?}");
+    assert_has(&problems[0].hint, r#"constraint edit p1 --rule '[{"kind":"command","commands":["git stash","git push"]}]'"#);
+    let started = agent.start(StartKind::Resumed);
+    ["rule of p1 stops nothing", "rule of u1 stops nothing"].iter().for_each(|it| assert_has(started.shown(), it));
+    assert_has(started.heard(), "Its rule is faulty");
+    let message = agent.say("go on");
+    assert_lacks(message.shown(), "stops nothing");
+    agent.submit(&message.review(), json!([]));
+    assert!(agent.tries("git push").stopped_by("p1") && agent.tries("git commit -m y").stopped_by("u1"));
+    assert_has(host.run(Command::Trust).unwrap(), "has an entry that can never match");
+    host.run(by_user("another pin", &[], true)).unwrap();
+    host.edit("p1", Some("never push"), None).unwrap();
 }
 
 #[test]
