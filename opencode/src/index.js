@@ -3,6 +3,7 @@
 /** @import { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin" */
 /** @import { Event, TextPart } from "@opencode-ai/sdk" */
 /** @import { EventKind, Origin, Verdict } from "../generated/interfaces/intent-review-core-hooks.js" */
+/** @import { Fact } from "../generated/interfaces/intent-review-core-types.js" */
 /** @import { Session } from "./sessions.js" */
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -58,6 +59,12 @@ function hooks({ client, directory }) {
     client.tui.showToast({ body: { message: text, variant: "info", duration: 10_000 } }).catch(console.error);
   }
 
+  /** @type {(sessionID: string) => Promise<Fact>} */
+  async function reply(sessionID) {
+    const text = await sessions.lastReply(sessionID).catch(() => undefined);
+    return text === undefined ? { tag: "unavailable" } : { tag: "text", val: JSON.stringify(text.toWellFormed()) };
+  }
+
   /**
    * @param {string} sessionID
    * @param {EventKind} kind
@@ -68,9 +75,10 @@ function hooks({ client, directory }) {
     try {
       const { id, agent, prompted, forkedFrom } = await sessions.get(sessionID);
       const event = { session: id, agent, harness, room, planning: prompted?.agent === "plan", kind };
-      const verdict = await review.decide(event, (need) =>
-        need.tag === "other" ? answer(need.val, root, result) : find(need, root, forkedFrom),
-      );
+      const verdict = await review.decide(event, (need) => {
+        if (need.tag !== "other") return find(need, root, forkedFrom);
+        return need.val[0] === "reply" ? reply(sessionID) : answer(need.val, root, result);
+      });
       if (verdict.decision.tag !== "deny" && verdict.decision.tag !== "substitute") {
         await report(activityOf(event), root);
       }

@@ -41,6 +41,17 @@ export class Sessions {
     return this.#known.get(id);
   }
 
+  /**
+   * The text of the session's newest message, if that is the agent's.
+   * @param {string} id
+   */
+  async lastReply(id) {
+    const { data } = await this.client.session.messages({ path: { id }, query: { limit: 1 } });
+    const newest = data?.at(-1);
+    if (newest?.info.role !== "assistant") return undefined;
+    return newest.parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
+  }
+
   /** @type {(id: string) => Promise<Session>} */
   async #look(id) {
     const { data } = await this.client.session.get({ path: { id }, throwOnError: true });

@@ -180,6 +180,10 @@ impl Witness for Hook<'_> {
         Some(result::text(&self.incoming.result))
     }
 
+    fn last_message(&self) -> Option<String> {
+        self.incoming.last_message()
+    }
+
     fn mask(&self, mask: Mask) -> Masking {
         let masking = self.incoming.masking();
         self.mask.replace((masking != Masking::Impossible).then_some(mask));

@@ -10,12 +10,15 @@ use crate::sys::process_token;
 use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Fact, Need};
-use intent_review_tree::{Find, Mask, Masking, Output, Question};
+use intent_review_tree::{Branch, Find, Home, Mask, Masking, Output, Question, Reply, Uncommitted};
 use std::path::Path;
 use std::time::Duration;
 
 /// The most that one call may wait in total. Harnesses give a hook 30 seconds or more.
 const MOST_WAITING: Duration = Duration::from_secs(10);
+
+/// These questions write nothing and need no snapshot, so they are answered in a replay too.
+const ONLY_LOOKING: [&str; 4] = [Find::NAME, Branch::NAME, Uncommitted::NAME, Home::NAME];
 
 /// Answers the questions that only the receiver of an event can answer. They are asked on demand,
 /// because an answer may be slow and is seldom needed.
@@ -34,6 +37,11 @@ pub(crate) trait Witness {
     /// Hides some text of that result.
     fn mask(&self, _mask: Mask) -> Masking {
         Masking::Impossible
+    }
+
+    /// The agent's last message of the turn that is ending.
+    fn last_message(&self) -> Option<String> {
+        None
     }
 }
 
@@ -87,7 +95,7 @@ impl<'a> Needs<'a> {
         };
         let fact = match need {
             Need::Fingerprints(_) | Need::PutBack(_) if self.is_replay => None,
-            Need::Other((name, _)) if self.is_replay && name != Find::NAME => None,
+            Need::Other((name, _)) if self.is_replay && !ONLY_LOOKING.contains(&&*name) => None,
             Need::Locate(path) => Some(Fact::Place(paths::locate(root, Path::new(&path)))),
             Need::ListFolder(listing) => Some(Fact::Entries(paths::list(&listing))),
             Need::ReadText(path) => paths::read_text(Path::new(&path)).map(Fact::Text),
@@ -121,6 +129,9 @@ impl<'a> Needs<'a> {
                 Output::NAME => witness
                     .and_then(Witness::output)
                     .and_then(|output| tried(tree::reply(&question, |Output {}| Ok(output)))),
+                Reply::NAME => witness
+                    .and_then(Witness::last_message)
+                    .and_then(|text| tried(tree::reply(&question, |Reply {}| Ok(text)))),
                 Mask::NAME => witness.and_then(|witness| {
                     tried(tree::reply(&question, |mask| Ok(witness.mask(mask))))
                 }),

@@ -63,6 +63,11 @@ pub(crate) trait Adapter {
     fn parent_session(&self, _incoming: &Incoming) -> Option<String> {
         None
     }
+
+    /// The agent's last message, for the event that ends a turn. This may read files.
+    fn last_message(&self, incoming: &Incoming) -> Option<String> {
+        incoming.said.clone()
+    }
 }
 
 /// A harness that runs our hook although we do not support it.
@@ -98,6 +103,8 @@ pub struct Incoming {
     pub(crate) roles: Vec<String>,
     /// The result of a call that has ended, in the harness's own shape.
     pub(crate) result: Value,
+    /// What the agent has said, as the harness gives it at the end of a turn.
+    pub(crate) said: Option<String>,
     adapter: &'static dyn Adapter,
 }
 
@@ -140,6 +147,7 @@ impl Incoming {
             } else {
                 payload.tool_response
             },
+            said: payload.last_assistant_message.or(payload.prompt_response),
             adapter,
         })
     }
@@ -163,6 +171,11 @@ impl Incoming {
     /// The session that this one was forked from. This may read files.
     pub fn parent_session(&self) -> Option<String> {
         self.adapter.parent_session(self)
+    }
+
+    /// The agent's last message of the turn, if the harness gives it. This may read files.
+    pub(crate) fn last_message(&self) -> Option<String> {
+        self.adapter.last_message(self)
     }
 
     /// The id of the harness process that sent this event.

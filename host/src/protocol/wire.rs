@@ -29,6 +29,11 @@ pub struct Payload {
     #[serde(default, deserialize_with = "or_default")]
     pub stop_hook_active: bool,
     #[serde(default, deserialize_with = "or_default")]
+    pub last_assistant_message: Option<String>,
+    /// Gemini CLI has all the model's text of the turn here.
+    #[serde(default, deserialize_with = "or_default")]
+    pub prompt_response: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
     pub tool_name: String,
     #[serde(default, deserialize_with = "or_default")]
     pub tool_use_id: Option<String>,

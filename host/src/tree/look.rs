@@ -118,10 +118,10 @@ fn describe(
         // The removal of a file shows in the time of the folder that held it.
         let at =
             place.ancestors().find_map(|place| Stat::of(place).ok()).map_or(0, |at| at.changed);
-        let links = old.links.iter();
+        let aliases = old.links.iter().filter_map(|link| link.alias_of(path));
         let mut change = Change {
             path: path.clone(),
-            aliases: links.filter_map(|link| link.alias_of(path)).collect(),
+            aliases: aliases.filter(|alias| alias != path).collect(),
             before: before.as_ref().map(Entry::version),
             after: after.as_ref().map(Entry::version),
             at,

@@ -12,6 +12,7 @@ mod git;
 mod identify;
 mod ledger;
 mod look;
+mod outside;
 mod parallel;
 mod quotes;
 mod restore;
@@ -28,10 +29,13 @@ pub(crate) use store::LARGEST_FILE;
 pub(crate) use texts::is_binary;
 
 use crate::DataDir;
+use crate::data_dir::home;
 use crate::path::RealPath;
 use crate::sys::fs::{bytes_of_path, path_from_bytes};
 use anyhow::Result;
-use intent_review_tree::{Check, Find, Hold, Look, Question, Quotes, Restore, Texts, name};
+use intent_review_tree::{
+    Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted, name,
+};
 use std::path::{Path, PathBuf};
 
 /// One project's files, and the place where their snapshots are kept.
@@ -52,6 +56,9 @@ impl Tree<'_> {
             Texts::NAME => reply(question, |texts| Ok(texts::read(self, &texts))),
             Quotes::NAME => reply(question, |quotes| Ok(quotes::find(self, &quotes))),
             Find::NAME => reply(question, |find| Ok(walk::find(&find))),
+            Branch::NAME => reply(question, |branch| Ok(git::branch(&branch))),
+            Uncommitted::NAME => reply(question, |files| git::uncommitted(self, &files)),
+            Home::NAME => reply(question, |Home {}| Ok(home().as_deref().map(to_text))),
             _ => return None,
         })
     }

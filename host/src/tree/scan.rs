@@ -10,7 +10,7 @@ use super::signals::{all_signals, ignore_file};
 use super::snapshot::{Entry, Role, Signal, Snapshot, Source, What};
 use super::tracked::{own_outputs, repository_tops, tracked};
 use super::walk::{Found, Link, MOST_NAMES, Plan, Reach, Sets, Walk};
-use super::{Tree, parallel, parent, to_text};
+use super::{Tree, outside, parallel, parent, to_text};
 use crate::data_dir::home;
 use crate::path::RealPath;
 use crate::sys::fs::{FileKind, Stat, file_time_now};
@@ -79,7 +79,9 @@ pub(super) fn scan(
         || has_changed(Role::IgnoreFile)
         || gained_ignore_file
         || own_outputs != old.own_outputs;
+    let outside = outside::links(tree, scope);
     let is_full = old.is_amended
+        || outside != old.outside
         || view_changed
         || changed().any(|(entry, _)| matches!(entry.what, What::Link(_)));
 
@@ -89,10 +91,11 @@ pub(super) fn scan(
         scope: scope.clone(),
         reach: if old.scope == *scope { old.reach } else { Reach::Whole },
         own_outputs,
+        outside: outside.clone(),
         ..Snapshot::default()
     };
     let plan = Arc::new(if is_full { Plan::everything() } else { Plan::only(&folders, old) });
-    let known_links = if is_full { &[][..] } else { &old.links };
+    let known_links = if is_full { &outside } else { &old.links };
     let mut gaps = Vec::new();
     if scope.has_files()
         && next.reach == Reach::Whole
@@ -174,7 +177,9 @@ pub(super) fn scan(
     if !scope.listed.is_empty() {
         let files = next.entries.iter().filter(|entry| matches!(entry.what, What::File(..)));
         let names = files.flat_map(|entry| names(&next.links, &entry.path));
-        next.listed = names.filter(|name| sets.is_listed(name)).take(MOST_LISTED).collect();
+        let mut seen = BTreeSet::new();
+        let listed = names.filter(|name| sets.is_listed(name) && seen.insert(name.clone()));
+        next.listed = listed.take(MOST_LISTED).collect();
     }
     next.signals = all_signals(tree, &next, old, signals, &folders, drops_unfound);
     gaps.extend(read.gaps);
@@ -226,7 +231,7 @@ fn search(
     gaps: &mut Vec<Gap>,
 ) -> (Sets, BTreeMap<String, Found>) {
     loop {
-        let (sets, reach) = (Sets::new(&next.scope, next.reach), next.reach);
+        let (sets, reach) = (Sets::new(tree, &next.scope, next.reach), next.reach);
         let mut walk = Walk {
             tree,
             sets: &sets,

@@ -17,7 +17,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A snapshot is a cache. One with another layout has another ending, and counts as lost.
-const ENDING: &str = "snap1";
+const ENDING: &str = "snap2";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Snapshot {
@@ -31,6 +31,8 @@ pub(super) struct Snapshot {
     /// The folders with a name such as `build` in which git tracks files.
     pub own_outputs: BTreeSet<String>,
     pub links: Vec<Link>,
+    /// Those of the links that stand for a rule's paths outside the project.
+    pub outside: Vec<Link>,
     /// The answer to [`Scope::listed`].
     pub listed: Vec<String>,
     pub signals: Vec<Signal>,

@@ -20,7 +20,8 @@ pub(super) fn repository_tops(
     let known = old.repositories.iter().filter(|_| !is_full).map(|marks| marks.top.clone());
     // A path is known to be a folder if another was found inside it.
     let folders: BTreeSet<&str> = found.keys().map(|path| parent(path)).collect();
-    let inside = folders.into_iter().filter(|folder| !folder.is_empty());
+    let inside =
+        folders.into_iter().filter(|folder| !folder.is_empty() && !folder.starts_with('/'));
     let inside = inside.filter(|folder| tree.locate(folder).join(".git").exists());
     let mut seen = BTreeSet::new();
     let tops = own.into_iter().chain(known).chain(inside.map(str::to_owned));

@@ -5,6 +5,7 @@
 
 use super::generated::{is_cache, is_leaving, is_litter, is_output};
 use super::git;
+use super::outside::{self, Patterns};
 use super::snapshot::Snapshot;
 use super::{Tree, file_name, parent, to_text};
 use crate::data_dir::home;
@@ -35,7 +36,7 @@ pub(super) enum Reach {
     Nothing,
 }
 
-/// A symlink that a rule's paths lead through.
+/// A symlink that a rule's paths lead through, or an absolute path of a rule and where that leads.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Link {
     pub alias: String,
@@ -55,20 +56,19 @@ pub(super) struct Sets {
     all: bool,
     sources: Vec<PathSet>,
     /// The sets of `named`, and then those of `listed`.
-    named: Vec<PathSet>,
+    named: Vec<Patterns>,
     /// How many of them are from `named`.
     copied: usize,
 }
 
 impl Sets {
-    pub fn new(scope: &Scope, reach: Reach) -> Self {
-        let sets = |sets: &[Vec<String>], wanted: bool| {
-            sets.iter().filter(|_| wanted).map(PathSet::new).collect()
-        };
+    pub fn new(tree: Tree, scope: &Scope, reach: Reach) -> Self {
+        let sources = scope.sources.iter().filter(|_| reach == Reach::Whole);
+        let named = scope.named.iter().chain(&scope.listed).filter(|_| reach != Reach::Nothing);
         Self {
             all: scope.all && reach == Reach::Whole,
-            sources: sets(&scope.sources, reach == Reach::Whole),
-            named: sets(&[&scope.named[..], &scope.listed].concat(), reach != Reach::Nothing),
+            sources: sources.map(PathSet::new).collect(),
+            named: named.map(|set| Patterns::new(tree, set)).collect(),
             copied: scope.named.len(),
         }
     }
@@ -81,21 +81,25 @@ impl Sets {
         self.all || self.sources.iter().any(|set| set.matches(path))
     }
 
+    fn named_for(&self, path: &str) -> impl Iterator<Item = &PathSet> {
+        self.named.iter().map(move |patterns| patterns.for_path(path))
+    }
+
     /// Whether a rule wants a copy of the file, even if git ignores it.
     pub fn is_protected(&self, path: &str) -> bool {
-        self.named.iter().take(self.copied).any(|set| set.matches(path))
+        self.named_for(path).take(self.copied).any(|set| set.matches(path))
     }
 
     pub fn is_listed(&self, path: &str) -> bool {
-        self.named.iter().skip(self.copied).any(|set| set.matches(path))
+        self.named_for(path).skip(self.copied).any(|set| set.matches(path))
     }
 
     fn is_named(&self, path: &str) -> bool {
-        self.named.iter().any(|set| set.matches(path))
+        self.named_for(path).any(|set| set.matches(path))
     }
 
     fn is_spelled(&self, path: &str) -> bool {
-        self.named.iter().any(|set| set.spells(path))
+        self.named_for(path).any(|set| set.spells(path))
     }
 }
 
@@ -203,7 +207,8 @@ impl Walk<'_> {
     }
 
     fn named(&mut self, start: &Link, through_new_link: bool) -> Option<()> {
-        let mut walk = WalkDir::new(self.tree.locate(&start.target)).into_iter();
+        let mut walk =
+            WalkDir::new(self.tree.locate(&start.target)).follow_root_links(false).into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
             self.count()?;
@@ -237,8 +242,10 @@ impl Walk<'_> {
         let name = file_name(alias);
         let is_inside = self.sets.is_named(&format!("{alias}/"));
         let is_spelled = self.sets.is_spelled(alias);
-        let is_near = self.reach == Reach::Whole || alias.matches('/').count() < SHALLOW_DEPTH;
-        let may_hold = is_near && self.sets.named.iter().any(|set| set.may_match_below(alias));
+        let is_near = self.reach == Reach::Whole
+            || alias.starts_with('/')
+            || alias.matches('/').count() < SHALLOW_DEPTH;
+        let may_hold = is_near && self.sets.named_for(alias).any(|set| set.may_match_below(alias));
         if !(is_inside || is_spelled || may_hold) || is_apart(name, folder, self.tree.data.path()) {
             return false;
         }
@@ -263,6 +270,7 @@ impl Walk<'_> {
             && !leads_back
             && self.links.len() < MOST_LINKS
             && !self.links.iter().any(is_known)
+            && (!alias.starts_with('/') || outside::may_watch(self.tree, &real))
         {
             self.links.push(Link { alias: alias.to_owned(), target });
         }
@@ -275,7 +283,7 @@ fn is_apart(name: &str, folder: &Path, data: &Path) -> bool {
     name == ".git" || name == STATE || folder == data || git::is_linked_worktree(folder)
 }
 
-fn following_git(tree: Tree, has_git: bool) -> WalkBuilder {
+pub(super) fn following_git(tree: Tree, has_git: bool) -> WalkBuilder {
     let mut walk = WalkBuilder::new(tree.root);
     walk.hidden(false).ignore(false).require_git(has_git).parents(has_git);
     // Without HOME, the crate would ask the user database, which a static program cannot load.

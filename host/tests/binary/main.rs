@@ -12,6 +12,7 @@ mod cli;
 mod clock;
 mod command_classes;
 mod data_dir;
+mod editing;
 mod failures;
 mod faults;
 mod gate;
@@ -20,6 +21,7 @@ mod limits;
 mod pins;
 mod projects;
 mod released;
+mod replies;
 mod rig;
 mod rule_cases;
 

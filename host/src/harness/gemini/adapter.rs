@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Gemini, HOST, words};
+use super::{Gemini, HOST, last_message, words};
 use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
@@ -116,6 +116,10 @@ impl Adapter for Gemini {
 
     fn pid(&self) -> Option<u32> {
         process::ancestor(HOST).map(|harness| harness.pid)
+    }
+
+    fn last_message(&self, incoming: &Incoming) -> Option<String> {
+        last_message::of(incoming)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod installer;
+mod last_message;
 mod words;
 
 use super::Harness;

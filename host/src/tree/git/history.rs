@@ -1,6 +1,7 @@
 //! What happened in git between two snapshots, and which changes to files that explains.
 
-use super::log::{HEAD_LOG, Marks, REMOTE_LOGS, Step, steps};
+use super::commit::Commits;
+use super::log::{HEAD_LOG, Marks, REMOTE_LOGS, Step, source_of, steps};
 use super::{Repositories, Repository};
 use crate::roots::Checkout;
 use crate::sys::fs::Stat;
@@ -54,8 +55,9 @@ impl<'a> History<'a> {
     ) -> Vec<Move> {
         let elsewhere =
             |log: &Path| activity.at(Stat::of(log).map_or(0, |it| it.changed), None, true);
-        let mut moves = Vec::new();
-        for Period { checkout, old, new, steps: of_head } in &self.repositories {
+        let (mut moves, mut commits) = (Vec::new(), Commits::new());
+        for period in &self.repositories {
+            let Period { checkout, old, new, steps: of_head } = period;
             let Some(repository) = repositories.at(tree, &new.top) else { continue };
             // The branch at each step is found by going back from the present one.
             let (mut branch, first) = (repository.branch(), moves.len());
@@ -65,7 +67,13 @@ impl<'a> History<'a> {
                     let branch = step.branches().map_or(&*branch, |(_, to)| to).to_owned();
                     let other = step.merged().unwrap_or_default().to_owned();
                     let elsewhere = elsewhere(&checkout.own.join(HEAD_LOG));
-                    moves.insert(first, Move { kind, branch, other, elsewhere });
+                    let is_new_branch =
+                        kind == MoveKind::Checkout && period.has_made(&repository, &branch);
+                    let commit = matches!(kind, MoveKind::Commit | MoveKind::Amend)
+                        .then(|| commits.made_by(tree, &repository, step))
+                        .flatten();
+                    let moved = Move { kind, branch, other, elsewhere, is_new_branch, commit };
+                    moves.insert(first, moved);
                 }
                 if let Some((from, _)) = step.branches() {
                     from.clone_into(&mut branch);
@@ -87,6 +95,8 @@ impl<'a> History<'a> {
                         branch: branch.to_owned(),
                         other: remote.to_owned(),
                         elsewhere: elsewhere(&log),
+                        is_new_branch: false,
+                        commit: None,
                     });
                 }
             }
@@ -187,6 +197,14 @@ enum Brought {
 }
 
 impl Period<'_> {
+    /// Whether the branch was made in this period, and not from a remote one of its name.
+    fn has_made(&self, repository: &Repository, branch: &str) -> bool {
+        self.new.branches.contains(branch)
+            && !self.old.branches.contains(branch)
+            && source_of(&self.checkout, branch)
+                .is_some_and(|source| !repository.is_remote_of(&source, branch))
+    }
+
     fn brought(&self, repository: &Repository, place: &Path, before: Option<ObjectId>) -> Brought {
         let (mut expected, mut brought) = (before, Brought::Nothing);
         for run in self.steps.chunk_by(|one, other| one.brings_in() == other.brings_in()) {

@@ -3,16 +3,17 @@
 use crate::roots::Checkout;
 use crate::sys::fs::{Stat, read_file};
 use crate::tree::store::Id;
-use crate::tree::{Tree, to_text};
+use crate::tree::{Tree, from_text, to_text};
 use gix_hash::ObjectId;
 use intent_review_tree::{MoveKind, Scope};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 const LARGEST_LOG: u64 = 64 << 20;
 pub(super) const HEAD_LOG: &str = "logs/HEAD";
+const BRANCH_LOGS: &str = "logs/refs/heads";
 pub(super) const REMOTE_LOGS: &str = "logs/refs/remotes";
 /// Git keeps one of these while a merge or the like has changed files and is not yet committed.
 const OPERATIONS: [&str; 6] =
@@ -23,6 +24,8 @@ const OPERATIONS: [&str; 6] =
 pub(in crate::tree) struct Marks {
     pub top: String,
     pub(super) head: End,
+    /// The branches that have a log. It is empty unless changes of branch are watched.
+    pub(super) branches: BTreeSet<String>,
     /// By names such as `origin/main`. It is empty unless pushes are watched.
     pub(super) remotes: BTreeMap<String, End>,
     /// This differs for each operation that is under way, and is 0 while there is none.
@@ -47,13 +50,13 @@ impl End {
 impl Marks {
     pub fn read(tree: Tree, top: &str, scope: &Scope) -> Option<Self> {
         let Checkout { own, repository, .. } = Checkout::at(&tree.locate(top))?;
-        let (folder, mut remotes) = (repository.join(REMOTE_LOGS), BTreeMap::new());
+        let (mut branches, mut remotes) = (BTreeSet::new(), BTreeMap::new());
+        if scope.head {
+            branches.extend(logs_in(repository.join(BRANCH_LOGS)).map(|(name, _)| name));
+        }
         if scope.pushes {
-            let logs = WalkDir::new(&folder).into_iter().flatten();
-            for log in logs.filter(|entry| entry.file_type().is_file()) {
-                remotes
-                    .insert(to_text(log.path().strip_prefix(&folder).ok()?), End::of(log.path()));
-            }
+            let logs = logs_in(repository.join(REMOTE_LOGS));
+            remotes.extend(logs.map(|(name, log)| (name, End::of(&log))));
         }
         let stashes = repository.join("logs/refs/stash");
         let stash = steps(&stashes, End::default(), End::of(&stashes), 0).pop();
@@ -63,11 +66,27 @@ impl Marks {
         Some(Self {
             top: top.to_owned(),
             head: End::of(&own.join(HEAD_LOG)),
+            branches,
             remotes,
             operation,
             stash,
         })
     }
+}
+
+/// The logs below a folder, each with the name of its ref.
+fn logs_in(folder: PathBuf) -> impl Iterator<Item = (String, PathBuf)> {
+    let logs = WalkDir::new(&folder).into_iter().flatten().filter(|it| it.file_type().is_file());
+    logs.filter_map(move |log| {
+        Some((to_text(log.path().strip_prefix(&folder).ok()?), log.into_path()))
+    })
+}
+
+/// What a branch was made from, such as `HEAD` or `origin/fix`. It is `None` for one that was fetched.
+pub(super) fn source_of(checkout: &Checkout, branch: &str) -> Option<String> {
+    let log = checkout.repository.join(BRANCH_LOGS).join(from_text(branch));
+    let first = steps(&log, End::default(), End::of(&log), 0).into_iter().next()?;
+    first.message.strip_prefix("branch: Created from ").map(str::to_owned)
 }
 
 /// One line of a log.

@@ -1,11 +1,14 @@
 //! Reads git's index, objects and logs. Git itself is never started, and its configuration is not
 //! read. Whatever cannot be read counts as not being in git.
 
+mod commit;
 mod history;
 mod log;
+mod status;
 
 pub(super) use history::History;
 pub(super) use log::Marks;
+pub(super) use status::{branch, uncommitted};
 
 use super::snapshot::Role;
 use super::store::Id;
@@ -150,6 +153,13 @@ impl Repository {
         let head = self.refs().find("HEAD").ok();
         head.and_then(|head| Some(head.target.try_name()?.shorten().to_string()))
             .unwrap_or_default()
+    }
+
+    /// Whether `source`, such as `origin/fix`, is a remote's branch that is called `branch`.
+    fn is_remote_of(&self, source: &str, branch: &str) -> bool {
+        let name = source.trim_start_matches("refs/").trim_start_matches("remotes/");
+        name.split_once('/').is_some_and(|(_, own)| own == branch)
+            && self.refs().find(format!("refs/remotes/{name}").as_str()).is_ok()
     }
 
     /// The names that git may have for a file. On a Mac it stores Hangul in composed form.

@@ -1,11 +1,14 @@
 //! The second judgement: what a call did, whatever it said.
 
 mod authors;
+mod branches;
+mod commits;
 mod git;
 mod kinds;
 mod leaks;
 mod limits;
 mod names;
+mod outside;
 mod protected;
 mod restoring;
 
