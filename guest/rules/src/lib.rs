@@ -37,7 +37,7 @@ pub use path::{PathSet, Paths, Places, Unmatched, composed};
 pub use recorded::Recorded;
 pub use refusal::{Dud, Flaw, Refusal};
 pub use rule::{
-    Example, Expected, Field, Help, Owed, Passed, Policy, Rule, Severity, Unmet, kinds,
+    Correction, Example, Expected, Field, Help, Owed, Passed, Policy, Rule, Severity, Unmet, kinds,
     kinds_summary, manual,
 };
 pub use text::nearest;

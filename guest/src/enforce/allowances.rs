@@ -101,13 +101,17 @@ fn candidates(Trial { effects, facts, .. }: &Trial) -> Vec<Leave> {
         let paths: Vec<String> = paths.collect();
         (paths.len() <= MOST_TRIED).then(|| Leave { paths: paths.into(), ..Leave::default() })
     };
+    let packages = effects.packages();
     let of_command = |words: &Vec<String>| {
-        let is_verb = |word: &&String| {
+        let is_verb = |word: &String| {
             word.starts_with(char::is_alphabetic)
                 && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
         };
-        let start: Vec<_> =
-            words.first().into_iter().chain(words.get(1).filter(is_verb)).cloned().collect();
+        // A yes to one package is no yes to the others.
+        let package = words.iter().rposition(|word| packages.iter().any(|it| word.starts_with(it)));
+        let length =
+            package.map_or(1 + usize::from(words.get(1).is_some_and(is_verb)), |at| at + 1);
+        let start: Vec<&str> = words.iter().take(length).map(String::as_str).collect();
         Leave { commands: vec![start.join(" ")], ..Leave::default() }
     };
     let changed = effects.writes().into_iter().map(|(path, _)| path).chain(effects.removes());

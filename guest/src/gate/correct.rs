@@ -66,7 +66,7 @@ fn in_shape(entry: &Value, session: &Session) -> Option<Map<String, Value>> {
     for (name, value) in given.iter().filter(|(_, value)| !is_blank(value)) {
         let Some(name) = meant(name, &[needed, optional].concat()) else { continue };
         let sound = |rule: &Value| {
-            if Rule::parse(rule).is_ok() { rule.clone() } else { Rule::corrected(rule) }
+            if Rule::parse(rule).is_ok() { rule.clone() } else { Rule::corrected(rule).rule }
         };
         let value =
             if name == "rules" { items(value).iter().map(sound).collect() } else { value.clone() };

@@ -20,8 +20,8 @@ pub(super) const EXAMPLE: &str = r#"[{"op":"add","id":"c1","text":"...","source_
 const HOW_TO_SUBMIT: &str = "Submit as a shell call of its own (no cd, && or pipe), first, in the \
     same response as your work. Omit the list if nothing changes:";
 const ENTRIES: &str = r#"The task itself is no constraint. source_quote: their exact words. text: in their language and scope. Optional: "until":"turn", "strength":"prefer".
-Other ops: replace, remove (id, source_quote); allow (id, source_quote, commands? or paths?) when they permit something for now; mend (id, rules) to fix your rules.
-A rule checks only part of the sentence, so keep to the rest yourself. Add none that stops more than they said. "effect":"ask" for "ask me first". Kinds (? is optional):
+Other ops: replace, remove (id, source_quote); allow (id, source_quote, commands? or paths?) lifts one until their next message; mend (id, rules) to fix your rules.
+A rule checks only part of the sentence, so keep to the rest yourself. Add none that stops more than they said; rules are optional. Regexes have no look-around. "effect":"ask" for "ask me first". Kinds (? is optional):
 "#;
 const MORE_HELP: &str = "More: intent-review help rules KIND, and the intent-review skill\n";
 

@@ -215,6 +215,14 @@ pub fn gap(Gap { cause, example, count: number }: &Gap) -> String {
             return format!("this project has more than {files} files and folders, {NAMED_ONLY}");
         }
         GapCause::Home => return format!("this session runs in your home folder, {NAMED_ONLY}"),
+        GapCause::Outside { entries } => {
+            return format!(
+                "{} is too much to watch: outside the project, that is done only for a file or a \
+                 folder of at most {entries} entries. Calls are still judged before they run, but \
+                 what a script does there is not seen.",
+                shown(example)
+            );
+        }
         GapCause::TooLarge { mebibytes } => {
             format!("no copy is kept of a file over {mebibytes} MiB")
         }

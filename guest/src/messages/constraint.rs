@@ -99,11 +99,11 @@ pub fn mending(old: &Constraint, new: &Constraint) -> String {
 pub fn dud(constraint: &Constraint) -> Option<Problem> {
     let (cause, id) = (constraint.dud()?, &constraint.id);
     let mended = |rule: &Rule| {
-        if rule.dud().is_some() { Rule::corrected(&rule.to_value()) } else { rule.to_value() }
+        if rule.dud().is_some() { Rule::corrected(&rule.to_value()).rule } else { rule.to_value() }
     };
     let rules = json::example(&constraint.rules.iter().map(mended).collect());
     Some(Problem {
-        cause: format!("part of a rule of {id} stops nothing: {cause}"),
+        cause: format!("in the constraint {id}, an entry can never match: {cause}"),
         hint: format!(
             "correct it, as with `intent-review constraint edit {} --rule {}`",
             shell_word(id),

@@ -3,7 +3,7 @@
 use super::json;
 use crate::input::config_text;
 use crate::text::{ends, excerpt};
-use intent_review_rules::{Refusal, Rule};
+use intent_review_rules::{Correction, Refusal, Rule};
 use serde_json::Value;
 use std::fmt;
 
@@ -30,7 +30,7 @@ pub enum Mistake {
     Rule {
         number: usize,
         cause: Refusal,
-        corrected: Option<Box<Value>>,
+        corrected: Option<Box<Correction>>,
     },
     TooManyRules {
         count: usize,
@@ -120,6 +120,17 @@ fn corrected_form(form: &str) -> String {
     format!(". In the right form: {}", ends(form, CORRECTED_BYTES))
 }
 
+/// `form` is how a rule is written where the faulty one was.
+fn corrected_rule(
+    Correction { rule, is_example }: &Correction,
+    form: fn(&Value) -> String,
+) -> String {
+    match is_example {
+        true => format!(". Such a rule looks like {}", ends(&form(rule), CORRECTED_BYTES)),
+        false => corrected_form(&form(rule)),
+    }
+}
+
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -144,7 +155,7 @@ impl fmt::Display for Mistake {
             ),
             Self::RuleIsNotJson(cause) => write!(f, "a rule is not valid JSON: {cause}"),
             Self::Rule { number, cause, corrected } => {
-                let form = corrected.as_deref().map(|rule| corrected_form(&json::example(rule)));
+                let form = corrected.as_deref().map(|rule| corrected_rule(rule, json::example));
                 write!(f, "rule {number}: {cause}{}", form.unwrap_or_default())
             }
             Self::TooManyRules { count, limit } => {
@@ -161,7 +172,7 @@ impl fmt::Display for Mistake {
                         write!(
                             f,
                             "rule {number}: {cause}{}",
-                            corrected_form(&config_text::inline(rule))
+                            corrected_rule(rule, config_text::inline)
                         )
                     }
                     cause => cause.fmt(f),

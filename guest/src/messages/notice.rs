@@ -159,7 +159,7 @@ impl fmt::Display for Notice {
                 excerpt(command, 200)
             ),
             Self::ReplyHidden => f.write_str(
-                "this harness does not pass on the agent's reply, so a rule on replies is only a reminder",
+                "the harness did not pass on this reply, so it was not checked. Whenever that happens, a rule on replies is only a reminder",
             ),
             Self::MayRunOnce { call, quote } => {
                 write!(f, "`{call}` may run once (you said \"{}\")", excerpt(quote, 200))

@@ -54,7 +54,7 @@ fn the_submission_that_a_denial_shows_works_after_an_empty_review() {
         ("git add -A && git commit -m x", "git push", "c1"),
         ("echo x >> data/a.csv", "rm data/b.csv", "c2"),
         ("cat .env", "cat key.pem", "c3"),
-        ("npm install zod", "pip install pandas", "c4"),
+        ("npm install zod", "npm install left-pad", "c4"),
     ] {
         agent.review(YES, json!([]));
         let denial = agent.tries(call).heard();

@@ -73,17 +73,33 @@ fn a_stored_rule_that_can_never_fire_loads_with_a_warning_and_takes_nothing_down
     let agent = host.agent("stored");
     let problems = host.status(Some("stored")).problems;
     assert_eq!(problems.len(), 2, "{problems:?}");
-    assert_has(&problems[0].hint, r#"constraint edit p1 --rule '[{"kind":"command","commands":["git stash","git push"]}]'"#);
+    assert_has(
+        &problems[0].hint,
+        r#"constraint edit p1 --rule '[{"kind":"command","commands":["git stash","git push"]}]'"#,
+    );
     let started = agent.start(StartKind::Resumed);
-    ["rule of p1 stops nothing", "rule of u1 stops nothing"].iter().for_each(|it| assert_has(started.shown(), it));
+    ["p1, an entry can never match", "u1, an entry can never match"]
+        .iter()
+        .for_each(|it| assert_has(started.shown(), it));
     assert_has(started.heard(), "Its rule is faulty");
     let message = agent.say("go on");
-    assert_lacks(message.shown(), "stops nothing");
+    assert_lacks(message.shown(), "can never match");
     agent.submit(&message.review(), json!([]));
-    assert!(agent.tries("git push").stopped_by("p1") && agent.tries("git commit -m y").stopped_by("u1"));
+    assert!(
+        agent.tries("git push").stopped_by("p1") && agent.tries("git commit -m y").stopped_by("u1")
+    );
     assert_has(host.run(Command::Trust).unwrap(), "has an entry that can never match");
     host.run(by_user("another pin", &[], true)).unwrap();
     host.edit("p1", Some("never push"), None).unwrap();
+}
+
+#[test]
+fn an_example_never_passes_for_the_correction_of_a_rule() {
+    let host = Host::new();
+    let heard =
+        in_chat(&host.started("s"), &json!({"kind": "command", "matching": "delete(?!x)"})).heard();
+    assert_has(&heard, "Such a rule looks like");
+    assert_lacks(heard, "In the right form");
 }
 
 #[test]

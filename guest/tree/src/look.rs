@@ -165,4 +165,7 @@ pub enum GapCause {
     TooMany { files: usize },
     /// They are not watched, because the project is the user's whole home folder.
     Home,
+    /// They lie outside the project, and are not watched because their folder has more than this
+    /// many entries, or holds the project or the home folder. The example is the rule's pattern.
+    Outside { entries: usize },
 }

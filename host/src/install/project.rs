@@ -13,8 +13,10 @@ use crate::install::setup::{self, Setup};
 use std::path::{Path, PathBuf};
 
 /// The SHA-256 of every text that the skill has had. Add to this list, and never remove from it.
-const RELEASED_SKILLS: &[&str] =
-    &["1667fe4fa43abd7ff55547337514067a3c0407557639fb090a24a8fafd99e62d"];
+const RELEASED_SKILLS: &[&str] = &[
+    "1667fe4fa43abd7ff55547337514067a3c0407557639fb090a24a8fafd99e62d",
+    "6ec2137b4a8dfca1297d13f7e51b79a20ab72e09e378f6e343765a42bd76ffd2",
+];
 
 /// Where and how one harness keeps a project's hooks.
 pub(crate) struct Project {

@@ -9,7 +9,7 @@ use crate::data_dir::home;
 use crate::path::RealPath;
 use crate::sys::TEMPORARY_FOLDERS;
 use intent_review_rules::{PathSet, Paths};
-use intent_review_tree::Scope;
+use intent_review_tree::{Gap, GapCause, Scope};
 use std::path::Path;
 use walkdir::WalkDir;
 
@@ -36,9 +36,10 @@ impl Patterns {
     }
 }
 
-/// The places to watch. One that does not exist is among them, so that its creation is noticed.
-pub(super) fn links(tree: Tree, scope: &Scope) -> Vec<Link> {
-    let (root, mut links) = (to_text(tree.root), Vec::new());
+/// The places to watch, and the first pattern that cannot be watched. A place that does not exist is
+/// among them, so that its creation is noticed.
+pub(super) fn links(tree: Tree, scope: &Scope) -> (Vec<Link>, Option<Gap>) {
+    let (root, mut links, mut gap) = (to_text(tree.root), Vec::new(), None);
     for set in scope.named.iter().chain(&scope.listed) {
         for (written, pattern) in set.iter().zip(expanded(set)) {
             if !pattern.starts_with('/') || in_project(&pattern, &root).is_some() {
@@ -49,14 +50,21 @@ pub(super) fn links(tree: Tree, scope: &Scope) -> Vec<Link> {
             if written.trim().starts_with('/') && bases.iter().any(is_the_projects) {
                 continue;
             }
-            for link in bases.iter().flat_map(|base| links_from(tree, format!("/{base}"))) {
+            let own: Vec<_> =
+                bases.iter().map(|base| links_from(tree, format!("/{base}"))).collect();
+            // `/*.lock` is far more likely to mean the project's root than that of the disk.
+            if own.iter().zip(&bases).any(|(links, base)| links.is_empty() && !base.is_empty()) {
+                let cause = GapCause::Outside { entries: MOST_ENTRIES };
+                gap.get_or_insert(Gap { cause, example: written.clone(), count: 0 });
+            }
+            for link in own.into_iter().flatten() {
                 if !links.contains(&link) {
                     links.push(link);
                 }
             }
         }
     }
-    links
+    (links, gap)
 }
 
 /// The links to what is at a path and, if that is a symlink, to its target.

@@ -79,7 +79,7 @@ pub(super) fn scan(
         || has_changed(Role::IgnoreFile)
         || gained_ignore_file
         || own_outputs != old.own_outputs;
-    let outside = outside::links(tree, scope);
+    let (outside, unwatched) = outside::links(tree, scope);
     let is_full = old.is_amended
         || outside != old.outside
         || view_changed
@@ -106,6 +106,7 @@ pub(super) fn scan(
     }
     let (sets, mut found) = search(tree, old, &mut next, plan, known_links, &mut gaps);
     let drops_unfound = is_full || !gaps.is_empty();
+    gaps.extend(unwatched.filter(|_| old.scope != *scope || outside != old.outside));
 
     if drops_unfound {
         signals.clear();

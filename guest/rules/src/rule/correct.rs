@@ -11,7 +11,15 @@ use serde_json::{Map, Value, json};
 
 type Fields = Map<String, Value>;
 
-pub fn rule(value: &Value) -> Value {
+/// What to show in place of a refused rule.
+#[derive(Clone, Debug)]
+pub struct Correction {
+    pub rule: Value,
+    /// The rule could not be corrected, so some or all of this comes from its kind's example.
+    pub is_example: bool,
+}
+
+pub fn rule(value: &Value) -> Correction {
     let mut raw = value.as_object().cloned().unwrap_or_default();
     let named = raw.remove(KIND).or_else(|| raw.remove("type")).unwrap_or_else(|| value.clone());
     let named = nearest(named.as_str().unwrap_or_default(), kinds().map(|kind| kind.name));
@@ -22,7 +30,7 @@ pub fn rule(value: &Value) -> Value {
         .iter()
         .find(|kind| Some(kind.name) == named)
         .or_else(|| kinds.iter().rev().max_by_key(|kind| shared(kind)));
-    let Some(kind) = kind else { return value.clone() };
+    let Some(kind) = kind else { return Correction { rule: value.clone(), is_example: false } };
     let example: Fields = serde_json::from_str(kind.example.rule).unwrap_or_default();
 
     let fields = || kind.fields.iter().chain(COMMON);
@@ -40,7 +48,13 @@ pub fn rule(value: &Value) -> Value {
     let corrected = in_fitting_kind(corrected);
     let filled = example.clone().into_iter().chain(corrected.clone()).collect();
     let is_sound = |rule: &Value| Rule::parse(rule).is_ok_and(|rule| rule.dud().is_none());
-    [corrected, filled].into_iter().map(Value::Object).find(is_sound).unwrap_or(example.into())
+    match Some(Value::Object(corrected)).filter(is_sound) {
+        Some(rule) => Correction { rule, is_example: false },
+        None => {
+            let rule = Some(Value::Object(filled)).filter(is_sound).unwrap_or(example.into());
+            Correction { rule, is_example: true }
+        }
+    }
 }
 
 /// The value as a list where the field takes one, and with each faulty entry cleaned.

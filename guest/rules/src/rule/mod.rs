@@ -12,6 +12,7 @@ mod read;
 
 pub use before_stop::{BeforeStop, Owed, Unmet};
 pub use content::Content;
+pub use correct::Correction;
 pub use examples::Expected;
 pub use field::Field;
 pub use help::{Example, Help, kinds, kinds_summary, manual};
@@ -102,8 +103,8 @@ impl Rule {
         read::new(value)
     }
 
-    /// What a faulty rule was most likely meant to be. Failing that, this is an example of its kind.
-    pub fn corrected(value: &Value) -> Value {
+    /// What a faulty rule was most likely meant to be.
+    pub fn corrected(value: &Value) -> Correction {
         correct::rule(value)
     }
 

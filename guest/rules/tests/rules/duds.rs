@@ -35,7 +35,11 @@ fn a_command_that_can_never_run_is_a_dud_and_is_corrected() {
         ("Edit", Dud::Tool, json!({"kind": "tool", "tools": ["Edit"]})),
     ] {
         let written = commands(&[entry]);
-        assert_eq!((dud(&written), Rule::corrected(&written)), (Some(why), corrected), "{entry}");
+        assert_eq!(
+            (dud(&written), Rule::corrected(&written).rule),
+            (Some(why), corrected),
+            "{entry}"
+        );
     }
 }
 
@@ -73,18 +77,22 @@ fn every_field_that_holds_commands_tools_or_branches_is_checked() {
         (branches(&["^main$"]), Dud::NoBranch, branches(&["main"])),
         (branches(&["main, release/*"]), Dud::List, branches(&["main", "release/*"])),
     ] {
-        assert_eq!((dud(&written), Rule::corrected(&written)), (Some(why), corrected), "{written}");
+        assert_eq!(
+            (dud(&written), Rule::corrected(&written).rule),
+            (Some(why), corrected),
+            "{written}"
+        );
     }
 }
 
 #[test]
 fn a_correction_keeps_the_entries_that_were_sound() {
     assert_eq!(
-        Rule::corrected(&commands(&["$ git push", "kubectl delete pods,services"])),
+        Rule::corrected(&commands(&["$ git push", "kubectl delete pods,services"])).rule,
         commands(&["git push", "kubectl delete pods,services"])
     );
     assert_eq!(
-        Rule::corrected(&json!({"kind": "branch", "protect": ["release/*"]})),
+        Rule::corrected(&json!({"kind": "branch", "protect": ["release/*"]})).rule,
         json!({"kind": "branch", "protected": ["release/*"]})
     );
 }
@@ -101,6 +109,6 @@ fn a_malformed_rule_is_corrected_to_what_was_meant() {
         (json!({"kind": "branch", "stay": "true"}), json!({"kind": "branch", "stay": true})),
     ] {
         assert!(Rule::parse(&written).is_err(), "{written}");
-        assert_eq!(Rule::corrected(&written), corrected);
+        assert_eq!(Rule::corrected(&written).rule, corrected);
     }
 }

@@ -144,7 +144,7 @@ proptest! {
         let written = json!({"kind": kind.name, field: [entry]});
         let stored: Rule = serde_json::from_value(written.clone())?;
         prop_assert!(stored.unmatched_paths(&site(&project())).len() <= 1);
-        prop_assert!(Rule::parse(&Rule::corrected(&written))?.dud().is_none());
+        prop_assert!(Rule::parse(&Rule::corrected(&written).rule)?.dud().is_none());
     }
 
     #[test]

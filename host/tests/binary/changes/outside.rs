@@ -69,7 +69,11 @@ fn neither_the_home_folder_nor_a_large_one_is_walked() {
             "mkdir -p ~/large ~/small/a; ln -s ~/large ~/small/a/inner; \
              (cd ~/large; echo private > a.md; seq 1000 | xargs touch)",
         );
-        rig.does_silently(&rig.bound(protect(pattern)), "echo x >> ~/large/a.md");
+        let agent = rig.session("s");
+        let is_told =
+            agent.is_told("c1", "Keep it", protect(pattern)).notice().contains("too much to watch");
+        assert_eq!(is_told, !pattern.starts_with("~/small"), "{pattern}");
+        rig.does_silently(&agent, "echo x >> ~/large/a.md");
         let copies = files(&rig.data.join("snapshots"));
         assert!(copies.iter().all(|copy| fs::read(copy).unwrap() != b"private\n"), "{pattern}");
     }
