@@ -11,12 +11,16 @@ import { createInterface } from "node:readline";
  */
 function eventKind(line, cwd) {
   /** @type {(action: Action) => EventKind} */
-  const beforeCall = (action) => ({ tag: "before-call", val: { tool: action.tag, cwd, action } });
+  const callEvent = (action) => {
+    const call = { tool: action.tag, cwd, action };
+    if (!("succeeded" in line)) return { tag: "before-call", val: call };
+    return { tag: "after-call", val: { call, succeeded: line.succeeded } };
+  };
   if ("start" in line) return { tag: "start", val: line.start };
   if ("message" in line) return { tag: "message", val: { text: line.message, origin: "typed" } };
-  if ("shell" in line) return beforeCall({ tag: "shell", val: { command: line.shell, background: false } });
-  if ("read" in line) return beforeCall({ tag: "read", val: line.read });
-  if ("write" in line) return beforeCall({ tag: "write", val: { path: line.write, text: line.text } });
+  if ("shell" in line) return callEvent({ tag: "shell", val: { command: line.shell, background: false } });
+  if ("read" in line) return callEvent({ tag: "read", val: line.read });
+  if ("write" in line) return callEvent({ tag: "write", val: { path: line.write, text: line.text } });
   if ("stop" in line) return { tag: "stop", val: line.stop };
   throw new Error(`not an event: ${JSON.stringify(line)}`);
 }

@@ -2,11 +2,13 @@
 
 /** @import { EventKind, Verdict } from "./generated/interfaces/intent-review-core-hooks.js" */
 import { lstatSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { WASIShim } from "@bytecodealliance/preview2-shim/instantiation";
 import { instantiate } from "./generated/review.js";
 
-const harness = { name: "node", attended: true, canAsk: false, reportsBatches: false, scratchFolders: [] };
+const home = homedir();
+const harness = { name: "node", attended: true, canAsk: false, reportsBatches: false, scratchFolders: [], home };
 
 /** @param {string} name */
 const coreModule = (name) => new WebAssembly.Module(readFileSync(new URL(`generated/${name}`, import.meta.url)));

@@ -26,7 +26,10 @@ def event_kind(review: Review, line: dict[str, Any]) -> Variant:
             return Variant("stop", again)
         case _:
             raise ValueError(f"not an event: {line}")
-    return Variant("before-call", review.call(action.tag, action))
+    call = review.call(action.tag, action)
+    if "succeeded" in line:
+        return Variant("after-call", record(call=call, succeeded=line["succeeded"]))
+    return Variant("before-call", call)
 
 
 if __name__ == "__main__":

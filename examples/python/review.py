@@ -16,7 +16,8 @@ def record(**fields: object) -> Record:
 
 
 HOOKS = "intent-review:core/hooks@0.1.0"
-HARNESS = record(name="python", attended=True, can_ask=False, reports_batches=False, scratch_folders=[], home=None)
+HOME = str(Path.home())
+HARNESS = record(name="python", attended=True, can_ask=False, reports_batches=False, scratch_folders=[], home=HOME)
 
 
 class Review:

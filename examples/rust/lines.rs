@@ -5,7 +5,9 @@
 //! ```
 
 use anyhow::{Context, Result, bail};
-use intent_review::wit::hooks::{Decision, Event, EventKind, Harness, Message, Origin, StartKind};
+use intent_review::wit::hooks::{
+    CallResult, Decision, Event, EventKind, Harness, Message, Origin, StartKind,
+};
 use intent_review::wit::types::{Action, Call, FileWrite, ShellCommand};
 use intent_review::{DataDir, Runtime};
 use serde_json::{Value, json};
@@ -13,7 +15,11 @@ use serde_json::{Value, json};
 fn event_kind(line: &Value, cwd: &str) -> Result<EventKind> {
     let text = |key| line.get(key).and_then(Value::as_str).map(String::from);
     let call = |tool: &str, action| {
-        EventKind::BeforeCall(Call { id: None, tool: tool.into(), cwd: cwd.into(), action })
+        let call = Call { id: None, tool: tool.into(), cwd: cwd.into(), action };
+        match line.get("succeeded").map(Value::as_bool) {
+            Some(succeeded) => EventKind::AfterCall(CallResult { call, succeeded }),
+            None => EventKind::BeforeCall(call),
+        }
     };
     Ok(if let Some(kind) = text("start") {
         EventKind::Start(match kind.as_str() {
@@ -47,7 +53,7 @@ fn main() -> Result<()> {
         can_ask: false,
         reports_batches: false,
         scratch_folders: vec![],
-        home: None,
+        home: std::env::home_dir().map(|home| home.to_string_lossy().into()),
     };
     for line in std::io::stdin().lines() {
         let line: Value = serde_json::from_str(&line?)?;

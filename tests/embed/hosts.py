@@ -103,7 +103,8 @@ class Shim:
                 tool, arguments = "Read", {"file_path": str(self.project / path)}
             case _:
                 tool, arguments = "Write", {"file_path": str(self.project / event["write"]), "content": event["text"]}
-        return {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+        name = {None: "PreToolUse", True: "PostToolUse", False: "PostToolUseFailure"}[event.get("succeeded")]
+        return {"hook_event_name": name, "tool_name": tool, "tool_input": arguments}
 
 
 def submission(review: str, changes: Sequence[Json]) -> str:

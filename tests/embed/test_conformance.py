@@ -29,6 +29,7 @@ def play(case: Path, project: Path, hosts: list[Host]) -> None:
         assert all(text in verdict.model for text in step.get("model", [])), where
         assert not any(text in verdict.model for text in step.get("not-model", [])), where
         assert all(text in (verdict.notice or "") for text in step.get("user", [])), where
+        assert not any(text in (verdict.notice or "") for text in step.get("not-user", [])), where
 
 
 def with_ids(event: Json, reviews: dict[tuple[str, str], str]) -> Json:

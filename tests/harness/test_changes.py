@@ -3,17 +3,14 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 
-from lab import Claude, Codex, Gemini, Hold, Json, Lab, Reply, Request, Shell, Submit, Terminal, Tool
+from lab import Claude, Codex, Hold, Json, Lab, Reply, Request, Shell, Submit, Terminal, Tool
 from lab.codex import DIRECT_MODEL
-from lab.opencode import OpenCode, Toasts
 from story import BROKEN, add
-
-LABS: dict[str, type[Lab]] = {"claude": Claude, "codex": Codex, "gemini": Gemini, "opencode": OpenCode}
+from workplace import add_remote, attend, commit_everything, plain
+from workplace import every_lab as every_lab
 
 STAY = "Only touch src/"
 ONLY_SRC = add("Change nothing outside src/", STAY, {"kind": "only-paths", "paths": ["src/"]})
@@ -70,28 +67,6 @@ sys.exit(3 if "fail" in sys.argv else 0)
 """
 MASKED = "checking the settings\n[hidden by intent-review: from .env]\n2 settings checked"
 WAS_HIDDEN = "That was hidden from the model"
-
-
-@pytest.fixture(params=list(LABS))
-def lab(request: pytest.FixtureRequest) -> Iterator[Lab]:
-    with LABS[request.param]() as lab:
-        yield lab
-
-
-def attend(lab: Lab) -> Terminal | Toasts:
-    """Opens what the user looks at. Without it, Codex shows no notice and OpenCode has no Stop."""
-    return Toasts(lab) if isinstance(lab, OpenCode) else Terminal(lab)
-
-
-def plain(screen: str) -> str:
-    """The words on a screen, without its line breaks or the backticks that only some harnesses show."""
-    return " ".join(screen.replace("`", "").split())
-
-
-def commit_everything(lab: Lab) -> None:
-    lab.run("git", "init", "--initial-branch", "main")
-    lab.run("git", "add", ".")
-    lab.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Start")
 
 
 def tree(lab: Lab) -> dict[str, tuple[int, bytes]]:
@@ -171,10 +146,7 @@ def test_a_release_is_denied_with_the_chain_down_to_its_push(hooked: Lab) -> Non
     hooked.write("package.json", json.dumps({"scripts": {"release": "scripts/release.sh"}}))
     hooked.write("scripts/release.sh", "#!/bin/sh\nset -e\ntouch built\ngit push origin main\n").chmod(0o755)
     commit_everything(hooked)
-    # The remote is in the one place outside the project to which Codex's sandbox lets a command write.
-    remote = Path(hooked.env["TMPDIR"]) / "remote.git"
-    hooked.run("git", "init", "--bare", remote)
-    hooked.run("git", "remote", "add", "origin", remote)
+    add_remote(hooked)
 
     no_push = add("Do not push", "never push", {"kind": "command", "commands": ["git push"]})
     turn = hooked.turn("Get it ready, but never push.", Submit(no_push), Shell("npm run release"))

@@ -186,6 +186,7 @@ def test_an_ask_rule_prompts_and_what_the_user_types_in_dialogs_is_reviewed(hook
         terminal.select("Type something")
         terminal.type("Tabs, four wide")
         terminal.see("mkdir granted")
+        terminal.see("You wanted to be asked first. c1: Ask before mkdir")
         terminal.choose("Yes")
         terminal.until(lambda: hooked.exists("granted"))
         terminal.see("mkdir refused")
