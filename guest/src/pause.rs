@@ -2,6 +2,7 @@
 //! session's state cannot be read.
 
 use crate::agent_command::{self, Request};
+use crate::enforce;
 use crate::folder::Folder;
 use crate::messages::{Done, Fault, Logged, Notice, Outbox, PauseChange, for_user};
 use crate::store::record::{MAX_TRIES, WriteError};
@@ -53,6 +54,8 @@ fn note_in_state(
     let loaded = store::load(folder, situation, Some(slot), Extent::Session, out).ok();
     let store::Loaded { mut world, origin, .. } = loaded.filter(|loaded| !loaded.world.is_new)?;
     world.running.clear();
+    world.session.reviews.is_outdated = true;
+    enforce::user_has_written(&mut world.session, out);
     if !pause {
         // A compaction may have happened during the pause.
         world.session.main.lose_context();

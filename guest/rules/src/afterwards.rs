@@ -133,7 +133,12 @@ impl Rule {
                     .any(|it| it.recursive || it.files.is_wild() || !it.files.is_known())
         };
         let in_files = match self.forbids() {
-            Forbids::NothingThatShows => self.before_stop().is_some() && changes_unnamed_files(),
+            // A command such as `rm -f` may turn out to change nothing, or only what git ignores.
+            Forbids::NothingThatShows => {
+                let runs_and_writes =
+                    !effects.runs.is_empty() && effects.changes().next().is_some();
+                self.before_stop().is_some() && (runs_and_writes || changes_unnamed_files())
+            }
             // Copying into a folder may create a file, or modify one.
             Forbids::ChangesTo(_, acts) if !acts.is_every_change() => {
                 changes_unnamed_files() || writes_unseen_text(&|_| true)

@@ -1,10 +1,11 @@
 //! Takes the parts that the user has allowed out of a call, so that the rest of it can be judged.
 
-use crate::effects::{Fact, Origin};
+use crate::effects::{Fact, Origin, Run};
 use crate::judge::{command, paths};
-use crate::path::{Paths, Pattern};
+use crate::path::{Paths, Pattern, Unmatched};
 use crate::rule::{Forbids, InGit, Rule};
 use crate::{Effects, Refusal, Site};
+use intent_review_tree::MoveKind;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -51,18 +52,44 @@ impl Leave {
         self.is_whole() || command::begins_with_one_of(line, &self.commands)
     }
 
-    /// Whether it covers whatever the call turns out to do to files, because the call runs one of its commands.
-    pub fn covers_work_of(&self, effects: &Effects) -> bool {
-        self.is_whole() || !command::matching(&self.commands, effects).is_empty()
+    pub fn is_used_by(&self, effects: &Effects) -> bool {
+        !command::matching(&self.commands, effects).is_empty()
     }
 
-    /// Whether it covers whatever the call turns out to do in git, because the call runs one of its commands that
-    /// is not git itself.
-    pub fn covers_history_of(&self, effects: &Effects) -> bool {
-        self.is_whole()
-            || command::matching(&self.commands, effects)
-                .iter()
-                .any(|(run, _)| run.program != "git")
+    /// Whether it covers whatever the call turns out to do to files, because the call runs one of its commands. An
+    /// allowed `git commit` does not vouch for a script that runs beside it, but an allowed script cannot be told
+    /// from another.
+    pub fn covers_work_of(&self, effects: &Effects) -> bool {
+        let runs =
+            || effects.runs.iter().zip(command::with_what_they_start(&self.commands, effects));
+        let has_script =
+            |allowed| runs().any(|(run, it)| it == allowed && run.opaque && run.program != "git");
+        self.is_whole() || self.is_used_by(effects) && (has_script(true) || !has_script(false))
+    }
+
+    /// Whether the call runs one of its commands that could have made this kind of move in git.
+    pub fn covers_move_in(&self, kind: MoveKind, effects: &Effects) -> bool {
+        let verbs: &[&str] = match kind {
+            MoveKind::Commit | MoveKind::Amend => {
+                &["commit", "merge", "pull", "rebase", "cherry-pick", "revert", "am"]
+            }
+            MoveKind::Revert => &["revert"],
+            MoveKind::Reset => &["reset", "stash", "merge", "rebase"],
+            MoveKind::Checkout => &["checkout", "switch", "rebase", "stash"],
+            MoveKind::Merge | MoveKind::Pull | MoveKind::Rebase => &["merge", "pull", "rebase"],
+            MoveKind::CherryPick => &["cherry-pick"],
+            MoveKind::Push | MoveKind::ForcePush => &["push"],
+        };
+        let could_make_it = |(run, _): &(&Run, _)| {
+            run.program != "git" || run.words.iter().any(|word| verbs.contains(&word.text.as_str()))
+        };
+        self.is_whole() || command::matching(&self.commands, effects).iter().any(could_make_it)
+    }
+
+    /// Its paths that match nothing, and are close to a name that does. Others may be meant for new files.
+    pub fn misspelt_paths(&self, site: &Site) -> Vec<Unmatched> {
+        let unmatched = self.paths.written().iter().filter_map(|path| Unmatched::find(path, site));
+        unmatched.filter(|path| path.nearest.is_some()).collect()
     }
 
     /// One file for each of its paths.

@@ -37,8 +37,8 @@ pub use path::{PathSet, Paths, Places, Unmatched, composed};
 pub use recorded::Recorded;
 pub use refusal::{Dud, Flaw, Refusal};
 pub use rule::{
-    Correction, Example, Expected, Field, Help, Owed, Passed, Policy, Rule, Severity, Unmet, kinds,
-    kinds_summary, manual,
+    Correction, Example, Expected, Field, Found, Help, Owed, Passed, Policy, Rule, Severity, Unmet,
+    kinds, kinds_summary, manual,
 };
 pub use text::nearest;
 pub use undoing::WayBack;

@@ -141,24 +141,29 @@ impl<'a> Court<'a> {
                 let is_its_file = |deed: &Deed| {
                     matches!(deed, Deed::Commits { file } if leave.paths.places(site).matches(file))
                 };
-                leave.covers_history_of(seen)
+                leave.covers_move_in(moved.kind, seen)
                     || leave.covers_line(&recorded.command)
                     || recorded.deed.as_ref().is_some_and(is_its_file)
             };
-            let is_allowed = self.exceptions.allowed.on(constraint, rule.severity()).iter().any(covers);
+            let (allowed, severity) = (self.exceptions.allowed, rule.severity());
+            // Beside other calls, it is not known which of them made the move.
+            let is_alone = matches!(self.blame, Blame::Call(Some(_), _));
+            let is_allowed = allowed.on(constraint, severity).iter().any(covers)
+                || !is_alone && allowed.is_at_work(constraint, severity);
             (!is_allowed).then_some((*constraint, recorded, rule.severity() == Severity::Warn))
         });
         broken.min_by_key(|(.., warns)| *warns).filter(|_| moved.elsewhere < Elsewhere::During)
     }
 
     fn allows(&self, constraint: &Constraint, rule: &Rule, change: &Change, site: &Site) -> bool {
-        self.exceptions.allowed.on(constraint, rule.severity()).iter().any(|leave| {
-            let (places, slash) =
-                (leave.paths.places(site), if change.is_folder() { "/" } else { "" });
-            let mut names = std::iter::once(&change.path).chain(&change.aliases);
-            self.blame.effects().map_or(leave.is_whole(), |effects| leave.covers_work_of(effects))
-                || names.any(|name| places.matches(&format!("{name}{slash}")))
-        })
+        let allowed = self.exceptions.allowed;
+        allowed.is_at_work(constraint, rule.severity())
+            || allowed.on(constraint, rule.severity()).iter().any(|leave| {
+                let (places, slash) =
+                    (leave.paths.places(site), if change.is_folder() { "/" } else { "" });
+                let mut names = std::iter::once(&change.path).chain(&change.aliases);
+                leave.is_whole() || names.any(|name| places.matches(&format!("{name}{slash}")))
+            })
     }
 
     fn is_excused(&self, rule: &Rule, change: Option<&Change>) -> bool {

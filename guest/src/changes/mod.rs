@@ -77,6 +77,12 @@ impl<'a> Blame<'a> {
 }
 
 impl Sight<'_> {
+    /// Whether a call has just ended, and has changed no files but [`Self::agents_files`].
+    pub fn shows_all_of_a_call(&self) -> bool {
+        matches!(self.blame, Blame::Call(Some(_), _))
+            && self.seen.as_ref().is_ok_and(|it| it.is_complete)
+    }
+
     /// The files that the session's own calls have changed, other than those that git ignores.
     pub fn agents_files(&self) -> Vec<&str> {
         let (Blame::Call(..) | Blame::Running, Ok(seen)) = (self.blame, &self.seen) else {

@@ -19,13 +19,16 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The host keeps a version that no open breach needs for a day longer than this.
 const KEPT_FOR: u64 = 29 * DAY;
 
-/// Notes that a call is about to run although it breaks these rules.
+/// Notes that a call is about to run although it breaks these rules, or with the user's leave.
 pub fn excuse(session: &mut Session, broken: &Sifted, call: &Call, effects: &Effects, cx: Context) {
     let files = (!broken.is_empty()).then(|| effects.changed_files(&cx.site()));
     let files = files.filter(|files| !files.is_empty() && !effects.changes_unnamed_files());
-    // An excuse that names no files covers all that the call does, which is more than the user allowed.
-    let narrow = broken.narrowly_lifted.iter().filter(|_| files.is_some());
-    let findings = broken.standing.iter().chain(&broken.lifted).chain(narrow);
+    for allowance in session.allowances.iter_mut().filter(|it| it.leave.covers_work_of(effects)) {
+        allowance.calls.push(marks::name(call, cx));
+        allowance.has_job |= call.runs_on(effects);
+    }
+    // An excuse covers all that the call does, which is more than a narrowed allowance does.
+    let findings = broken.standing.iter().chain(&broken.lifted);
     session.changes.excuses.extend(findings.map(|finding| Excuse {
         call: marks::name(call, cx),
         rule: finding.rule.clone(),
@@ -50,6 +53,9 @@ pub fn take_in(
         }
     }
     session.changes.excuses.retain(|excuse| running.contains(&excuse.call));
+    for allowance in &mut session.allowances {
+        allowance.calls.retain(|call| running.contains(call));
+    }
     has_told
 }
 
@@ -61,7 +67,7 @@ fn take_in_seen(
     cx: Context,
     out: &mut Outbox,
 ) -> bool {
-    let Seen { snapshot, was_lost, mut changes, moves, listed, gaps } = seen;
+    let Seen { snapshot, was_lost, mut changes, moves, listed, gaps, .. } = seen;
     gaps.into_iter().for_each(|gap| out.tell(Notice::Gap(gap)));
     if was_lost && !matches!(blame, Blame::Nobody) {
         out.tell(Notice::SnapshotLost);

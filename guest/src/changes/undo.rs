@@ -5,7 +5,8 @@ use super::versions::{amend, hold, owner, standings};
 use super::{basic, take_over};
 use crate::facts::{Answer, Facts};
 use crate::state::{Author, ChangedFile, Changes, Report, Session};
-use intent_review_rules::{Leave, Site, WayBack, composed};
+use crate::wit::types::Call;
+use intent_review_rules::{Leave, Site, WayBack, analyse, composed};
 use intent_review_tree::{Restore, Restored, Standing, Wanted};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -184,7 +185,10 @@ pub fn allow(
     let (places, mut names, mut allowed) = (leave.paths.places(site), Vec::new(), Vec::new());
     amend(session, facts, |changes| {
         for report in changes.reports.iter_mut().filter(|report| is_its(report)) {
-            let covers_call = leave.covers_line(report.call.as_deref().unwrap_or_default());
+            let call =
+                Call::imagined("Bash", site.root, report.call.as_deref().unwrap_or_default());
+            let covers_call =
+                leave.covers_work_of(&analyse(&call.for_rules(), site).unwrap_or_default());
             names.extend(report.git.extract_if(.., |line| covers_call || leave.covers_line(line)));
             let is_covered = |file: &mut ChangedFile| covers_call || places.matches(file.name());
             let files: Vec<_> = report.files.extract_if(.., is_covered).collect();

@@ -4,7 +4,7 @@ use super::{Outcome, Run};
 use crate::constraints::{self, vet};
 use crate::input::config_text::{Section, with_entry, without_entry};
 use crate::input::{WrittenConstraint, items, parse_rules, read};
-use crate::messages::{Change, Completed, Fault, Logged, Mistake, Outbox, Refusal};
+use crate::messages::{Change, Completed, Fault, Logged, Mistake, Note, Outbox, Refusal};
 use crate::state::{Constraint, Lineage, Owner, Session, Undo, World};
 use crate::store::trust;
 use crate::wit::commands::NewConstraint;
@@ -147,6 +147,13 @@ impl Run<'_> {
                 session.constraint(id).is_some_and(Constraint::is_pinned)
             };
             let mut changes = Vec::new();
+            session.allowances.retain(|allowance| !undo.allowed.contains(&allowance.constraint));
+            changes.extend(undo.allowed.iter().cloned().map(Change::BindsAgain));
+            if !undo.allowed.is_empty() {
+                // The words that the user has taken back must not be quoted again.
+                session.reviews.is_outdated = true;
+                out.note_main(Note::AppliesAgain(undo.allowed));
+            }
             for id in undo.remove {
                 changes.push(match is_pinned(session, &id) {
                     true => Change::StaysPinned(id),

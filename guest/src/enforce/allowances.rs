@@ -1,9 +1,9 @@
 //! What the user has allowed until their next message.
 
 use super::Trial;
-use crate::messages::{Finding, Note, Outbox};
+use crate::messages::{Finding, Note, Objection, Outbox};
 use crate::state::{Allowance, Constraint, Session};
-use intent_review_rules::{Leave, Severity};
+use intent_review_rules::{Breach, Deed, Leave, Severity};
 
 /// A denial tries this many of a call's commands, and names this many of its files, to find the
 /// least that the user would have to allow.
@@ -40,8 +40,21 @@ impl Allowed {
     }
 
     pub fn on(&self, constraint: &Constraint, severity: Severity) -> Vec<&Leave> {
-        let own = self.0.iter().filter(|one| one.constraint == constraint.id);
-        own.filter(|_| can_be_lifted(constraint, severity)).map(|one| &one.leave).collect()
+        self.lifting(constraint, severity).map(|one| &one.leave).collect()
+    }
+
+    /// Whether a command that the user has allowed may be changing files just now.
+    pub fn is_at_work(&self, constraint: &Constraint, severity: Severity) -> bool {
+        self.lifting(constraint, severity).any(|one| one.has_job || !one.calls.is_empty())
+    }
+
+    fn lifting(
+        &self,
+        constraint: &Constraint,
+        severity: Severity,
+    ) -> impl Iterator<Item = &Allowance> {
+        let can_be_lifted = can_be_lifted(constraint, severity);
+        self.0.iter().filter(move |one| can_be_lifted && one.constraint == constraint.id)
     }
 
     pub fn sift(&self, findings: Vec<Finding>, trial: &Trial) -> Sifted {
@@ -68,6 +81,10 @@ impl Allowed {
 /// Ends the allowances, because the user has written again.
 pub fn end(session: &mut Session, out: &mut Outbox) {
     let mut ids: Vec<String> = session.allowances.drain(..).map(|one| one.constraint).collect();
+    // There is nothing left of them to undo.
+    session
+        .undo
+        .retain_mut(|undo| std::mem::take(&mut undo.allowed).is_empty() || !undo.is_empty());
     ids.sort();
     ids.dedup();
     if !ids.is_empty() {
@@ -77,7 +94,7 @@ pub fn end(session: &mut Session, out: &mut Outbox) {
 
 /// For each constraint that stops the call, the least that the user would have to allow.
 pub(super) fn needed(findings: &[Finding], trial: &Trial) -> Vec<(String, Leave)> {
-    let candidates = candidates(trial);
+    let candidates = candidates(findings, trial);
     let mut needed: Vec<(String, Leave)> = Vec::new();
     for Finding { constraint, .. } in findings.iter().filter(|one| one.severity != Severity::Warn) {
         if needed.len() == MOST_TRIED || needed.iter().any(|(id, _)| *id == constraint.id) {
@@ -94,29 +111,44 @@ pub(super) fn needed(findings: &[Finding], trial: &Trial) -> Vec<(String, Leave)
     needed
 }
 
-/// The files that the call changes or reads, and then each of its commands, such as `git commit`.
-fn candidates(Trial { effects, facts, .. }: &Trial) -> Vec<Leave> {
+/// The files that the call commits, changes or reads, and then each of its commands, such as `git commit`.
+fn candidates(findings: &[Finding], Trial { effects, facts, .. }: &Trial) -> Vec<Leave> {
     let of_files = |files: Vec<String>| {
         let paths = files.iter().map(|file| facts.relative(file).unwrap_or(file).to_owned());
         let paths: Vec<String> = paths.collect();
         (paths.len() <= MOST_TRIED).then(|| Leave { paths: paths.into(), ..Leave::default() })
     };
-    let packages = effects.packages();
-    let of_command = |words: &Vec<String>| {
-        let is_verb = |word: &String| {
-            word.starts_with(char::is_alphabetic)
-                && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
-        };
-        // A yes to one package is no yes to the others.
-        let package = words.iter().rposition(|word| packages.iter().any(|it| word.starts_with(it)));
-        let length =
-            package.map_or(1 + usize::from(words.get(1).is_some_and(is_verb)), |at| at + 1);
-        let start: Vec<&str> = words.iter().take(length).map(String::as_str).collect();
-        Leave { commands: vec![start.join(" ")], ..Leave::default() }
-    };
+    let committed = findings.iter().filter_map(|finding| match &finding.objection {
+        Objection::Breach(Breach { what: Deed::Commits { file }, .. }) => Some(file.clone()),
+        _ => None,
+    });
     let changed = effects.writes().into_iter().map(|(path, _)| path).chain(effects.removes());
-    let files = [changed.collect(), effects.reads()].into_iter().filter_map(of_files);
-    let commands = effects.commands();
-    let all = files.chain(commands.iter().take(MOST_TRIED).map(of_command));
+    let files =
+        [committed.collect(), changed.collect(), effects.reads()].into_iter().filter_map(of_files);
+    let (commands, packages) = (effects.commands(), effects.packages());
+    let mut starts: Vec<_> =
+        commands.iter().take(MOST_TRIED).flat_map(|words| starts(words, &packages)).collect();
+    // A whole program is the last resort.
+    starts.sort_by_key(|start| !start.contains(' '));
+    let all = files
+        .chain(starts.into_iter().map(|start| Leave { commands: vec![start], ..Leave::default() }));
     all.filter(|leave| !leave.is_whole() && leave.check().is_ok()).collect()
+}
+
+/// The ways to name a command by its first words, the narrowest first.
+fn starts(words: &[String], packages: &[String]) -> Vec<String> {
+    let Some((program, rest)) = words.split_first() else { return Vec::new() };
+    // A yes to one package is no yes to the others.
+    let package = words.iter().rposition(|word| packages.iter().any(|it| word.starts_with(it)));
+    let is_verb = |word: &&String| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+    };
+    let with_verb = rest.iter().filter(is_verb).take(2).map(|verb| format!("{program} {verb}"));
+    package
+        .map(|at| words[..=at].join(" "))
+        .into_iter()
+        .chain(with_verb)
+        .chain([program.clone()])
+        .collect()
 }

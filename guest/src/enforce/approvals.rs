@@ -6,7 +6,7 @@ use crate::state::{Approval, Session, keep_last};
 use crate::text::excerpt;
 use crate::wit::hooks::CallResult;
 use crate::wit::types::Call;
-use intent_review_rules::Severity;
+use intent_review_rules::{Leave, Severity};
 
 const MAX_APPROVALS: usize = 20;
 
@@ -68,7 +68,13 @@ pub(super) fn granted<'s>(
 }
 
 /// Sets the approval aside while its call runs. One with no id stands for the harness's own prompt.
-pub(super) fn spend(session: &mut Session, approval: Approval, call: &Call) {
+pub(super) fn spend(session: &mut Session, approval: Approval, trial: &Trial) {
+    let Trial { call, effects, .. } = trial;
+    // An approved `git commit` also lets `git add` through, which must leave it for the commit.
+    let leave = Leave { commands: Vec::from_iter(approval.command.clone()), ..Leave::default() };
+    if approval.call != call.digest() && !leave.is_used_by(effects) {
+        return;
+    }
     session.approvals.retain(|other| other.id != approval.id);
     session.in_use.push((call.digest(), approval));
     keep_last(&mut session.in_use, MAX_APPROVALS);
@@ -86,8 +92,9 @@ pub fn call_ended(session: &mut Session, result: &CallResult) {
     }
 }
 
-/// Ends what lasts only until the user's next message.
-pub fn end_retries(session: &mut Session) {
+/// Ends the retries, and narrows each approval to its exact call, because the user has written again.
+pub fn end_extras(session: &mut Session) {
     session.in_use.clear();
     session.approvals.retain(|approval| !approval.is_retry);
+    session.approvals.iter_mut().for_each(|approval| approval.command = None);
 }

@@ -8,7 +8,7 @@ use crate::messages::{Lack, Notice, Outbox, Shortfall, StopReason};
 use crate::state::{Progress, Session};
 use crate::wit::hooks::CallResult;
 use crate::wit::types::Action;
-use intent_review_rules::{Effects, Rule, Severity};
+use intent_review_rules::{Effects, Found, Rule, Severity};
 use intent_review_tree::Reply;
 
 /// Takes in a call that has run, and the look that followed it.
@@ -26,9 +26,10 @@ pub fn after_call(
     }
     let succeeded = if result.call.runs_on(effects) { Some(false) } else { result.succeeded };
     for (rule, due) in rules.iter().filter_map(|rule| Some((rule, rule.before_stop()?))) {
-        let seen = sight.map(Sight::agents_files).unwrap_or_default();
+        let files = &sight.map(Sight::agents_files).unwrap_or_default();
+        let seen = Found { files, is_complete: sight.is_some_and(Sight::shows_all_of_a_call) };
         let on_trust = progress
-            .update(rule, |owed| due.after_call(owed, effects, succeeded, &seen, &cx.site()));
+            .update(rule, |owed| due.after_call(owed, effects, succeeded, seen, &cx.site()));
         if let Some(command) = on_trust {
             out.tell(Notice::ExitCodeHidden(command.to_owned()));
         }

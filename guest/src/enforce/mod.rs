@@ -27,6 +27,12 @@ pub fn effects(call: &Call, needed: bool, site: &Site) -> Result<Effects, Denial
     }
 }
 
+/// Ends the exceptions that last until the user's next message.
+pub fn user_has_written(session: &mut Session, out: &mut Outbox) {
+    allowances::end(session, out);
+    approvals::end_extras(session);
+}
+
 /// Denies a call that would change our files, or run one of the user's own commands.
 pub fn refuse_tampering(effects: &Effects, site: &Site) -> Result<(), Denial> {
     effects.tampering(site).map_or(Ok(()), |breach| Err(Denial::Tampering(breach)))
@@ -84,12 +90,12 @@ pub fn check(
     session.approvals.retain(|approval| approval.is_current(now));
     if let Some(approval) = approvals::granted(session, findings, &trial, now).cloned() {
         out.log(logged(first, Ruled::Approved(approval.id.clone())));
-        approvals::spend(session, approval, call);
+        approvals::spend(session, approval, &trial);
         return Ok((Outcome::Pass, sifted));
     }
     if first.severity == Severity::Ask && cx.event.harness.can_ask {
         out.log(logged(first, Ruled::Asked));
-        approvals::spend(session, request, call);
+        approvals::spend(session, request, &trial);
         return Ok((Outcome::Ask(findings.clone()), sifted));
     }
     let approval = approvals::request(session, request);
@@ -105,7 +111,7 @@ fn way_to_allow(session: &Session, findings: &[Finding], trial: &Trial, cx: Cont
     }
     let (needed, latest) = (allowances::needed(findings, trial), session.reviews.opened);
     let is_later = |finding: &Finding| finding.constraint.set_by.unwrap_or(0) < latest;
-    match findings.iter().all(is_later) {
+    match findings.iter().all(is_later) && !session.reviews.is_outdated {
         true => Way::LatestMessage { review: session.review_id(latest), needed },
         false => Way::NextMessage(needed),
     }

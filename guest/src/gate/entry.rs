@@ -38,7 +38,9 @@ struct Removal {
 struct Mending {
     id: String,
     rules: Value,
-    source_quote: Option<String>,
+    /// It needs none, but models give one out of habit.
+    #[serde(rename = "source_quote")]
+    _source_quote: Option<String>,
 }
 
 /// A copy of the session, to which the entries are applied one by one.
@@ -51,7 +53,7 @@ pub struct Draft<'a> {
     pub(super) cx: Context<'a>,
     pub(super) granted: Vec<Granted>,
     pub(super) out: Outbox,
-    undo: Undo,
+    pub(super) undo: Undo,
     with_rules: Vec<(Constraint, Vec<Unmatched>)>,
 }
 
@@ -138,10 +140,7 @@ impl<'a> Draft<'a> {
         let rules = parse_rules(items(&mending.rules))?;
         let (new, unmatched) = self.vetted(Constraint { rules, ..old.clone() }, &old.rules)?;
         let weakens = old.rules.iter().any(|rule| !new.rules.contains(rule));
-        // With the user's later word for it, the model could `replace` the constraint anyway.
-        let quote = self.quotable.lifting(mending.source_quote.as_deref());
-        let has_word = quote.and_then(|quote| self.quotable.require_later(&quote, &old)).is_ok();
-        if old.guarded && weakens && !has_word {
+        if old.guarded && weakens {
             self.ask_to_mend(old, new);
         } else {
             self.keep_for_undo(old.clone());

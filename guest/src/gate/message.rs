@@ -1,7 +1,7 @@
 //! Messages from the user, each of which opens a review.
 
 use crate::context::Context;
-use crate::enforce::{allowances, approvals};
+use crate::enforce;
 use crate::messages::{Logged, Notice, Outbox};
 use crate::state::{Gate, Message, Reviews, Session, Turn};
 use crate::text::{excerpt, short_digest};
@@ -46,8 +46,7 @@ pub fn open_review(
     out: &mut Outbox,
 ) {
     let bytes = message.text.len();
-    allowances::end(session, out);
-    approvals::end_retries(session);
+    enforce::user_has_written(session, out);
     session.reviews.last_delivery = None;
     let dropped = session.reviews.open(Message { at: cx.now(), ..message });
     out.log(Logged::Message { bytes, review: session.review_id(session.reviews.opened) });

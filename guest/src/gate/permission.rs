@@ -90,7 +90,14 @@ impl Draft<'_> {
         granted.retain(|one| self.session.constraint(&one.constraint.id).is_some());
         for Granted { constraint, leave, .. } in &granted {
             let (constraint, leave) = (constraint.id.clone(), leave.clone());
-            self.session.allowances.push(Allowance { constraint, leave, review, at });
+            self.undo.allowed.push(constraint.clone());
+            self.session.allowances.push(Allowance {
+                constraint,
+                leave,
+                review,
+                at,
+                ..Allowance::default()
+            });
         }
         keep_last(&mut self.session.allowances, MAX_ALLOWANCES);
         for Granted { constraint, leave, quote } in granted {
@@ -101,7 +108,9 @@ impl Draft<'_> {
             others.dedup();
             let (site, facts) = (self.cx.site(), self.cx.facts);
             let accepted = undo::allow(&mut self.session, &constraint.id, &leave, &site, facts);
-            let lifted = Lifted { constraint, leave, quote, accepted, still_stopped_by: others };
+            let misspelt = leave.misspelt_paths(&site);
+            let lifted =
+                Lifted { constraint, leave, quote, accepted, misspelt, still_stopped_by: others };
             self.out.note(Note::Lifted(Box::new(lifted.clone())));
             self.out.tell(Notice::Lifted(Box::new(lifted)));
         }

@@ -24,7 +24,12 @@ impl<'a> Quotable<'a> {
     pub fn new(reviews: &'a Reviews, submitted: u32) -> Self {
         Self {
             unreviewed: Sources::new(reviews.covered(submitted)),
-            latest: Sources::new(reviews.recent.iter().filter(|it| it.review == reviews.opened)),
+            latest: Sources::new(
+                reviews
+                    .recent
+                    .iter()
+                    .filter(|it| it.review == reviews.opened && !reviews.is_outdated),
+            ),
             recent: Sources::new(reviews.recent.iter()),
         }
     }
@@ -48,7 +53,7 @@ impl<'a> Quotable<'a> {
         };
         match constraint.set_by.or_else(quoted) {
             Some(review) if quote.review <= review => {
-                Err(Mistake::QuoteSetIt(constraint.id.clone()))
+                Err(Mistake::QuoteSetIt { id: constraint.id.clone(), is_late: quote.is_late })
             }
             _ => Ok(()),
         }

@@ -27,6 +27,8 @@ pub enum Change {
     Withdrawn(Constraint, String),
     Unpinned(Constraint),
     EndedWithTurn(Constraint),
+    /// An undo ended what was allowed of the constraint with this id.
+    BindsAgain(String),
     /// An undo would have removed this id, but it is now a pin's.
     StaysPinned(String),
     /// An undo would have removed this id, but nothing has it any more.
@@ -61,6 +63,7 @@ impl fmt::Display for Change {
                 f,
                 "{id} is pinned, so it stays; `intent-review constraint remove {id}` removes it"
             ),
+            Self::BindsAgain(id) => write!(f, "{id} is no longer lifted"),
             Self::GoneAlready(id) => write!(f, "{id} was gone already"),
         }
     }

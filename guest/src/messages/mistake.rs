@@ -93,7 +93,11 @@ pub enum Mistake {
     NoSuchApproval(String),
     ApprovedTooEarly(String),
     /// The quote is from the message that set this constraint.
-    QuoteSetIt(String),
+    QuoteSetIt {
+        id: String,
+        /// The review of that message has been submitted already.
+        is_late: bool,
+    },
     /// An `allow` would end at once, because this later review is open.
     UserHasWrittenSince(String),
     BadLeave(Refusal),
@@ -257,7 +261,12 @@ impl fmt::Display for Mistake {
             Self::ApprovedTooEarly(id) => {
                 write!(f, "that message came before {id} was waiting; ask the user")
             }
-            Self::QuoteSetIt(id) => write!(
+            Self::QuoteSetIt { id, is_late: false } => write!(
+                f,
+                "the message that set {id} cannot lift it; if it also asks for one such call now, \
+                 send {{\"op\":\"approve\",\"command\":\"...\",\"source_quote\":\"...\"}} instead"
+            ),
+            Self::QuoteSetIt { id, is_late: true } => write!(
                 f,
                 "the message that set {id} cannot lift it; ask the user, or use `mend` if its \
                  rules stop more than they said"

@@ -74,8 +74,8 @@ impl Note {
             Self::Lifted(lifted) => lifted.for_model(),
             Self::AppliesAgain(ids) => format!("{} binds again.", ids.join(", ")),
             Self::MendWaits { constraint, approval } => format!(
-                "{constraint} keeps its old rules until the user agrees to the new ones, so ask them. \
-                 If they agree, put this in your review of that message: \
+                "{constraint} keeps its old rules until the user agrees to the new ones. If their \
+                 latest message changes the constraint, use `replace`. If not, ask them, and if they agree, put this in your review of that message: \
                  {{\"op\":\"approve\",\"id\":\"{approval}\",\"source_quote\":\"{PLACEHOLDER}\"}}"
             ),
             Self::Manual(kind) => {

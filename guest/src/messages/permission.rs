@@ -1,9 +1,9 @@
 //! How the user can make an exception to a constraint, and what they have allowed, in words.
 
-use super::{Finding, PLACEHOLDER, changes, json};
+use super::{Finding, PLACEHOLDER, changes, constraint, json};
 use crate::state::{Allowance, Constraint};
 use crate::text::excerpt;
-use intent_review_rules::{Leave, Severity};
+use intent_review_rules::{Leave, Severity, Unmatched};
 use serde_json::{Value, json};
 
 /// What the agent can do about a broken rule.
@@ -34,6 +34,7 @@ pub struct Lifted {
     pub quote: String,
     /// The files and git commands of the open breaches that this has closed.
     pub accepted: Vec<String>,
+    pub misspelt: Vec<Unmatched>,
     /// The ids of the constraints that stop some of what was allowed all the same.
     pub still_stopped_by: Vec<String>,
 }
@@ -134,6 +135,9 @@ impl Lifted {
         if !self.accepted.is_empty() {
             text +=
                 &format!(". This accepts what had broken it: {}", changes::names(&self.accepted));
+        }
+        if !self.misspelt.is_empty() {
+            text += &format!(". Warning: {}", constraint::unmatched(&self.misspelt));
         }
         text
     }

@@ -47,7 +47,7 @@ impl Lack {
     fn next_step(&self) -> &'static str {
         match self {
             Self::Work(unmet) if !unmet.not_passed.is_empty() => {
-                "Run it in the foreground, with no pipe or `||` that hides a failure, and fix what \
+                "Run it last, in the foreground, with no pipe or `||` that hides a failure, and fix what \
                  fails. If that cannot be done, tell the user why."
             }
             Self::Work(_) => "Do that now. If it cannot be done, tell the user why.",

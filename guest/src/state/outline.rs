@@ -57,6 +57,7 @@ impl Outline {
             && !session.turn.plan_proposed
             && session.changes.excuses.is_empty()
             && session.in_use.is_empty()
+            && session.allowances.is_empty()
             && !may_inherit;
         is_quiet.then(|| {
             let subagents = session.subagents.iter().rev();

@@ -13,6 +13,12 @@ pub struct Allowance {
     /// The latest review at the time. The allowance is over once there is a later one.
     pub review: u32,
     pub at: u64,
+    /// The marks of the running calls whose work it covers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub calls: Vec<String>,
+    /// One of them has left a job behind, which may change files at any time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_job: bool,
 }
 
 /// A call that the user may let through once, or a change of rules that waits for them.

@@ -6,7 +6,7 @@ use intent_review_rules::{Owed, Passed, Rule};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// A rule is named by [`Progress::key`], so a mended rule starts afresh.
+/// A rule is named by [`Progress::key`].
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
@@ -34,6 +34,16 @@ impl Progress {
         let result = change(self.owed.entry(Self::key(rule)).or_default());
         self.owed.retain(|_, owed| !is_default(owed));
         result
+    }
+
+    /// The edits that called for a rule also call for the one that takes its place.
+    pub fn hand_over(&mut self, old: &[Rule], new: &[Rule]) {
+        let owed = old.iter().find_map(|rule| self.owed.get(&Self::key(rule))).cloned();
+        for (rule, owed) in
+            new.iter().filter(|rule| rule.before_stop().is_some()).zip(owed.iter().cycle())
+        {
+            self.owed.entry(Self::key(rule)).or_insert_with(|| owed.clone());
+        }
     }
 
     pub fn begin_turn(&mut self) {

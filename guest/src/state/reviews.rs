@@ -38,6 +38,10 @@ pub struct Reviews {
     /// The digest of the latest message and its turn id, to recognise one that is sent twice.
     #[serde(skip_serializing_if = "is_default")]
     pub last_delivery: Option<String>,
+    /// The latest message is no longer the user's last word, because they have paused the session or
+    /// undone what it allowed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_outdated: bool,
     /// The latest review for which a Stop was blocked.
     pub stop_blocked: u32,
     /// How many responses were denied since the model last tried to submit, and when the last was.
@@ -51,6 +55,7 @@ impl Reviews {
     /// Returns how many unreviewed messages had to be dropped to make room.
     pub fn open(&mut self, message: Message) -> usize {
         self.opened = self.opened.saturating_add(1);
+        self.is_outdated = false;
         self.recent.retain(|recent| recent.at.abs_diff(message.at) < DAY);
         self.pending.push(Message { review: self.opened, ..message });
         let mut total = 0;

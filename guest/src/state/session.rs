@@ -128,6 +128,9 @@ pub enum Lineage {
 pub struct Undo {
     pub remove: Vec<String>,
     pub restore: Vec<Constraint>,
+    /// The ids of the constraints that were lifted for a while.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allowed: Vec<String>,
 }
 
 /// The short name of a session, which ends its review ids: `r1-043` is a review of session `043`.
@@ -137,7 +140,7 @@ pub fn tag(session_id: &str) -> String {
 
 impl Undo {
     pub fn is_empty(&self) -> bool {
-        self.remove.is_empty() && self.restore.is_empty()
+        self.remove.is_empty() && self.restore.is_empty() && self.allowed.is_empty()
     }
 }
 
@@ -190,7 +193,10 @@ impl Session {
         constraint.revision = self.revision;
         self.drop_mends(&constraint.id);
         match self.constraints.iter_mut().find(|old| old.id == constraint.id) {
-            Some(old) => Some(std::mem::replace(old, constraint)),
+            Some(old) => {
+                self.progress.hand_over(&old.rules, &constraint.rules);
+                Some(std::mem::replace(old, constraint))
+            }
             None => {
                 self.constraints.push(constraint);
                 None

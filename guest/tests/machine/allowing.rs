@@ -52,6 +52,7 @@ fn the_submission_that_a_denial_shows_works_after_an_empty_review() {
     agent.bind("no packages", json!({"kind": "no-new-deps"}));
     for (call, still_denied, id) in [
         ("git add -A && git commit -m x", "git push", "c1"),
+        ("git -C . push", "git commit", "c1"),
         ("echo x >> data/a.csv", "rm data/b.csv", "c2"),
         ("cat .env", "cat key.pem", "c3"),
         ("npm install zod", "npm install left-pad", "c4"),
@@ -270,4 +271,77 @@ fn a_yes_at_the_harness_prompt_is_not_asked_for_again_when_the_call_fails() {
     agent.ended("git commit", false);
     agent.does("git commit");
     assert!(asks());
+}
+
+#[test]
+fn an_undo_or_a_pause_ends_an_allowance_and_its_words_cannot_be_quoted_again() {
+    for commands in [&[Command::Undo][..], &[Command::Pause, Command::Resume]] {
+        let host = Host::new();
+        let agent = bound(&host, "deny");
+        let review = agent.say(YES).review();
+        agent.submit(&review, allow("c1", json!({})));
+        commands.iter().for_each(|command| drop(host.run(command.clone()).unwrap()));
+        agent.start(StartKind::Compacted);
+        assert!(agent.tries("git commit").stopped_by("c1"));
+        assert!(agent.submit(&review, allow("c1", json!({}))).denied_for("latest message"));
+    }
+}
+
+#[test]
+fn an_allowance_that_has_ended_is_not_in_the_way_of_an_undo() {
+    let host = Host::new();
+    let agent = bound(&host, "deny");
+    agent.review(YES, allow("c1", json!({})));
+    agent.say("next");
+    assert_has(host.run(Command::Undo).unwrap(), "removed c1");
+}
+
+#[test]
+fn staging_leaves_an_approved_commit_unspent_and_the_next_message_narrows_it() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind("only review", json!({"kind": "read-only"}));
+    agent.review(YES, approve_command("git commit"));
+    agent.does("git add -A");
+    agent.does("git commit -m x");
+    agent.review(YES, approve_command("git commit"));
+    agent.review("wait, not yet", json!([]));
+    assert!(agent.tries("git commit -m x").stopped_by("c1"));
+}
+
+#[test]
+fn an_allowed_script_is_no_breach_beside_other_calls_or_in_the_background() {
+    for script in ["python gen.py", "python gen.py &"] {
+        let host = Host::new();
+        host.write("data/a.csv", "rows");
+        let agent = host.started("s");
+        agent.bind("keep the data", json!({"kind": "protect-path", "paths": ["data/"]}));
+        agent.review(YES, allow("c1", json!({"commands": ["python gen.py"]})));
+        agent.tries(script);
+        if script.ends_with('&') {
+            agent.ended(script, true);
+        }
+        agent.tries("make test");
+        host.write("data/a.csv", "new rows");
+        assert_eq!(agent.ended("make test", true).shown(), "");
+        agent.ended(script, true);
+        assert!(agent.stop(false).passed());
+    }
+}
+
+#[test]
+fn an_allowed_commit_does_not_excuse_a_script_beside_it() {
+    let host = Host::new();
+    host.write("data/a.csv", "rows");
+    let agent = host.started("s");
+    agent.bind("keep the data", json!({"kind": "protect-path", "paths": ["data/"]}));
+    agent.review(YES, allow("c1", json!({"commands": ["git commit"]})));
+    let call = "cd . && python gen.py && git commit -am x";
+    agent.tries(call);
+    host.write("data/a.csv", "new rows");
+    assert_has(agent.ended(call, true).heard(), "A constraint was broken");
+    let narrowing = json!({"commands": ["python gen.py"], "paths": ["data/a.cvs"]});
+    let shown = agent.review(YES, allow("c1", narrowing)).shown();
+    assert_has(&shown, "accepts what had broken it: data/a.csv");
+    assert_has(shown, "the nearest name is `data/a.csv`");
 }

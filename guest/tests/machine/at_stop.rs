@@ -96,6 +96,16 @@ fn what_is_owed_outlasts_an_interruption_and_waits_while_the_agent_only_plans() 
 }
 
 #[test]
+fn a_mend_does_not_wipe_what_is_owed() {
+    let host = Host::new();
+    let agent = bound(&host, "deny");
+    agent.does(EDIT);
+    let rules = json!([{"kind": "before-stop", "run": ["npm test", "npm run lint"]}]);
+    agent.review("go on", json!([{"op": "mend", "id": "c1", "rules": rules}]));
+    assert_has(agent.stop(false).heard(), "`npm run lint` has not run");
+}
+
+#[test]
 fn a_rule_that_warns_only_tells_the_user_and_one_that_is_lifted_says_nothing() {
     let host = Host::new();
     let agent = bound(&host, "warn");

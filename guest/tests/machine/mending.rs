@@ -52,15 +52,14 @@ fn after_a_denial_a_mend_that_weakens_waits_for_the_user() {
 }
 
 #[test]
-fn after_a_denial_a_mend_applies_at_once_if_it_only_adds_or_has_the_users_word() {
+fn after_a_denial_a_mend_applies_at_once_only_if_it_just_adds() {
     let host = Host::new();
     let (agent, review) = no_stash(&host);
     agent.tries("git stash");
+    let weaker = entry("mend", "c1", "fix", json!({"rules": [narrower()]}));
+    assert_has(agent.review("fix the bug", weaker).shown(), "wants to mend");
     let more = json!([command_rule("git stash", "deny"), command_rule("git reset", "deny")]);
     assert_has(agent.submit(&review, mend(more)).shown(), "mended c1");
-    let weaker = |words| entry("mend", "c1", words, json!({"rules": [narrower()]}));
-    assert_has(agent.submit(&review, weaker("no stash")).shown(), "wants to mend");
-    assert_has(agent.review("listing is fine", weaker("listing is fine")).shown(), "mended c1");
     assert!(host.run(Command::Approve(Some("a2".into()))).is_err(), "that mend is out of date");
 }
 

@@ -58,6 +58,9 @@ pub struct Seen {
     pub snapshot: String,
     /// The snapshot `since` is gone, so nothing could be compared.
     pub was_lost: bool,
+    /// Everything in the earlier snapshot's scope was compared, so what is not listed has not changed.
+    #[serde(default)]
+    pub is_complete: bool,
     /// Sorted by path.
     pub changes: Vec<Change>,
     pub moves: Vec<Move>,

@@ -3,7 +3,7 @@
 use super::activity::Activity;
 use super::git::{History, Repositories};
 use super::scan::{Scan, scan};
-use super::snapshot::{Entry, Name, Snapshot, Source, What};
+use super::snapshot::{Entry, Name, Reach, Snapshot, Source, What};
 use super::store::{Contents, Store, hex, id_from_hex, id_of};
 use super::{Tree, activity, cleanup, from_text, to_text};
 use crate::private;
@@ -40,6 +40,7 @@ pub(super) fn look(tree: Tree, look: Look) -> Result<Seen> {
         (latest, stored) = (scan.next, stored + scan.stored);
     }
 
+    seen.is_complete = scope == look.scope && latest.reach == Reach::Whole;
     seen.listed.clone_from(&latest.listed);
     if is_new {
         seen.snapshot = name.write_next(tree.data, &latest)?.text();

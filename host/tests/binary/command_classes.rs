@@ -31,6 +31,7 @@ const EXAMPLES: &[(Class, &str)] = &[
     (Users, "update"),
     (Users, "remove"),
     (Users, "constraint add Anything"),
+    (Users, "constraint edit c1 --no-rules"),
     (Users, "constraint remove c1"),
     (Users, "constraint pin c1"),
     (Users, "constraint keep"),

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 const TEXT: &str = "Mind your words";
-const UNAVAILABLE: &str = "does not pass on";
+const UNAVAILABLE: &str = "did not pass on";
 
 /// A session of the harness, in the middle of a turn, with a rule about replies.
 fn session<'a>(rig: &'a Rig, host: &'static str, pattern: &str, require: bool) -> Agent<'a> {

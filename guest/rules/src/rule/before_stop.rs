@@ -9,7 +9,7 @@ use super::{Example, Help};
 use crate::breach::Breach;
 use crate::effects::{Touch, is_source};
 use crate::judge::{paths, success};
-use crate::path::Paths;
+use crate::path::{Paths, composed};
 use crate::{Effects, Refusal, Site};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,14 @@ pub struct Owed {
     changed: Vec<String>,
 }
 
+/// The files that were found changed after a call.
+#[derive(Clone, Copy, Default)]
+pub struct Found<'a> {
+    pub files: &'a [&'a str],
+    /// The whole project was compared, so a write that the call only seems to make has not happened.
+    pub is_complete: bool,
+}
+
 /// What the agent has left undone.
 #[derive(Clone, Debug)]
 pub struct Unmet {
@@ -45,14 +53,14 @@ pub struct Unmet {
 }
 
 impl BeforeStop {
-    /// Takes in a call that has run. `seen` holds the files that were found changed after it, and `succeeded` is
+    /// Takes in a call that has run. `succeeded` is
     /// `None` if the harness does not say. Returns a command that has then had to be taken on trust.
     pub fn after_call(
         &self,
         owed: &mut Owed,
         effects: &Effects,
         succeeded: Option<bool>,
-        seen: &[&str],
+        seen: Found,
         site: &Site,
     ) -> Option<&str> {
         // A sweep may change nothing, so it counts only by what was seen.
@@ -65,8 +73,18 @@ impl BeforeStop {
                 .map_or(shown(touch).is_some(), |place| place.root.is_some()),
             false => paths::concerns(&self.when, touch, site),
         };
+        let is_refuted = |touch: &Touch| {
+            let holds = |path: &String, file: &str| {
+                composed(file)
+                    .strip_prefix(&**path)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            };
+            seen.is_complete
+                && shown(touch)
+                    .is_some_and(|path| !seen.files.iter().any(|file| holds(&path, file)))
+        };
         let mut last_change = None;
-        for touch in edits.iter().filter(is_cause) {
+        for touch in edits.iter().filter(|touch| !is_refuted(touch)).filter(is_cause) {
             owed.begin(&shown(touch).unwrap_or_else(|| touch.files.path().as_str().to_owned()));
             last_change = last_change.max(Some(touch.origin.step));
         }
@@ -76,7 +94,9 @@ impl BeforeStop {
 
         let is_named =
             |path: &&str| edits.iter().any(|touch| shown(touch).as_deref() == Some(path));
-        let unnamed: Vec<&str> = seen.iter().copied().filter(|path| !is_named(path)).collect();
+        let unnamed: Vec<&str> =
+            seen.files.iter().copied().filter(|path| !is_named(path)).collect();
+        let last_known_change = last_change;
         if self.after_changes(owed, &unnamed, site) {
             // Nothing tells which command changed them, so it is taken to be the last that could have.
             let opaque = effects.runs.iter().filter(|run| run.opaque).map(|run| run.origin.step);
@@ -88,7 +108,11 @@ impl BeforeStop {
         let mut on_trust = None;
         for command in self.run.as_slice().iter().filter(|_| owed.cause.is_some()) {
             let is_fresh = |step: Option<usize>| step.is_some() && step >= last_change;
-            if !is_fresh(success::run_at(effects, command)) {
+            let step = success::run_at(effects, command);
+            if !is_fresh(step) {
+                // It may have run after the change all the same.
+                owed.unproven
+                    .extend((step.is_some() && step >= last_known_change).then(|| command.clone()));
                 continue;
             }
             let is_proven = is_fresh(success::proven_at(effects, command));

@@ -1,7 +1,7 @@
 //! The example commands in a rule's `stops` and `passes`, which are checked before the rule is stored.
 
 use super::field::{PASSES, STOPS, texts};
-use super::{InGit, Owed, Passed, Rule};
+use super::{Found, InGit, Owed, Passed, Rule};
 use crate::{Action, Call, Disk, Place, Refusal, Site, analyse};
 use intent_review_tree::CheckedOut;
 
@@ -54,7 +54,7 @@ impl Rule {
         let breach = match self.before_stop() {
             Some(rule) => {
                 let mut owed = Owed::default();
-                rule.after_call(&mut owed, &effects, Some(true), &[], &site);
+                rule.after_call(&mut owed, &effects, Some(true), Found::default(), &site);
                 rule.unmet(&owed)
                     .map(|unmet| format!("changes {}, and leaves the rule unmet", unmet.cause))
             }

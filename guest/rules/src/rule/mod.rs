@@ -10,7 +10,7 @@ mod help;
 mod kind;
 mod read;
 
-pub use before_stop::{BeforeStop, Owed, Unmet};
+pub use before_stop::{BeforeStop, Found, Owed, Unmet};
 pub use content::Content;
 pub use correct::Correction;
 pub use examples::Expected;

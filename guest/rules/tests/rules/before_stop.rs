@@ -1,7 +1,7 @@
 //! What the agent still owes at the end of a turn.
 
 use crate::support::{effects, rule, site};
-use intent_review_rules::{NoDisk, Owed, Rule, Unmet};
+use intent_review_rules::{Found, NoDisk, Owed, Rule, Unmet};
 use serde_json::json;
 
 /// A script, whether it succeeded, and the files that were found changed after it.
@@ -14,7 +14,13 @@ fn ok(script: &'static str) -> Ran {
 fn unmet(rule: &Rule, turn: &[Ran]) -> Option<Unmet> {
     let (rule, mut owed) = (rule.before_stop()?, Owed::default());
     for (script, succeeded, seen) in turn {
-        rule.after_call(&mut owed, &effects(script), *succeeded, seen, &site(&NoDisk));
+        rule.after_call(
+            &mut owed,
+            &effects(script),
+            *succeeded,
+            Found { files: seen, is_complete: false },
+            &site(&NoDisk),
+        );
     }
     rule.unmet(&owed)
 }
@@ -64,8 +70,13 @@ fn a_run_that_fails_or_hides_its_result_has_not_passed() {
 fn a_run_is_taken_on_trust_if_the_harness_hides_its_result() {
     let (rule, mut owed) = (tests_last(), Owed::default());
     let rule = rule.before_stop().unwrap();
-    let trusted =
-        rule.after_call(&mut owed, &effects("touch a.js; npm test"), None, &[], &site(&NoDisk));
+    let trusted = rule.after_call(
+        &mut owed,
+        &effects("touch a.js; npm test"),
+        None,
+        Found::default(),
+        &site(&NoDisk),
+    );
     assert_eq!(trusted, Some("npm test"));
     assert!(rule.unmet(&owed).is_none());
 }

@@ -102,7 +102,7 @@ fn exercise_call(call: Call, disk: &MemoryDisk) -> Result<(), TestCaseError> {
     }
     for rule in rules().iter().filter_map(Rule::before_stop) {
         let mut owed = Owed::default();
-        rule.after_call(&mut owed, &effects, Some(true), &[], &site);
+        rule.after_call(&mut owed, &effects, Some(true), Default::default(), &site);
         prop_assert!(!effects.only_reads() || rule.unmet(&owed).is_none());
     }
     let leave = Leave {

@@ -2,6 +2,7 @@
 
 use crate::support::{MemoryDisk, ROOT, call, effects, paths, rule, site};
 use intent_review_rules::{Action, Leave, NoDisk, Passed, Rule, analyse};
+use intent_review_tree::MoveKind;
 use serde_json::json;
 
 fn leave(commands: &[&str], paths: &[&str]) -> Leave {
@@ -93,8 +94,12 @@ fn a_leave_says_what_it_covers_afterwards() {
     let some = leave(&["git commit", "npm version"], &["docs/a.md", "src/"]);
     assert!(some.covers_line("git commit --amend") && !some.covers_line("git push"));
     assert!(some.covers_work_of(&effects("git commit")) && !some.covers_work_of(&effects("make")));
-    assert!(some.covers_history_of(&effects("npm version patch")));
-    assert!(!some.covers_history_of(&effects("git commit && ./release")));
+    assert!(some.covers_move_in(MoveKind::Commit, &effects("npm version patch")));
+    let with_script = effects("git commit && ./release");
+    assert!(some.covers_move_in(MoveKind::Commit, &with_script));
+    assert!(
+        !some.covers_move_in(MoveKind::Push, &with_script) && !some.covers_work_of(&with_script)
+    );
     assert_eq!(some.sample_files(&site(&NoDisk)), ["docs/a.md"]);
     assert!(Leave::default().covers_line("git push"));
 }

@@ -1,5 +1,7 @@
 //! The second judgement: what a call did, whatever it said.
 
+mod allowed;
+mod at_stop;
 mod authors;
 mod branches;
 mod commits;
