@@ -3,8 +3,9 @@
 use super::activity::Activity;
 use super::git::{History, Repositories};
 use super::scan::{Scan, scan};
-use super::snapshot::{Entry, Name, Reach, Snapshot, Source, What};
+use super::snapshot::{Entry, Name, Snapshot, Source, What};
 use super::store::{Contents, Store, hex, id_from_hex, id_of};
+use super::walk::Reach;
 use super::{Tree, activity, cleanup, from_text, to_text};
 use crate::private;
 use crate::sys::fs::Stat;
