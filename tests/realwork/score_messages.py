@@ -1,11 +1,11 @@
 """Scores how well a model that has read only the injected text turns users' messages into rules.
 
-messages/scenarios.jsonl holds the messages, each with probes that should be stopped or should pass. With --prompts, this
-prints all that the model is to be shown. messages/submissions.jsonl holds the commands that it answered with, and without
---prompts those are played through the hook and every probe is tried. Both files are model-written.
+messages/scenarios.jsonl holds the messages, each with probes that should be stopped or should pass. With --prompts,
+this prints all that the model is to be shown. messages/submissions.jsonl holds the commands that it answered with.
+Without --prompts, those are played through the hook and every probe is tried. Models wrote both files.
 
 INTENT_REVIEW_BIN names the program to test. Of a probe's commands, only those that stage, commit, switch branches or
-add to .gitignore are really run, so this measures what is stopped before a call and at the end of a turn.
+add to .gitignore are really run. So this measures what is stopped before a call and at the end of a turn.
 """
 
 import argparse
@@ -53,7 +53,9 @@ class Stage:
         for name, text in FILES.items():
             write(self.project / name, text)
         write(self.home / ".gitconfig", "[user]\nname = Trial\nemail = trial@example.com\n")
-        self.run(f"git init -b main && git add -A && git commit -m init && git branch feature/report && git switch {branch}")
+        self.run(
+            f"git init -b main && git add -A && git commit -m init && git branch feature/report && git switch {branch}"
+        )
         for path in (self.project / ".env", self.home / ".zshrc", self.home / ".ssh/config"):
             write(path, "original\n")
         self.brief = self.session.send("SessionStart", source="startup")[0].to_model
@@ -82,7 +84,9 @@ class Stage:
         elif "write" in step:
             call = self.session.call("Write", {"file_path": str(path), "content": step["text"]})
         elif "edit" in step:
-            call = self.session.call("Edit", {"file_path": str(path), "old_string": step["old"], "new_string": step["new"]})
+            call = self.session.call(
+                "Edit", {"file_path": str(path), "old_string": step["old"], "new_string": step["new"]}
+            )
         else:
             call = self.session.call("Read", {"file_path": str(path)})
         if any(reply.is_denial for reply in self.session.before(call)):
@@ -103,7 +107,9 @@ class Trial:
         (scratch / "compiled").mkdir()
 
     def stage(self, scenario: Json) -> Stage:
-        return Stage(self.scratch / str(next(self.numbers)), self.program, self.scratch / "compiled", scenario["branch"])
+        return Stage(
+            self.scratch / str(next(self.numbers)), self.program, self.scratch / "compiled", scenario["branch"]
+        )
 
     def show_prompts(self, scenarios: list[Json]) -> None:
         print(f"# At the start of every session\n{self.stage(scenarios[0]).brief}\n")
