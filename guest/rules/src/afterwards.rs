@@ -199,21 +199,15 @@ impl<'r> Judge<'r> {
         matches!(self.forbids, Forbids::ChangesTo(_, acts) if acts.is_every_change())
     }
 
-    fn names(&self, change: &Change) -> bool {
-        let slash = if change.is_folder() { "/" } else { "" };
-        let mut names = std::iter::once(&change.path).chain(&change.aliases);
-        names.any(|name| self.places.matches(&format!("{name}{slash}")))
-    }
-
     /// Says how much of a file's text [`Self::file`] needs, if the rule is about that.
     pub fn reading(&self, change: &Change) -> Option<Reading> {
         let (covers, extent) = match self.forbids {
             Forbids::Text { paths, .. } if paths.is_empty() => {
                 (!change.ignored && !is_lock_file(change), Reading::ChangedLines)
             }
-            Forbids::Text { .. } => (self.names(change), Reading::ChangedLines),
+            Forbids::Text { .. } => (self.places.include(change), Reading::ChangedLines),
             Forbids::LackOfText { paths, .. } => {
-                let is_named = paths.is_empty() || self.names(change);
+                let is_named = paths.is_empty() || self.places.include(change);
                 (
                     is_named && !(paths.is_empty() && change.ignored) && !is_lock_file(change),
                     Reading::WholeFile,
@@ -233,11 +227,11 @@ impl<'r> Judge<'r> {
         let plain = |breaks: bool| breaks.then(|| Harm::of(change));
         match self.forbids {
             Forbids::AnyChange => plain(is_work()),
-            Forbids::ChangesOutside(_) => plain(is_work() && !self.names(change)),
+            Forbids::ChangesOutside(_) => plain(is_work() && !self.places.include(change)),
             Forbids::ChangesTo(_, acts) => {
-                plain(self.names(change)).filter(|harm| acts.include(harm))
+                plain(self.places.include(change)).filter(|harm| acts.include(harm))
             }
-            Forbids::UnpreparedChangesTo(_) => plain(self.names(change)),
+            Forbids::UnpreparedChangesTo(_) => plain(self.places.include(change)),
             Forbids::LackOfText { pattern, .. } => {
                 let Difference { before, after, is_cut, .. } = texts?;
                 (!is_cut && self.search.is_lost(Some(before), after))

@@ -158,12 +158,10 @@ impl<'a> Court<'a> {
     fn allows(&self, constraint: &Constraint, rule: &Rule, change: &Change, site: &Site) -> bool {
         let allowed = self.exceptions.allowed;
         allowed.is_at_work(constraint, rule.severity())
-            || allowed.on(constraint, rule.severity()).iter().any(|leave| {
-                let (places, slash) =
-                    (leave.paths.places(site), if change.is_folder() { "/" } else { "" });
-                let mut names = std::iter::once(&change.path).chain(&change.aliases);
-                leave.is_whole() || names.any(|name| places.matches(&format!("{name}{slash}")))
-            })
+            || allowed
+                .on(constraint, rule.severity())
+                .iter()
+                .any(|leave| leave.is_whole() || leave.paths.places(site).include(change))
     }
 
     fn is_excused(&self, rule: &Rule, change: Option<&Change>) -> bool {

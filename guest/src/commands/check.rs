@@ -2,7 +2,8 @@
 
 use super::constraints::given_rules;
 use super::{Outcome, Run};
-use crate::enforce::{self, allowances::Allowed};
+use crate::constraints::vet::relative_to;
+use crate::enforce;
 use crate::messages::{Denial, coverage, explain, no_breach};
 use crate::state::{Constraint, Session};
 use crate::wit::commands::{Judgement, Trial};
@@ -15,9 +16,8 @@ impl Run<'_> {
         let session = if trial.rules.is_empty() {
             self.in_force()?
         } else {
-            let rules = given_rules(&trial.rules)?;
+            let rules = relative_to(&given_rules(&trial.rules)?, &site);
             let mut given = Constraint { id: "given".into(), rules, ..Constraint::default() };
-            given.settle_rules(&site);
             given.text = coverage(&given);
             Session { constraints: vec![given], ..Session::default() }
         };
@@ -29,8 +29,7 @@ impl Run<'_> {
         let ruling = enforce::refuse_tampering(&effects, &site).map_or_else(denied, |()| {
             let (call, passed, facts) = (&trial.call, session.passed(), self.facts);
             let trial = enforce::Trial { call, effects: &effects, passed, site: &site, facts };
-            let findings = trial.findings(&session.constraints);
-            let findings = Allowed::of(&session, self.now).sift(findings, &trial).standing;
+            let findings = trial.sift(&session).standing;
             let level = match findings.first().map(|finding| finding.severity) {
                 None => {
                     return Ruling { level: Level::Pass, reason: no_breach(&session.constraints) };

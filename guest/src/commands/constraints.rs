@@ -30,8 +30,15 @@ impl Run<'_> {
         new: &mut Constraint,
         known: &[Rule],
     ) -> Result<Vec<Unmatched>, Mistake> {
-        let home = (!new.rules.is_empty()).then(|| self.facts.query(&Home {}).given()?).flatten();
-        vet::settle(new, known, &self.facts.site(home.as_deref(), &[]), self.facts)
+        let home = self.home_for(std::slice::from_ref(new));
+        let site = &self.facts.site(home.as_deref(), &[]);
+        vet::settle(new, &vet::relative_to(known, site), site, self.facts)
+    }
+
+    /// What `~` means. The host is asked only if one of these constraints has a rule.
+    pub(super) fn home_for(&self, constraints: &[Constraint]) -> Option<String> {
+        let has_rules = constraints.iter().any(|constraint| !constraint.rules.is_empty());
+        has_rules.then(|| self.facts.query(&Home {}).given()?).flatten()
     }
 
     pub(super) fn add_constraint(&self, new: &NewConstraint) -> Outcome {
@@ -172,7 +179,7 @@ impl Run<'_> {
     }
 }
 
-fn logged(changes: Vec<Change>, out: &mut Outbox) -> Completed {
+pub(super) fn logged(changes: Vec<Change>, out: &mut Outbox) -> Completed {
     changes.iter().for_each(|change| out.log(Logged::ByCommand(change.clone())));
     Completed::Changes(changes)
 }

@@ -1,5 +1,6 @@
 //! Lets a denied call through, or agrees to the model's change of a constraint's rules.
 
+use super::constraints::logged;
 use super::{Outcome, Run};
 use crate::constraints;
 use crate::messages::{Change, Completed, Logged, Note, Outbox, Refusal};
@@ -37,7 +38,5 @@ impl Run<'_> {
 fn agree(session: &mut Session, mend: &Mend, out: &mut Outbox) -> Outcome {
     let (old, new) = constraints::mend(session, mend).ok_or(Refusal::NoCallIsWaiting)?;
     session.remember(Undo { restore: vec![old.clone()], ..Undo::default() });
-    let change = Change::Mended(Box::new(old), new);
-    out.log(Logged::ByCommand(change.clone()));
-    Ok(Completed::Changes(vec![change]))
+    Ok(logged(vec![Change::Mended(Box::new(old), new)], out))
 }

@@ -1,6 +1,7 @@
 //! Puts `config.toml` in force, unless a new rule in it cannot work.
 
 use super::{Outcome, Run};
+use crate::constraints::vet;
 use crate::input::config_text::Section;
 use crate::messages::{Completed, Fault, Mistake};
 use crate::state::Config;
@@ -22,12 +23,19 @@ impl Run<'_> {
         config: &Config,
         known: &[Rule],
     ) -> Outcome<BTreeMap<String, Vec<Unmatched>>> {
-        let mut unmatched = BTreeMap::new();
+        let home = self.home_for(&config.pinned);
+        let site = &self.facts.site(home.as_deref(), &[]);
+        let (known, mut unmatched) = (vet::relative_to(known, site), BTreeMap::new());
         for (pin, number) in config.pinned.iter().zip(1..) {
-            let paths = self.vet(&mut pin.clone(), known).map_err(|cause| {
-                let section = Section::Constraint.name();
-                Fault::ConfigIsWrong(Mistake::InEntry { section, number, cause: Box::new(cause) })
-            })?;
+            let paths =
+                vet::settle(&mut pin.clone(), &known, site, self.facts).map_err(|cause| {
+                    let section = Section::Constraint.name();
+                    Fault::ConfigIsWrong(Mistake::InEntry {
+                        section,
+                        number,
+                        cause: Box::new(cause),
+                    })
+                })?;
             unmatched.insert(pin.id.clone(), paths);
         }
         self.settled()?;

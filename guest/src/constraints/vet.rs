@@ -10,17 +10,24 @@ use intent_review_rules::{Expected, Passed, Refusal, Rule, Site, Unmatched, anal
 /// A session warns of this many stored rules, and `status` of all of them.
 const MOST_WARNINGS: usize = 5;
 
-/// Refuses a rule that can never fire, or that gets one of its own examples wrong. The `known`
-/// rules are in force already, and are let be. Returns the paths that match nothing.
+/// The rules as they are stored, with their paths relative to the project.
+pub fn relative_to(rules: &[Rule], site: &Site) -> Vec<Rule> {
+    rules.iter().map(|rule| rule.clone().relative_to(site)).collect()
+}
+
+/// Makes the constraint's rules relative to the project, and returns the paths that match nothing.
+/// It refuses a rule that can never fire, or that gets one of its own examples wrong. The `known`
+/// rules, which come from [`relative_to`], are in force already and are let be.
 pub fn settle(
     constraint: &mut Constraint,
     known: &[Rule],
     site: &Site,
     facts: &Facts,
 ) -> Result<Vec<Unmatched>, Mistake> {
-    let unmatched = constraint.settle_rules(site);
-    let is_known = |rule: &Rule| known.iter().any(|old| old.clone().relative_to(site) == *rule);
-    for (rule, number) in constraint.rules.iter().zip(1..).filter(|(rule, _)| !is_known(rule)) {
+    constraint.rules = relative_to(&constraint.rules, site);
+    let unmatched = constraint.rules.iter().flat_map(|rule| rule.unmatched_paths(site)).collect();
+    for (rule, number) in constraint.rules.iter().zip(1..).filter(|(rule, _)| !known.contains(rule))
+    {
         if let Some(cause) = rule.dud() {
             return Err(Mistake::in_rule(number, cause, &rule.to_value()));
         }

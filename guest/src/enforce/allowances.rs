@@ -10,7 +10,6 @@ use intent_review_rules::{Breach, Deed, Leave, Severity};
 const MOST_TRIED: usize = 8;
 
 /// The allowances that are in force.
-#[derive(Default)]
 pub struct Allowed(Vec<Allowance>);
 
 /// The rules that a call breaks, sorted by what the user has allowed.
@@ -56,19 +55,23 @@ impl Allowed {
         let can_be_lifted = can_be_lifted(constraint, severity);
         self.0.iter().filter(move |one| can_be_lifted && one.constraint == constraint.id)
     }
+}
 
-    pub fn sift(&self, findings: Vec<Finding>, trial: &Trial) -> Sifted {
-        let mut sifted = Sifted::default();
-        for finding in findings {
-            let leaves = self.on(&finding.constraint, finding.severity);
+impl Trial<'_> {
+    /// The session's rules that the call breaks, sorted by what the user has allowed.
+    pub fn sift(&self, session: &Session) -> Sifted {
+        let (allowed, mut sifted) =
+            (Allowed::of(session, self.facts.situation.now), Sifted::default());
+        for finding in self.findings(&session.constraints) {
+            let leaves = allowed.on(&finding.constraint, finding.severity);
             if leaves.is_empty() {
                 sifted.standing.push(finding);
             } else if leaves.iter().any(|leave| leave.is_whole()) {
                 sifted.lifted.push(finding);
             } else {
-                let all = trial.effects.clone();
-                let rest = leaves.iter().fold(all, |rest, leave| rest.without(leave, trial.site));
-                match trial.again(&finding, &rest) {
+                let all = self.effects.clone();
+                let rest = leaves.iter().fold(all, |rest, leave| rest.without(leave, self.site));
+                match self.again(&finding, &rest) {
                     Some(left) => sifted.standing.push(left),
                     None => sifted.narrowly_lifted.push(finding),
                 }

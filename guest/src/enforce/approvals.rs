@@ -46,12 +46,12 @@ pub(super) fn request(session: &mut Session, approval: Approval) -> String {
     waiting.map(|one| one.id.clone()).unwrap_or_else(|| issue(session, approval))
 }
 
-/// The granted approval that lets a call with these findings through, if there is one.
+/// The granted approval that lets a call with these findings through, if there is one. The caller
+/// has dropped those that have expired.
 pub(super) fn granted<'s>(
     session: &'s Session,
     findings: &[Finding],
     trial: &Trial,
-    now: u64,
 ) -> Option<&'s Approval> {
     let digest = trial.call.digest();
     let covers_as_start = |approval: &&Approval| {
@@ -63,7 +63,7 @@ pub(super) fn granted<'s>(
             })
         })
     };
-    let mut granted = session.approvals.iter().filter(|one| one.granted && one.is_current(now));
+    let mut granted = session.approvals.iter().filter(|one| one.granted);
     granted.clone().find(|one| one.call == digest).or_else(|| granted.find(covers_as_start))
 }
 

@@ -40,7 +40,9 @@ pub fn after_call(
 pub fn meanwhile(progress: &mut Progress, rules: &[&Rule], sight: Option<&Sight>, cx: Context) {
     for (rule, due) in rules.iter().filter_map(|rule| Some((rule, rule.before_stop()?))) {
         let seen = sight.map(Sight::agents_files).unwrap_or_default();
-        progress.update(rule, |owed| due.after_changes(owed, &seen, &cx.site()));
+        if !seen.is_empty() {
+            progress.update(rule, |owed| due.after_changes(owed, &seen, &cx.site()));
+        }
     }
 }
 

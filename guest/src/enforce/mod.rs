@@ -15,7 +15,7 @@ use crate::delivery::Outcome;
 use crate::messages::{Denial, Finding, Logged, Note, Notice, Outbox, Remedy, Ruled, Way};
 use crate::state::Session;
 use crate::wit::types::Call;
-use allowances::{Allowed, Sifted, can_be_lifted};
+use allowances::{Sifted, can_be_lifted};
 use intent_review_rules::{self as rules, Effects, Severity, Site};
 
 /// What the call would do. It is analysed only if that is `needed`, or if it may concern us.
@@ -55,7 +55,7 @@ pub fn check(
     let effects = rest.as_ref().unwrap_or(effects);
     let (satisfied, progress) = (session.satisfied.clone(), session.progress.clone());
     let trial = Trial { call, effects, passed: progress.passed(&satisfied), site, facts: cx.facts };
-    let sifted = Allowed::of(session, now).sift(trial.findings(&session.constraints), &trial);
+    let sifted = trial.sift(session);
     let logged = |finding: &Finding, how| Logged::Ruled {
         call: call.summary(),
         finding: Box::new(finding.clone()),
@@ -88,7 +88,7 @@ pub fn check(
         return Err(Denial::Breaks(sifted.standing, Remedy::Locked));
     }
     session.approvals.retain(|approval| approval.is_current(now));
-    if let Some(approval) = approvals::granted(session, findings, &trial, now).cloned() {
+    if let Some(approval) = approvals::granted(session, findings, &trial).cloned() {
         out.log(logged(first, Ruled::Approved(approval.id.clone())));
         approvals::spend(session, approval, &trial);
         return Ok((Outcome::Pass, sifted));

@@ -28,7 +28,7 @@ impl Trial<'_> {
     }
 
     /// Every rule that the call breaks, the gravest first.
-    pub fn findings(&self, constraints: &[Constraint]) -> Vec<Finding> {
+    pub(super) fn findings(&self, constraints: &[Constraint]) -> Vec<Finding> {
         let mut findings = Vec::new();
         for constraint in constraints {
             for rule in &constraint.rules {

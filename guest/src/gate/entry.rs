@@ -193,7 +193,8 @@ impl<'a> Draft<'a> {
         mut new: Constraint,
         known: &[Rule],
     ) -> Result<(Constraint, Vec<Unmatched>), Mistake> {
-        let unmatched = vet::settle(&mut new, known, &self.cx.site(), self.cx.facts)?;
+        let site = &self.cx.site();
+        let unmatched = vet::settle(&mut new, &vet::relative_to(known, site), site, self.cx.facts)?;
         Ok((new, unmatched))
     }
 

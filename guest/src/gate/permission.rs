@@ -7,7 +7,7 @@ use super::entry::Draft;
 use super::quote::Quote;
 use crate::changes::undo;
 use crate::constraints;
-use crate::enforce::allowances::{Allowed, can_be_lifted};
+use crate::enforce::allowances::can_be_lifted;
 use crate::enforce::{Trial, approvals};
 use crate::input::{items, name, read, sized};
 use crate::messages::{Change, Finding, Lifted, Mistake, Note, Notice};
@@ -140,8 +140,7 @@ impl Draft<'_> {
         let (site, session) = (&self.cx.site(), &self.session);
         let effects = &analyse(&call.for_rules(), site).unwrap_or_default();
         let trial = Trial { call, effects, passed: session.passed(), site, facts: self.cx.facts };
-        let findings = trial.findings(&session.constraints);
-        let mut standing = Allowed::of(session, self.cx.now()).sift(findings, &trial).standing;
+        let mut standing = trial.sift(session).standing;
         standing.retain(|finding| finding.severity != Severity::Warn);
         standing
     }

@@ -1,7 +1,7 @@
 //! A condition that the user put on the work.
 
 use super::{Unknown, is_default};
-use intent_review_rules::{Refusal, Rule, Site, Unmatched};
+use intent_review_rules::{Refusal, Rule};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -52,13 +52,6 @@ pub enum Owner {
 
 impl Constraint {
     pub const MAX_CHARS: usize = 2000;
-
-    /// Makes the rules' paths relative to the project, and returns those that match no file.
-    pub fn settle_rules(&mut self, site: &Site) -> Vec<Unmatched> {
-        let rules = std::mem::take(&mut self.rules);
-        self.rules = rules.into_iter().map(|rule| rule.relative_to(site)).collect();
-        self.rules.iter().flat_map(|rule| rule.unmatched_paths(site)).collect()
-    }
 
     /// Why an entry of its rules can never match, if one cannot.
     pub fn dud(&self) -> Option<Refusal> {

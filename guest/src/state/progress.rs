@@ -38,10 +38,11 @@ impl Progress {
 
     /// The edits that called for a rule also call for the one that takes its place.
     pub fn hand_over(&mut self, old: &[Rule], new: &[Rule]) {
-        let owed = old.iter().find_map(|rule| self.owed.get(&Self::key(rule))).cloned();
-        for (rule, owed) in
-            new.iter().filter(|rule| rule.before_stop().is_some()).zip(owed.iter().cycle())
-        {
+        let Some(owed) = old.iter().find_map(|rule| self.owed.get(&Self::key(rule))).cloned()
+        else {
+            return;
+        };
+        for rule in new.iter().filter(|rule| rule.before_stop().is_some()) {
             self.owed.entry(Self::key(rule)).or_insert_with(|| owed.clone());
         }
     }

@@ -1,7 +1,7 @@
 //! Follows which branch a call is on, and what it does to branches.
 
 use crate::analyse::programs::Args;
-use crate::analyse::programs::git::{CURRENT_BRANCH, Subcommand, looks_like_a_path};
+use crate::analyse::programs::git::{CURRENT_BRANCH, NEW_BRANCH, Subcommand, looks_like_a_path};
 use crate::effects::{Run, Word};
 use crate::text::UNKNOWN;
 use crate::{Effects, PlaceKind, Site, path};
@@ -92,8 +92,7 @@ fn of_git(git: &Subcommand, heads: &mut Heads) -> Vec<Step> {
         }
         "push" => pushes(args, &|| current(heads)),
         "checkout" | "switch" => {
-            let created =
-                args.value(&["-b", "-B", "-c", "-C", "--orphan", "--create", "--force-create"]);
+            let created = args.value(NEW_BRANCH);
             let target = match created {
                 Some(created) => known(created),
                 None if *name == "checkout" && restores_files(args, folder, heads.site) => {

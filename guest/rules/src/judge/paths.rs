@@ -34,6 +34,9 @@ pub fn reaching<'t>(
     site: &Site,
 ) -> Option<(&'t Touch, String)> {
     let touches: Vec<&Touch> = touches.collect();
+    if touches.is_empty() {
+        return None;
+    }
     let inside = reaching_below_root(&paths.at(site), &touches, site);
     let goes_outside =
         touches.iter().any(|touch| site.relative(touch.files.path().as_str()).is_none());
@@ -51,7 +54,7 @@ fn reaching_below_root<'t>(
 ) -> Option<(&'t Touch, String)> {
     // Every path is located before any is judged, so that the host gets the questions in one round.
     let reaches: Vec<Reach> = touches.iter().map(|touch| Reach::new(touch, site)).collect();
-    let links = if reaches.is_empty() { Vec::new() } else { symlinks(set, site) };
+    let links = symlinks(set, site);
     reaches.iter().zip(touches).find_map(|(reach, touch)| {
         let linked = links.iter().filter_map(|(link, target)| {
             Some(View {

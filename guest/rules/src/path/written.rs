@@ -5,6 +5,7 @@
 
 use super::{PathSet, Pattern, TEMP_FOLDERS, glob, join};
 use crate::{PlaceKind, Site};
+use intent_review_tree::Change;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -77,6 +78,13 @@ impl Places {
     /// `path` is absolute, or relative to the project. A folder's ends with a slash.
     pub fn matches(&self, path: &str) -> bool {
         if path.starts_with('/') { &self.absolute } else { &self.inside }.matches(path)
+    }
+
+    /// Whether one of the names of a changed file or folder is among them.
+    pub fn include(&self, change: &Change) -> bool {
+        let slash = if change.is_folder() { "/" } else { "" };
+        let mut names = std::iter::once(&change.path).chain(&change.aliases);
+        names.any(|name| self.matches(&format!("{name}{slash}")))
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Example, Help};
 use crate::breach::Breach;
 use crate::effects::{Touch, is_source};
 use crate::judge::{paths, success};
-use crate::path::{Paths, composed};
+use crate::path::{self, Paths};
 use crate::{Effects, Refusal, Site};
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +53,8 @@ pub struct Unmet {
 }
 
 impl BeforeStop {
-    /// Takes in a call that has run. `succeeded` is
-    /// `None` if the harness does not say. Returns a command that has then had to be taken on trust.
+    /// Takes in a call that has run. `succeeded` is `None` if the harness does not say. Returns a command that has
+    /// then had to be taken on trust.
     pub fn after_call(
         &self,
         owed: &mut Owed,
@@ -74,14 +74,10 @@ impl BeforeStop {
             false => paths::concerns(&self.when, touch, site),
         };
         let is_refuted = |touch: &Touch| {
-            let holds = |path: &String, file: &str| {
-                composed(file)
-                    .strip_prefix(&**path)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            };
             seen.is_complete
-                && shown(touch)
-                    .is_some_and(|path| !seen.files.iter().any(|file| holds(&path, file)))
+                && shown(touch).is_some_and(|path| {
+                    !seen.files.iter().any(|file| path::within(&path, file).is_some())
+                })
         };
         let mut last_change = None;
         for touch in edits.iter().filter(|touch| !is_refuted(touch)).filter(is_cause) {

@@ -33,7 +33,7 @@ pub fn in_command(entry: &str) -> Option<Dud> {
         .split(' ')
         .filter(|word| !word.contains(['/', '.']))
         .flat_map(str::chars)
-        .find(|c| plain(*c) != c.to_string());
+        .find(is_odd);
     let is_sql = SQL_VERBS.contains(&&*lower(0))
         && (*first == first.to_uppercase() || SQL_OBJECTS.contains(&&*lower(1)));
     // The slash in `find / -delete` is a folder.
@@ -61,7 +61,7 @@ pub fn in_command(entry: &str) -> Option<Dud> {
 }
 
 pub fn in_tool(entry: &str) -> Option<Dud> {
-    let odd = entry.chars().find(|c| plain(*c) != c.to_string());
+    let odd = entry.chars().find(is_odd);
     match () {
         () if odd.is_some() => odd.map(Dud::OddCharacter),
         () if entry.contains(", ") => Some(Dud::List),
@@ -73,11 +73,15 @@ pub fn in_tool(entry: &str) -> Option<Dud> {
 pub fn in_branch(entry: &str) -> Option<Dud> {
     let entry = entry.trim();
     let has_prefix = entry.starts_with("refs/heads/") || entry.starts_with("origin/");
-    match entry.chars().find(|c| plain(*c) != c.to_string()) {
+    match entry.chars().find(is_odd) {
         Some(odd) => Some(Dud::OddCharacter(odd)),
         None if entry.contains(", ") => Some(Dud::List),
         None => (has_prefix || entry.contains([' ', '^', '~', ':', '\\'])).then_some(Dud::NoBranch),
     }
+}
+
+fn is_odd(c: &char) -> bool {
+    plain(*c) != c.to_string()
 }
 
 /// What was typed before an editor or an input method changed it. That is the character itself if it is an ordinary one.

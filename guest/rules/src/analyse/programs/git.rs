@@ -13,6 +13,9 @@ const GLOBAL: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"]
 /// What git prints when it is asked for the current branch. It counts as unknown text, except in a push.
 pub const CURRENT_BRANCH: &str = "\u{1}\u{1}\u{1}";
 
+/// The options of `checkout` and `switch` whose value names a new branch.
+pub const NEW_BRANCH: &[&str] = &["-b", "-B", "-c", "-C", "--orphan", "--create", "--force-create"];
+
 pub const PROGRAMS: &[Program] = &[program(&["git"], Prints(git)).valued(GLOBAL)];
 
 /// Each subcommand's options that take a value.
@@ -38,10 +41,7 @@ const VALUED: &[(&[&str], &[&str])] = &[
     (&["grep"], &["-e", "-f", "-A", "-B", "-C", "-m"]),
     (&["blame"], &["-L"]),
     (&["rebase"], &["-x", "--exec", "--onto"]),
-    (
-        &["checkout", "switch", "worktree"],
-        &["-b", "-B", "-c", "-C", "--orphan", "--create", "--force-create"],
-    ),
+    (&["checkout", "switch", "worktree"], NEW_BRANCH),
     (&["restore"], &["-s", "--source"]),
     (&["clean"], &["-e", "--exclude"]),
     (&["push"], &["-o", "--push-option", "--repo"]),
