@@ -60,7 +60,7 @@ impl<'a> Facts<'a> {
     /// Equal questions are asked only once in a decision, and get the same answer in every round.
     pub fn query<Q: tree::Question>(&self, question: &Q) -> Answer<Q::Answer> {
         let json = serde_json::to_string(question).unwrap_or_default();
-        let key = format!("{} {}", Q::NAME, xxhash_rust::xxh64::xxh64(json.as_bytes(), 0));
+        let key = tree::key(Q::NAME, &json);
         match self.ask(key, || Need::Other((Q::NAME.to_owned(), json))) {
             Some(Fact::Text(answer)) => {
                 serde_json::from_str(answer).map_or(Answer::Unavailable, Answer::Given)

@@ -11,14 +11,22 @@
 //! outside the project has an absolute path.
 
 mod git;
+mod instructions;
 mod look;
 pub mod name;
 mod output;
+mod shelves;
 mod versions;
 
 pub use git::{Branch, CheckedOut, Commit, Uncommitted, UncommittedFile};
+pub use instructions::{
+    FileKind, FileRef, FindInstructions, InstructionFile, Instructions, LeftOut,
+    MAX_INSTRUCTION_BYTES, MAX_INSTRUCTION_BYTES_IN_ALL, MAX_INSTRUCTION_FILES, ReadInstructions,
+    Reread, Unread,
+};
 pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
 pub use output::{Mask, Masking, Output, Quote, Quotes, Reply};
+pub use shelves::{Held, MainCheckout, Shelf, Shelve, Shelved, Shelves, Stamp};
 pub use versions::{
     Check, Difference, Hold, Kind, Owner, Restore, Restored, Standing, Texts, Version, Wanted,
 };
@@ -29,6 +37,11 @@ use serde::{Deserialize, Serialize};
 pub trait Question: Serialize + DeserializeOwned {
     const NAME: &'static str;
     type Answer: Serialize + DeserializeOwned;
+}
+
+/// The key of the question that has this name and this JSON.
+pub fn key(name: &str, json: &str) -> String {
+    format!("{name} {}", xxhash_rust::xxh64::xxh64(json.as_bytes(), 0))
 }
 
 /// Lists the entries under `folder` that match `pattern`, however many others there are.
