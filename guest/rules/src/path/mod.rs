@@ -24,7 +24,7 @@ pub use nearest::Unmatched;
 pub use real::{AbsPath, Entry, RelPath};
 pub use set::PathSet;
 pub(crate) use set::Pattern;
-pub(crate) use written::project_relative;
+pub(crate) use written::{is_in_home, project_relative, signed};
 pub use written::{Paths, Places};
 
 use crate::Site;

@@ -95,7 +95,7 @@ impl fmt::Display for Paths {
 }
 
 /// A pattern's leading `!`, if it has one, and the rest of it.
-fn signed(written: &str) -> (&str, &str) {
+pub(crate) fn signed(written: &str) -> (&str, &str) {
     let written = written.trim();
     written.strip_prefix('!').map_or(("", written), |body| ("!", body))
 }
@@ -107,7 +107,7 @@ fn below_home(body: &str) -> Option<&str> {
         .or((body == "~").then_some(""))
 }
 
-fn is_in_home(body: &str) -> bool {
+pub(crate) fn is_in_home(body: &str) -> bool {
     below_home(body).is_some()
 }
 

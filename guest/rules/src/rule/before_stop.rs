@@ -13,6 +13,8 @@ use crate::path::{self, Paths};
 use crate::{Effects, Refusal, Site};
 use serde::{Deserialize, Serialize};
 
+pub(super) const CHANGED: Field = Field { name: "changed", required: false, ..PATHS };
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct BeforeStop {
@@ -188,7 +190,7 @@ impl RuleKind for BeforeStop {
             name: "before-stop",
             fields: &[
                 Field { name: "run", required: false, ..FIRST },
-                Field { name: "changed", required: false, ..PATHS },
+                CHANGED,
                 Field { name: "when", required: false, ..PATHS },
             ],
             brief: Some(

@@ -49,7 +49,9 @@ pub const COMMANDS: Field = Field {
 };
 
 /// The fields that every kind has.
-pub const COMMON: &[Field] = &[EFFECT, STOPS, PASSES];
+pub const COMMON: &[Field] = &[EFFECT, WITHIN, STOPS, PASSES];
+
+pub const WITHIN: Field = Field { name: "within", required: false, ..PATHS };
 
 pub const STOPS: Field = Field {
     name: "stops",

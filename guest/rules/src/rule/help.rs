@@ -11,7 +11,7 @@ const MANUAL: &str = include_str!("../../../../docs/rule-kinds.md");
 pub struct Help {
     /// The value of a rule's `kind` field.
     pub name: &'static str,
-    /// Its own fields. Every kind also has `kind`, `effect`, `stops` and `passes`.
+    /// Its own fields. Every kind also has `kind`, `effect`, `within`, `stops` and `passes`.
     pub fields: &'static [Field],
     /// Its fields in a few words, for the model's brief. A kind that has `None` is not offered there.
     pub brief: Option<&'static str>,

@@ -2,6 +2,7 @@
 //!
 //! Each kind of rule has one file in this folder and one line in the list below.
 
+mod confine;
 mod correct;
 mod dud;
 mod examples;

@@ -1,6 +1,6 @@
 //! Reads a rule from JSON. A new rule is read strictly, and a stored rule is never refused.
 
-use super::field::{COMMON, EFFECT, PASSES, STOPS};
+use super::field::{COMMON, EFFECT, PASSES, STOPS, WITHIN};
 use super::kind::{self, Entry};
 use super::{Kind, Rule, Severity};
 use crate::Refusal;
@@ -38,7 +38,7 @@ pub fn new(value: &Value) -> Result<Rule, Refusal> {
         field.map_or(Refusal::NotAnObject, Refusal::WrongShape)
     })?;
     let is_list_of_texts = |value: &Value| Vec::<String>::deserialize(value).is_ok();
-    if let Some(field) = [&STOPS, &PASSES]
+    if let Some(field) = [&WITHIN, &STOPS, &PASSES]
         .into_iter()
         .find(|field| raw.get(field.name).is_some_and(|value| !is_list_of_texts(value)))
     {
