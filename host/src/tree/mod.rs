@@ -10,6 +10,7 @@ mod cleanup;
 mod generated;
 mod git;
 mod identify;
+mod instructions;
 mod ledger;
 mod look;
 mod outside;
@@ -31,11 +32,13 @@ pub(crate) use texts::is_binary;
 use crate::DataDir;
 use crate::data_dir::home;
 use crate::path::RealPath;
+use crate::shelves::Cupboard;
 use crate::sys::fs::{bytes_of_path, path_from_bytes};
 use anyhow::Result;
 use intent_review_tree::{
     Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted, name,
 };
+use intent_review_tree::{Shelve, Shelves, Stamp};
 use std::path::{Path, PathBuf};
 
 /// One project's files, and the place where their snapshots are kept.
@@ -59,8 +62,18 @@ impl Tree<'_> {
             Branch::NAME => reply(question, |branch| Ok(git::branch(&branch))),
             Uncommitted::NAME => reply(question, |files| git::uncommitted(self, &files)),
             Home::NAME => reply(question, |Home {}| Ok(home().as_deref().map(to_text))),
+            Shelves::NAME => reply(question, |_: Shelves| Ok(self.cupboard().read())),
+            Shelve::NAME => reply(question, |shelve| self.cupboard().shelve(shelve)),
+            Stamp::NAME => reply(question, |Stamp { files }| match &files[..] {
+                [] => Ok(self.cupboard().stamp()),
+                files => Ok(crate::instructions::stamp(self, files)),
+            }),
             _ => return None,
         })
+    }
+
+    fn cupboard(&self) -> Cupboard<'_> {
+        Cupboard::of(self.root, self.data)
     }
 
     /// The earlier contents of a changed file, by the name that its breach gives.

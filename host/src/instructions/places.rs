@@ -1,0 +1,110 @@
+//! Turns the name of an instruction file into its place on disk, and back.
+
+use crate::data_dir::home;
+use crate::path::RealPath;
+use crate::roots::{Checkout, STATE};
+use crate::sys::fs::{bytes_of_path, path_from_bytes};
+use intent_review_tree::{FileRef, Unread, name};
+use std::path::{Path, PathBuf};
+
+pub(super) struct Places {
+    pub root: RealPath,
+    pub home: Option<RealPath>,
+    /// The worktree that holds the project. One at the home folder only tracks dotfiles.
+    pub checkout: Option<Checkout>,
+    /// In a linked worktree, this is the top of the main one, unless the repository is bare.
+    pub main_top: Option<PathBuf>,
+}
+
+impl Places {
+    pub fn new(root: &RealPath) -> Self {
+        let home = home().map(RealPath::new);
+        let checkout =
+            Checkout::holding(root).filter(|checkout| Some(&*checkout.top) != home.as_deref());
+        let mut places = Self { root: root.clone(), home, checkout, main_top: None };
+        let linked = places.checkout.as_ref().filter(|_| places.is_linked());
+        // A bare repository may be called `.git` too, but it has no index.
+        let shared = linked.map(|checkout| &checkout.repository);
+        let shared = shared.filter(|git| git.ends_with(".git") && git.join("index").exists());
+        places.main_top = shared.and_then(|git| git.parent()).map(Path::to_owned);
+        places
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.checkout.as_ref().is_some_and(|checkout| checkout.own.join("commondir").exists())
+    }
+
+    /// The top of the worktree, or the project's root where there is no repository.
+    pub fn top(&self) -> &Path {
+        self.checkout.as_ref().map_or(&self.root, |checkout| &checkout.top)
+    }
+
+    /// Where the main worktree would have a path of this linked one.
+    pub fn in_main(&self, path: &Path) -> Option<PathBuf> {
+        let twin = self.main_top.as_ref()?.join(path.strip_prefix(self.top()).ok()?);
+        Some(twin.components().collect())
+    }
+
+    /// The file that `file` means now. It need not exist.
+    pub fn locate(&self, file: &FileRef) -> Result<RealPath, Unread> {
+        let is_ours = |root: &PathBuf| {
+            let both = Checkout::holding(root).zip(self.checkout.as_ref());
+            root.is_dir() && both.is_some_and(|(other, own)| other.repository == own.repository)
+        };
+        let named = file.checkout.as_deref().map(from_text).filter(is_ours);
+        match named.or_else(|| self.in_main(&self.root).filter(|main| main.is_dir())) {
+            Some(root) => self.locate_from(&RealPath::new(root), &file.name),
+            None => self.locate_from(&self.root, &file.name),
+        }
+    }
+
+    pub fn locate_from(&self, root: &RealPath, name: &str) -> Result<RealPath, Unread> {
+        let path = self.expand(root, name).ok_or(Unread::Failed("HOME is not set".into()))?;
+        let bound = if !name.starts_with('/') && !name.starts_with("~/") {
+            Some(&**root)
+        } else {
+            // A file above the project may still have come with the repository.
+            let tops = [self.top()].into_iter().chain(self.main_top.as_deref());
+            tops.filter(|_| self.top() != &*self.root).find(|top| path.starts_with(top))
+        };
+        let real = root.resolve(&path);
+        let is_inside = bound.is_none_or(|bound| real.starts_with(bound));
+        if is_inside && !self.is_private(&real) { Ok(real) } else { Err(Unread::LeavesProject) }
+    }
+
+    /// The path that `text` spells, which may start with `~/`.
+    pub fn expand(&self, folder: &Path, text: &str) -> Option<PathBuf> {
+        Some(match text.strip_prefix("~/") {
+            Some(rest) => self.home.as_ref()?.join(from_text(rest)),
+            None => folder.join(from_text(text)),
+        })
+    }
+
+    /// Whether the path lies in git's folder or in ours. A linked worktree may itself lie in git's.
+    pub fn is_private(&self, real: &Path) -> bool {
+        let mut names = real.strip_prefix(self.top()).unwrap_or(real).iter();
+        names.any(|name| name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case(STATE))
+    }
+
+    pub fn name(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.root) {
+            Ok(inside) if inside.starts_with("~") => format!("./{}", to_text(inside)),
+            Ok(inside) => to_text(inside),
+            Err(_) => self.name_from_anywhere(path),
+        }
+    }
+
+    /// A name that means the same file in every project.
+    pub fn name_from_anywhere(&self, path: &Path) -> String {
+        let in_home = self.home.as_ref().and_then(|home| path.strip_prefix(home).ok());
+        in_home.map_or_else(|| to_text(path), |rest| format!("~/{}", to_text(rest)))
+    }
+}
+
+pub(super) fn to_text(path: &Path) -> String {
+    name::to_text(bytes_of_path(path))
+}
+
+fn from_text(text: &str) -> PathBuf {
+    path_from_bytes(&name::to_bytes(text))
+}
