@@ -5,49 +5,69 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+const GLOBAL: &str = "config.toml";
+
 /// The folder for compiled code, the user's key, the session index and kept copies of files.
 ///
 /// Native code is loaded from here, so nobody but the user may be able to write to it.
 /// It is created when first needed.
 #[derive(Clone, Debug)]
-pub struct DataDir(PathBuf);
+pub struct DataDir {
+    path: PathBuf,
+    global_config: Option<PathBuf>,
+}
 
 impl DataDir {
     /// Uses `$INTENT_REVIEW_HOME` if it is set, then `$XDG_DATA_HOME/intent-review`, and otherwise
-    /// `~/.local/share/intent-review`.
+    /// `~/.local/share/intent-review`. The user's global rules are read from
+    /// `intent-review/config.toml` in `$XDG_CONFIG_HOME`, or otherwise in `~/.config`.
     pub fn from_env() -> Result<Self> {
         let var = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let base = |name, usual| {
+            let named = var(name).filter(|folder| folder.is_absolute());
+            Some(named.or_else(|| Some(home()?.join(usual)))?.join(NAME))
+        };
+        let global_config = base("XDG_CONFIG_HOME", ".config").map(|folder| folder.join(GLOBAL));
         // A relative path would point into the project, and native code is loaded from this folder.
         if let Some(folder) = var("INTENT_REVIEW_HOME") {
             ensure!(
                 folder.is_absolute(),
                 "INTENT_REVIEW_HOME must be an absolute path, and is {folder:?}"
             );
-            return Ok(Self(folder));
+            return Ok(Self { path: folder, global_config });
         }
-        let shared = var("XDG_DATA_HOME").filter(|folder| folder.is_absolute());
-        let shared = shared.or_else(|| Some(home()?.join(".local/share")));
-        Ok(Self(shared.context("neither HOME nor INTENT_REVIEW_HOME is set")?.join(NAME)))
+        let path = base("XDG_DATA_HOME", ".local/share");
+        Ok(Self {
+            path: path.context("neither HOME nor INTENT_REVIEW_HOME is set")?,
+            global_config,
+        })
     }
 
-    /// The data directory at `path`.
+    /// The data directory at `path`. The global rules are read from `config.toml` in it, and not
+    /// from the user's own file.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self(path.into())
+        let path = path.into();
+        Self { global_config: Some(path.join(GLOBAL)), path }
     }
 
     /// The folder's path.
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
+    }
+
+    /// The file with the user's global constraints and duties. There is none without a home folder.
+    pub(crate) fn global_config(&self) -> Option<&Path> {
+        self.global_config.as_deref()
     }
 
     pub(crate) fn folder(&self, name: &str) -> PathBuf {
-        self.0.join(name)
+        self.path.join(name)
     }
 
     /// The secret that signs what the user has trusted. It is empty if it cannot be stored, and the
     /// component then trusts nothing.
     pub(crate) fn user_key(&self) -> String {
-        let path = self.0.join("user-key");
+        let path = self.path.join("user-key");
         let read = || fs::read_to_string(&path).ok().map(|key| key.trim().to_owned());
         read().or_else(|| create_key(&path).and_then(|()| read())).unwrap_or_default()
     }

@@ -211,11 +211,12 @@ impl<'a> Project<'a> {
             .root
             .to_str()
             .with_context(|| format!("the project's path {:?} is not UTF-8", self.root()))?;
+        let user_key = self.runtime.data.user_key();
         let mut situation = Situation {
             now: 0,
             project_root: root.to_owned(),
-            user_key: self.runtime.data.user_key(),
-            answers: Vec::new(),
+            answers: needs.foreseen(&user_key)?,
+            user_key,
             last_round: false,
         };
         for round in 1..=MOST_ROUNDS {

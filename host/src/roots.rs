@@ -95,6 +95,44 @@ impl Checkout {
         path.ancestors().find_map(Self::at)
     }
 
+    /// The working tree that holds a project, and the project's path inside it. A repository in the
+    /// home folder tracks dotfiles, and does not count.
+    pub fn of_project(root: &RealPath) -> Option<(Self, &Path)> {
+        // Every call asks this, so the usual case takes one system call.
+        let at = |top: &Path| {
+            let git = top.join(".git");
+            match git.symlink_metadata().ok()?.is_dir() {
+                true => Some(Self { top: top.to_owned(), own: git.clone(), repository: git }),
+                false => Self::at(top),
+            }
+        };
+        let checkout = root.ancestors().find_map(at)?;
+        let inside = root.strip_prefix(&checkout.top).ok()?;
+        let holds_home = |home: PathBuf| {
+            let home = RealPath::new(home);
+            root.starts_with(&home) && home.starts_with(&checkout.top)
+        };
+        (!home().is_some_and(holds_home)).then_some((checkout, inside))
+    }
+
+    /// Whether `git worktree add` made it.
+    pub fn is_linked(&self) -> bool {
+        self.own != self.repository && self.own.join("commondir").exists()
+    }
+
+    /// The top of the repository's main worktree. A bare repository has none.
+    pub fn main_top(&self) -> Option<PathBuf> {
+        let (config, _) = read_file(&self.repository.join("config"), 1 << 20).ok()?;
+        let config = String::from_utf8_lossy(&config);
+        // Git writes both settings itself, and in this form.
+        let setting = |start| config.lines().find_map(|line| line.trim().strip_prefix(start));
+        if let Some(top) = setting("worktree = ") {
+            return self.repository.join(top).canonicalize().ok();
+        }
+        let has_top = self.repository.ends_with(".git") && setting("bare = ") != Some("true");
+        self.repository.parent().filter(|_| has_top).map(Path::to_owned)
+    }
+
     pub fn at(top: &Path) -> Option<Self> {
         let (mut own, mut repository) = (top.join(".git"), top.join(".git"));
         if !own.metadata().ok()?.is_dir() {

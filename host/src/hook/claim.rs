@@ -7,12 +7,11 @@
 //! that finds the claim exits without a reply. A hook that runs alone never finds a claim.
 
 use crate::install::Scope;
-use crate::{DataDir, private, sys};
+use crate::{DataDir, lock, private, sys};
 use sha2::{Digest, Sha256};
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::thread;
 use std::time::{Duration, SystemTime};
 
 /// How long a claim counts. It must be longer than the gap between the two hooks of one event, even
@@ -71,21 +70,14 @@ fn open_locked(data: &Path) -> io::Result<File> {
             .open(data.join("claims"))
     };
     let file = open().or_else(|_| private::create_folder(data).and_then(|()| open()))?;
-    // The wait is limited, so that a hook that was suspended with the lock cannot hang the others.
-    for _ in 0..1000 {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
-            Err(TryLockError::Error(error)) => return Err(error),
-        }
-    }
-    Err(io::ErrorKind::TimedOut.into())
+    lock::acquire(file, Duration::from_secs(1))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use Scope::{Project, User};
+    use std::thread;
 
     const NOW: u64 = 1_800_000_000;
 

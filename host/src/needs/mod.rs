@@ -6,11 +6,13 @@ use crate::DataDir;
 use crate::copies::Copies;
 use crate::index::Index;
 use crate::path::RealPath;
+use crate::shelves::Cupboard;
 use crate::sys::process_token;
 use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
-use crate::wit::types::{Fact, Need};
+use crate::wit::types::{Answer, Fact, Need};
 use intent_review_tree::{Branch, Find, Home, Mask, Masking, Output, Question, Reply, Uncommitted};
+use intent_review_tree::{Shelves, Stamp};
 use std::path::Path;
 use std::time::Duration;
 
@@ -18,7 +20,8 @@ use std::time::Duration;
 const MOST_WAITING: Duration = Duration::from_secs(10);
 
 /// These questions write nothing and need no snapshot, so they are answered in a replay too.
-const ONLY_LOOKING: [&str; 4] = [Find::NAME, Branch::NAME, Uncommitted::NAME, Home::NAME];
+const ONLY_LOOKING: &[&str] =
+    &[Find::NAME, Branch::NAME, Uncommitted::NAME, Home::NAME, Shelves::NAME, Stamp::NAME];
 
 /// Answers the questions that only the receiver of an event can answer. They are asked on demand,
 /// because an answer may be slow and is seldom needed.
@@ -85,6 +88,13 @@ impl<'a> Needs<'a> {
             index: Index::of(data),
             waiting_left: MOST_WAITING,
         }
+    }
+
+    /// The answers that nearly every call wants. Giving them unasked saves it a round.
+    pub fn foreseen(&self, user_key: &str) -> serde_json::Result<Vec<Answer>> {
+        let key = intent_review_tree::key(Stamp::NAME, &serde_json::to_string(&Stamp::default())?);
+        let stamp = Cupboard::with_key(self.root, self.data, user_key).stamp();
+        Ok(vec![Answer { key, fact: Fact::Text(serde_json::to_string(&stamp)?) }])
     }
 
     pub fn meet(&mut self, need: Need) -> Fact {

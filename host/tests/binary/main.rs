@@ -26,6 +26,7 @@ mod rig;
 mod rule_cases;
 
 mod sandbox;
+mod shelves;
 mod snapshots;
 mod structure;
 mod tasks;
