@@ -9,13 +9,16 @@ use crate::messages::{Completed, Denial, Fault, Notice, Outbox, brief, for_user}
 use crate::pipeline::shortcut::{self, Shortcut};
 use crate::state::{Session, Task, World};
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
-use crate::store::{self, Extent, Loaded, SessionSlot, outline, scheduled, trust};
+use crate::store::shelves::{self, Unshelved};
+use crate::store::standing::Writing;
+use crate::store::trust::Trust;
+use crate::store::{self, Extent, Loaded, SessionSlot, layers, outline, scheduled};
 use crate::sweep::Sweep;
 use crate::wit::hooks::{
     Decision, Event, EventKind, IdleState, Message, Origin, Progress, StartKind, Verdict,
 };
 use crate::wit::types::{Action, Situation};
-use crate::{pause, pipeline, sessions};
+use crate::{delivery, pause, pipeline, sessions};
 
 /// The hook that waits to wake a session starts beside that Stop's own hook, within this time.
 const SAME_STOP_MS: u64 = 1_500;
@@ -105,11 +108,11 @@ fn by_outline(
 ) -> Option<Progress> {
     let mut outline = outline::read(folder, slot, !situation.answers.is_empty())?;
     let (mut faults, mut running) = (Vec::new(), slot.running());
-    let settings = trust::in_force(folder, situation, &mut faults);
     let project = store::read_project(folder, &mut faults);
     let facts = Facts::new(situation);
+    let stamp = layers::stamp(folder, &facts);
     let cx = Context { event, facts: &facts };
-    match shortcut::take(&mut outline, &mut running, &project, &settings, &faults, cx) {
+    match shortcut::take(&mut outline, &mut running, &project, &stamp, &faults, cx) {
         Shortcut::Passes | Shortcut::Declines if !facts.complete() => {
             outline::set_aside(slot, outline);
             Some(Progress::Questions(facts.questions()))
@@ -134,20 +137,49 @@ fn by_session(
         EventKind::Start(_) | EventKind::Stop(_) | EventKind::End => Extent::WithList,
         _ => Extent::Session,
     };
-    let now = situation.now;
-    let Loaded { mut world, origin, faults } =
-        store::load(folder, situation, Some(slot), extent, out)?;
-    let facts = Facts::new(situation);
-    let cx = Context { event, facts: &facts };
-    let decided = pipeline::step(&mut world, &faults, &|id| store::peek(folder, id, now), cx, out);
-    let has_changed = origin.session_has_changed(&world.session);
-    sessions::after_event(&mut world, has_changed, cx);
-    let starts = matches!(event.kind, EventKind::Start(StartKind::Fresh)) && cx.is_main();
-    let sweep = starts.then(|| Sweep::some(folder, &world, &facts));
+    let (now, facts) = (situation.now, Facts::new(situation));
+    let stamp = layers::stamp(folder, &facts);
+    shelves::read(&facts);
     if !facts.complete() {
         return Ok(Some(Progress::Questions(facts.questions())));
     }
-    let decided = match origin.save(folder, &world, now) {
+    let Loaded { mut world, origin, faults } =
+        store::load(folder, &facts, Some(slot), extent, out)?;
+    let cx = Context { event, facts: &facts };
+    let mut decided =
+        pipeline::step(&mut world, &faults, &|id| store::peek(folder, id, now), cx, out);
+    let has_changed = origin.session_has_changed(&world.session);
+    // With the stamp, calls take the shortcut, so the user must have been told of any fault first.
+    if (has_changed || !world.is_new) && delivery::reaches_user(event) {
+        world.session.following.stamps.layers = stamp;
+    }
+    sessions::after_event(&mut world, has_changed, cx);
+    let starts = matches!(event.kind, EventKind::Start(StartKind::Fresh)) && cx.is_main();
+    let sweep = starts.then(|| Sweep::some(folder, &world, &facts));
+    let is_occasion = matches!(event.kind, EventKind::Start(_) | EventKind::Message(_));
+    let writing = if is_occasion { Writing::Everything } else { Writing::Changes };
+    let shared = origin.standing.share(&facts, &world.standing, writing);
+    if !facts.complete() {
+        return Ok(Some(Progress::Questions(facts.questions())));
+    }
+    let saved = match shared {
+        Ok(unsaved) => origin.standing.save(folder, &facts, unsaved),
+        Err(Unshelved::Awaited) => return Ok(None),
+        Err(Unshelved::Failed(fault)) if matches!(decided.decision, Decision::Substitute(_)) => {
+            return Err(fault);
+        }
+        Err(Unshelved::Failed(fault)) => {
+            let line = for_user(&Notice::Fault(fault).to_string());
+            decided.notice =
+                Some(decided.notice.map_or(line.clone(), |it| format!("{it}\n{line}")));
+            Ok(())
+        }
+    };
+    if is_occasion {
+        // If this fails, the version is still trusted by its content.
+        let _ = Trust::new(folder, situation, &origin.standing).catch_up();
+    }
+    let decided = match saved.and_then(|()| origin.save(folder, &world, now)) {
         Err(WriteError::Conflict) => return Ok(None),
         Err(WriteError::Io(error)) => unsaved(event, decided, Fault::CannotSave(error)),
         Ok(()) => {
@@ -169,7 +201,8 @@ fn drop_closed_tasks(folder: &dyn Folder, situation: &Situation, saved: &World) 
         return;
     }
     for _ in 0..MAX_TRIES {
-        let loaded = store::load(folder, situation, None, Extent::Session, &mut Outbox::default());
+        let (facts, out) = (Facts::new(situation), &mut Outbox::default());
+        let loaded = store::load(folder, &facts, None, Extent::Session, out);
         let Ok(Loaded { mut world, origin, .. }) = loaded else { return };
         world.project.tasks.retain(|task| !is_closed(task));
         if origin.save(folder, &world, situation.now) != Err(WriteError::Conflict) {

@@ -59,8 +59,7 @@ impl<'a> Facts<'a> {
 
     /// Equal questions are asked only once in a decision, and get the same answer in every round.
     pub fn query<Q: tree::Question>(&self, question: &Q) -> Answer<Q::Answer> {
-        let json = serde_json::to_string(question).unwrap_or_default();
-        let key = tree::key(Q::NAME, &json);
+        let (key, json) = encoded(question);
         match self.ask(key, || Need::Other((Q::NAME.to_owned(), json))) {
             Some(Fact::Text(answer)) => {
                 serde_json::from_str(answer).map_or(Answer::Unavailable, Answer::Given)
@@ -69,6 +68,11 @@ impl<'a> Facts<'a> {
             None if !self.situation.last_round => Answer::Awaited,
             _ => Answer::Unavailable,
         }
+    }
+
+    /// Whether the host has answered this question already. It is not asked.
+    pub fn knows(&self, question: &impl tree::Question) -> bool {
+        self.answers.contains_key(encoded(question).0.as_str())
     }
 
     pub fn text(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a str> {
@@ -144,6 +148,12 @@ impl<'a> Facts<'a> {
         }
         self.ask(key, need)
     }
+}
+
+/// The question's key, and the question as JSON.
+fn encoded<Q: tree::Question>(question: &Q) -> (String, String) {
+    let json = serde_json::to_string(question).unwrap_or_default();
+    (tree::key(Q::NAME, &json), json)
 }
 
 impl Disk for Facts<'_> {

@@ -5,6 +5,7 @@
 //! saves around it through a [`Folder`], which is WASI's file system in the component and memory
 //! in the tests. Only `messages` holds English.
 
+mod adoption;
 mod agent_command;
 mod call;
 mod changes;

@@ -3,23 +3,20 @@
 
 use crate::agent_command::{self, Request};
 use crate::enforce;
+use crate::facts::Facts;
 use crate::folder::Folder;
+use crate::gate::message::chat_command;
 use crate::messages::{Done, Fault, Logged, Notice, Outbox, PauseChange, for_user};
 use crate::store::record::{MAX_TRIES, WriteError};
 use crate::store::{self, Extent, SessionSlot};
-use crate::wit::hooks::{Decision, Event, EventKind, Origin, StartKind, Verdict};
+use crate::wit::hooks::{Decision, Event, EventKind, StartKind, Verdict};
 use crate::wit::types::Situation;
 
 /// Whether the user's whole message asks to pause (`true`) or to resume (`false`).
 pub fn request(event: &Event) -> Option<bool> {
-    let EventKind::Message(message) = &event.kind else { return None };
-    if message.origin != Origin::Typed || event.agent.is_some() {
-        return None;
-    }
-    let text = message.text.trim_matches(|c: char| c.is_whitespace() || c == '`');
-    match text.split_whitespace().take(3).collect::<Vec<_>>()[..] {
-        ["intent-review", "pause"] => Some(true),
-        ["intent-review", "resume"] => Some(false),
+    match chat_command(event)? {
+        "pause" => Some(true),
+        "resume" => Some(false),
         _ => None,
     }
 }
@@ -51,7 +48,7 @@ fn note_in_state(
     pause: bool,
 ) -> Option<Result<(), WriteError>> {
     let (slot, out) = (SessionSlot::open(folder, session).ok()?, &mut Outbox::default());
-    let loaded = store::load(folder, situation, Some(slot), Extent::Session, out).ok();
+    let loaded = store::load(folder, &Facts::new(situation), Some(slot), Extent::Session, out).ok();
     let store::Loaded { mut world, origin, .. } = loaded.filter(|loaded| !loaded.world.is_new)?;
     world.running.clear();
     world.session.reviews.is_outdated = true;

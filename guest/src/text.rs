@@ -38,6 +38,18 @@ pub fn comparable(text: &str) -> String {
     composed(text).chars().filter(|c| !unseen(c)).map(mark).collect()
 }
 
+/// The same for a quote from Markdown, whose marks of emphasis and of quotation a model leaves out.
+pub fn without_markup(text: &str) -> String {
+    comparable(text).chars().filter(|c| !"*_'>#\\".contains(*c)).collect()
+}
+
+/// The hash of a block of Markdown. Wrapping it anew, or renumbering its list, changes nothing.
+pub fn words_hash(block: &str) -> u32 {
+    let words = without_markup(block);
+    let words = words.trim_start_matches(|c: char| c.is_ascii_digit() || "-+.)".contains(c));
+    xxhash_rust::xxh64::xxh64(words.as_bytes(), 0) as u32
+}
+
 /// Korean and Japanese input methods can type ASCII at full width.
 fn narrow(c: char) -> char {
     if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xfee0) as u8) } else { c }

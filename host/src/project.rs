@@ -172,12 +172,26 @@ impl<'a> Project<'a> {
         session: Option<&str>,
         request: &constraints::Request,
     ) -> Result<Result<String, Problem>> {
-        let mut instance = self.runtime.instantiate(&self.store, false)?;
+        match self.on_constraints(session, request)? {
+            constraints::Progress::Done(text) => Ok(Ok(text)),
+            constraints::Progress::Refused(problem) => Ok(Err(problem)),
+            _ => bail!(WRONG_REPORT),
+        }
+    }
+
+    /// Carries out any request about constraints. The outcome is never a list of questions.
+    pub fn on_constraints(
+        &self,
+        session: Option<&str>,
+        request: &constraints::Request,
+    ) -> Result<constraints::Progress> {
+        use constraints::Request::{ProposeTrust, ShowOrigins};
+        let only_looks = matches!(request, ShowOrigins | ProposeTrust);
+        let mut instance = self.runtime.instantiate(&self.store, !only_looks)?;
         self.converse(&mut self.needs(None), |situation| {
             Ok(match instance.run_on_constraints(situation, session, request)? {
                 constraints::Progress::Questions(questions) => ControlFlow::Continue(questions),
-                constraints::Progress::Done(text) => ControlFlow::Break(Ok(text)),
-                constraints::Progress::Refused(problem) => ControlFlow::Break(Err(problem)),
+                outcome => ControlFlow::Break(outcome),
             })
         })
     }

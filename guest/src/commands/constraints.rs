@@ -1,12 +1,12 @@
 //! The user's own changes to constraints.
 
+use super::layered::{Amendment, warned_if};
 use super::{Outcome, Run};
 use crate::constraints::{self, vet};
-use crate::input::config_text::{Section, with_entry, without_entry};
+use crate::input::config_text::{Section, without_entry};
 use crate::input::{WrittenConstraint, items, parse_rules, read};
-use crate::messages::{Change, Completed, Fault, Logged, Mistake, Note, Outbox, Refusal};
-use crate::state::{Constraint, Lineage, Owner, Session, Undo, World};
-use crate::store::trust;
+use crate::messages::{Change, Completed, Logged, Mistake, Note, Outbox, Refusal};
+use crate::state::{Constraint, Lineage, Owner, Session, Source, Standing, Undo, World};
 use crate::wit::commands::NewConstraint;
 use intent_review_rules::{Rule, Unmatched};
 use intent_review_tree::Home;
@@ -30,6 +30,11 @@ impl Run<'_> {
         new: &mut Constraint,
         known: &[Rule],
     ) -> Result<Vec<Unmatched>, Mistake> {
+        // The paths of a rule for all projects stay as they are written, and need not be in this one.
+        if new.source.is_everywhere() {
+            let mut here = Constraint { source: Source::Project, ..new.clone() };
+            return self.vet(&mut here, known).map(|_| Vec::new());
+        }
         let home = self.home_for(std::slice::from_ref(new));
         let site = &self.facts.site(home.as_deref(), &[]);
         vet::settle(new, &vet::relative_to(known, site), site, self.facts)
@@ -41,17 +46,25 @@ impl Run<'_> {
         has_rules.then(|| self.facts.query(&Home {}).given()?).flatten()
     }
 
-    pub(super) fn add_constraint(&self, new: &NewConstraint) -> Outcome {
+    /// With no `layer`, the constraint is the session's.
+    pub(super) fn add_constraint(&self, new: &NewConstraint, layer: Option<Source>) -> Outcome {
         let rules = given_rules(&new.rules)?;
         let id = new.id.as_deref().unwrap_or("new");
         let entry =
             json!({"id": id, "text": new.text, "category": new.category, "strength": new.strength});
         let written: WrittenConstraint = read(&entry)?;
-        let mut constraint = Constraint { rules, owner: Owner::User, ..written.to_new()? };
+        let mut constraint = Constraint {
+            rules,
+            source: layer.unwrap_or_default(),
+            owner: Owner::User,
+            ..written.to_new()?
+        };
         let unmatched = self.vet(&mut constraint, &[]).map_err(Refusal::BadRule)?;
         let chosen_id = new.id.as_ref().map(|_| constraint.id.clone());
-        if new.pin {
-            return Ok(Completed::Stored(Box::new(self.pin(&constraint, chosen_id)?), unmatched));
+        if let Some(source) = layer {
+            let is_in_home = self.is_in_home(source);
+            let change = self.pin(&constraint, chosen_id, source)?;
+            return Ok(warned_if(is_in_home, Completed::Stored(Box::new(change), unmatched)));
         }
         self.update(Some(&self.session()?), &|World { session, .. }, out| {
             let id = chosen_id.clone().unwrap_or_else(|| session.free_id("u"));
@@ -72,10 +85,18 @@ impl Run<'_> {
     }
 
     pub(super) fn remove_constraint(&self, id: &str) -> Outcome {
-        if let Some(pin) = self.view(None)?.settings.pins().find(|pin| pin.id == id) {
-            trust::edit(self.folder, self.facts.situation, |text, _| {
-                without_entry(text, Section::Constraint, id).map_err(Fault::ConfigIsWrong)
-            })?;
+        let settings = self.view(None)?.settings;
+        if let Some(pin) = settings.pin(id) {
+            let name = settings.stored_name(id);
+            let in_file = &|text: &str| without_entry(text, Section::Constraint, name);
+            let in_record = &|record: &mut Standing| {
+                match pin.is_adopted() {
+                    true => record.adopted.retain(|one| one.constraint.id != name),
+                    false => record.constraints.retain(|one| one.id != name),
+                }
+                Ok(())
+            };
+            self.amend(pin.source, &Amendment { name, in_file, in_record })?;
             return Ok(Completed::Changes(vec![Change::Unpinned(pin.clone())]));
         }
         self.update(Some(&self.session()?), &|World { session, .. }, out| {
@@ -83,43 +104,6 @@ impl Run<'_> {
             session.remember(Undo { restore: vec![gone.clone()], ..Undo::default() });
             Ok(logged(vec![Change::Removed(gone)], out))
         })
-    }
-
-    pub(super) fn pin_constraint(&self, id: &str) -> Outcome {
-        let session = self.session()?;
-        let world = self.view(Some(&session))?;
-        let constraint = world.session.constraint(id);
-        let constraint = constraint.ok_or_else(|| Refusal::NoSuchConstraint(id.to_owned()))?;
-        if constraint.is_pinned() {
-            return Ok(Completed::PinnedAlready(id.to_owned()));
-        }
-        let change = self.pin(constraint, None)?;
-        self.update(Some(&session), &|world, _| {
-            world.session.take(id);
-            Ok(Completed::Changes(vec![change.clone()]))
-        })
-    }
-
-    /// Writes the constraint to `config.toml`, under this id or a free one.
-    fn pin(&self, constraint: &Constraint, id: Option<String>) -> Outcome<Change> {
-        self.settled()?;
-        let mut config = trust::edit(self.folder, self.facts.situation, |text, config| {
-            let id = id.clone().unwrap_or_else(|| Constraint::free_id("p", &config.pinned));
-            if config.pinned.iter().any(|pin| pin.id == id) {
-                return Err(Refusal::IdTaken(id));
-            }
-            let Constraint { source_quote, rules, .. } = constraint;
-            let entry = [
-                ("id", json!(id)),
-                ("text", json!(constraint.text)),
-                ("source_quote", json!(Some(source_quote).filter(|quote| !quote.is_empty()))),
-                ("category", json!(constraint.category)),
-                ("strength", json!(constraint.prefer.then_some(constraint.strength()))),
-                ("rules", json!(Some(rules).filter(|rules| !rules.is_empty()))),
-            ];
-            Ok(with_entry(text, Section::Constraint, &entry).map_err(Fault::ConfigIsWrong)?)
-        })?;
-        Ok(Change::Pinned(config.pinned.pop().unwrap_or_default()))
     }
 
     pub(super) fn keep_constraints(&self, from: Option<&str>) -> Outcome {
@@ -168,7 +152,12 @@ impl Run<'_> {
                 });
             }
             for mut constraint in undo.restore {
-                if is_pinned(session, &constraint.id) {
+                if constraint.is_adopted() {
+                    // Its layer may have changed since, so the copy is compared with it again.
+                    session.following.lifted.retain(|id| *id != constraint.id);
+                    session.following.stamps.layers.clear();
+                    session.pins_digest = "undone".into();
+                } else if is_pinned(session, &constraint.id) {
                     constraint.id = session.free_id("c");
                 }
                 session.put(constraint.clone());

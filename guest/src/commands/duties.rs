@@ -1,11 +1,12 @@
 //! Setting up and managing duties.
 
+use super::layered::{Amendment, warned_if};
 use super::{Outcome, Run};
+use crate::duties::share_completions;
 use crate::input::config_text::{Section, with_entry, without_entry};
-use crate::input::{WrittenDuty, duration, read};
-use crate::messages::{Completed, Fault, Refusal};
-use crate::state::{DAY, Duty, DutyRuns};
-use crate::store::trust;
+use crate::input::{WrittenDuty, duration, parse_config, read};
+use crate::messages::{Completed, Refusal};
+use crate::state::{DAY, Duty, DutyRuns, Source, Standing};
 use crate::wit::commands::NewDuty;
 use serde_json::json;
 
@@ -17,7 +18,7 @@ fn require(duties: &[Duty], name: &str) -> Outcome<()> {
 }
 
 impl Run<'_> {
-    pub(super) fn add_duty(&self, new: &NewDuty) -> Outcome {
+    pub(super) fn add_duty(&self, new: &NewDuty, source: Source) -> Outcome {
         if new.last_run.is_some_and(|last_run| last_run > self.now.saturating_add(DAY)) {
             return Err(Refusal::LastRunIsInTheFuture);
         }
@@ -29,11 +30,17 @@ impl Run<'_> {
             ("prompt", json!(new.prompt)),
         ];
         let written: WrittenDuty = read(&entry.iter().cloned().collect())?;
-        let mut config = trust::edit(self.folder, self.facts.situation, |text, config| {
-            written.to_new(&config.duties)?;
-            Outcome::Ok(with_entry(text, Section::Duty, &entry).map_err(Fault::ConfigIsWrong)?)
-        })?;
-        let duty = config.duties.pop().unwrap_or_default();
+        let duty = Duty { source, ..written.to_new(&self.view(None)?.settings.duties)? };
+        let is_in_home = self.is_in_home(source);
+        let in_file = &|text: &str| {
+            written.to_new(&parse_config(text)?.duties)?;
+            with_entry(text, Section::Duty, &entry)
+        };
+        let in_record = &|record: &mut Standing| {
+            record.duties.push(written.to_new(&record.duties)?);
+            Ok(())
+        };
+        self.amend(source, &Amendment { name: &duty.name, in_file, in_record })?;
         self.update(None, &|world, _| {
             let runs = DutyRuns {
                 name: duty.name.clone(),
@@ -41,8 +48,11 @@ impl Run<'_> {
                 ..DutyRuns::default()
             };
             let is_due = runs.is_overdue(&duty, self.now);
-            world.project.set_runs(runs);
-            Ok(Completed::DutyAdded { duty: duty.clone(), is_due })
+            // A global duty must leave nothing in the folder where it happens to be added.
+            if runs != world.project.runs(&duty.name) {
+                world.project.set_runs(runs);
+            }
+            Ok(warned_if(is_in_home, Completed::DutyAdded { duty: duty.clone(), is_due }))
         })
     }
 
@@ -57,10 +67,15 @@ impl Run<'_> {
     }
 
     pub(super) fn remove_duty(&self, name: &str) -> Outcome {
-        trust::edit(self.folder, self.facts.situation, |text, config| {
-            require(&config.duties, name)?;
-            Outcome::Ok(without_entry(text, Section::Duty, name).map_err(Fault::ConfigIsWrong)?)
-        })?;
+        let settings = self.view(None)?.settings;
+        let duty = settings.duty(name).ok_or_else(|| Refusal::NoSuchDuty(name.to_owned()))?;
+        let stored = settings.stored_name(name);
+        let in_file = &|text: &str| without_entry(text, Section::Duty, stored);
+        let in_record = &|record: &mut Standing| {
+            record.duties.retain(|duty| duty.name != stored);
+            Ok(())
+        };
+        self.amend(duty.source, &Amendment { name, in_file, in_record })?;
         self.update(None, &|world, _| {
             world.project.duties.retain(|runs| runs.name != name);
             Ok(Completed::DutyRemoved(name.to_owned()))
@@ -71,6 +86,7 @@ impl Run<'_> {
         self.update(None, &|world, _| {
             require(&world.settings.duties, name)?;
             world.project.complete_duty(name, self.now);
+            share_completions(world, self.now);
             Ok(Completed::DutyDone(name.to_owned()))
         })
     }

@@ -1,20 +1,21 @@
 //! The user's own change to a constraint's words or rules.
 
 use super::constraints::given_rules;
+use super::layered::Amendment;
 use super::{Outcome, Run};
 use crate::input::config_text::{Section, with_values};
 use crate::input::sized;
-use crate::messages::{Change, Completed, Fault, Logged, Refusal};
-use crate::state::{Constraint, Undo, World};
-use crate::store::trust;
+use crate::messages::{Change, Completed, Logged, Refusal};
+use crate::state::{Constraint, Standing, Undo, World};
 use crate::wit::constraints::ConstraintEdit;
 use intent_review_rules::Unmatched;
 use serde_json::json;
 
 impl Run<'_> {
     pub(super) fn edit_constraint(&self, edit: &ConstraintEdit) -> Outcome {
-        if let Some(pin) = self.view(None)?.settings.pins().find(|pin| pin.id == edit.id) {
-            return self.edit_pin(pin, edit);
+        let settings = self.view(None)?.settings;
+        if let Some(pin) = settings.pin(&edit.id) {
+            return self.edit_pin(pin, settings.stored_name(&edit.id), edit);
         }
         let session = self.session_where(&|world| world.session.constraint(&edit.id).is_some())?;
         self.update(Some(&session), &|World { session, .. }, out| {
@@ -30,9 +31,9 @@ impl Run<'_> {
         })
     }
 
-    fn edit_pin(&self, old: &Constraint, edit: &ConstraintEdit) -> Outcome {
+    /// `name` is the id under which its layer keeps it.
+    fn edit_pin(&self, old: &Constraint, name: &str, edit: &ConstraintEdit) -> Outcome {
         let (new, unmatched) = self.edited(old, edit)?;
-        self.settled()?;
         let mut values = Vec::new();
         if new.text != old.text {
             values.extend([("text", json!(new.text)), ("source_quote", json!(null))]);
@@ -40,9 +41,16 @@ impl Run<'_> {
         if edit.rules.is_some() {
             values.push(("rules", json!(Some(&new.rules).filter(|rules| !rules.is_empty()))));
         }
-        trust::edit(self.folder, self.facts.situation, |text, _| {
-            with_values(text, Section::Constraint, &old.id, &values).map_err(Fault::ConfigIsWrong)
-        })?;
+        let in_file = &|text: &str| with_values(text, Section::Constraint, name, &values);
+        let in_record = &|Standing { adopted, constraints, .. }: &mut Standing| {
+            let all = adopted.iter_mut().map(|one| &mut one.constraint).chain(constraints);
+            for stored in all.filter(|one| one.id == name && one.source == old.source) {
+                let Constraint { text, source_quote, rules, .. } = new.clone();
+                (stored.text, stored.source_quote, stored.rules) = (text, source_quote, rules);
+            }
+            Ok(())
+        };
+        self.amend(old.source, &Amendment { name, in_file, in_record })?;
         Ok(Completed::Stored(Box::new(change(old.clone(), new)), unmatched))
     }
 
@@ -55,8 +63,9 @@ impl Run<'_> {
         if let Some(text) = &edit.text {
             new.text = sized("text", text, Constraint::MAX_CHARS)?.to_owned();
         }
-        // The new text is the user's own words, which an earlier quote could only contradict.
-        if new.text != old.text {
+        // The new text is the user's own words, which an earlier quote could only contradict. An
+        // adopted constraint keeps its quote, by which it is found in its file.
+        if new.text != old.text && !old.is_adopted() {
             new.source_quote.clear();
         }
         let Some(rules) = &edit.rules else { return Ok((new, Vec::new())) };

@@ -1,24 +1,29 @@
 //! The user's commands.
 
+mod adopting;
 mod changes;
 mod check;
 mod constraints;
 mod duties;
 mod edit;
 mod exceptions;
+mod layered;
+mod origins;
+mod pinning;
 mod select;
 mod status;
 mod tasks;
 mod trusting;
 
 use crate::constraints::layers;
-use crate::facts::Facts;
+use crate::facts::{Answer, Facts};
 use crate::folder::Folder;
 use crate::messages::{Completed, Fault, Outbox, Refusal};
 use crate::pause;
-use crate::state::World;
+use crate::state::{Source, World};
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
-use crate::store::{self, Extent, Loaded, SessionSlot, encode};
+use crate::store::standing::Writing;
+use crate::store::{self, Extent, Loaded, SessionSlot, encode, shelves};
 use crate::sweep::Sweep;
 use crate::wit;
 use crate::wit::commands::{Command, LogEntry, Progress, Report};
@@ -77,16 +82,29 @@ pub fn run_on_constraints(
     session: Option<&str>,
     request: &wit::constraints::Request,
 ) -> wit::constraints::Progress {
-    use wit::constraints::{Progress, Request};
+    use wit::constraints::{Layer, Progress, Request};
     let facts = Facts::new(situation);
     let run = Run { folder, facts: &facts, now: situation.now, named: session };
+    let source = |layer: &Layer| match layer {
+        Layer::Local => Source::Local,
+        Layer::Project => Source::Project,
+        Layer::Global => Source::Global,
+    };
+    let done = |completed: Completed| Progress::Done(completed.to_string());
     let outcome = match request {
-        Request::Edit(edit) => run.edit_constraint(edit),
+        Request::Edit(edit) => run.edit_constraint(edit).map(done),
+        Request::Add((layer, new)) => run.add_constraint(new, Some(source(layer))).map(done),
+        Request::Pin((layer, id)) => run.pin_constraint(id, source(layer)).map(done),
+        Request::AddDuty((layer, duty)) => run.add_duty(duty, source(layer)).map(done),
+        Request::Adopt => run.adopt().map(done),
+        Request::ShowOrigins => run.origins().map(Progress::Origins),
+        Request::ProposeTrust => run.propose_trust().map(Progress::Proposal),
+        Request::Trust(version) => run.trust(Some(version)).map(done),
         Request::Other((name, _)) => Err(Refusal::UnknownRequest(name.clone())),
     };
     match outcome {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
-        Ok(completed) => Progress::Done(completed.to_string()),
+        Ok(progress) => progress,
         Err(refusal) => Progress::Refused(refusal.problem()),
     }
 }
@@ -98,19 +116,21 @@ impl Run<'_> {
             Command::Log => return self.log().map(Report::Log),
             Command::Check(trial) => return self.check(trial).map(Report::Judgement),
             Command::ExportState => return self.export_state().map(Report::Text),
-            Command::AddConstraint(new) => self.add_constraint(new),
+            Command::AddConstraint(new) => {
+                self.add_constraint(new, new.pin.then_some(Source::Project))
+            }
             Command::RemoveConstraint(id) => self.remove_constraint(id),
-            Command::PinConstraint(id) => self.pin_constraint(id),
+            Command::PinConstraint(id) => self.pin_constraint(id, Source::Project),
             Command::KeepConstraints(from) => self.keep_constraints(from.as_deref()),
             Command::Undo => self.undo(),
-            Command::Trust => self.trust(),
+            Command::Trust => self.trust(None),
             Command::Pause => self.pause(true),
             Command::Resume => self.pause(false),
             Command::Gc => self.gc(),
             Command::Approve(id) => self.approve(id.as_deref()),
             Command::Restore(path) => self.restore(path),
             Command::Respond(response) => self.respond(response),
-            Command::AddDuty(duty) => self.add_duty(duty),
+            Command::AddDuty(duty) => self.add_duty(duty, Source::Project),
             Command::SnoozeDuty((name, span)) => self.snooze_duty(name, span.as_deref()),
             Command::RemoveDuty(name) => self.remove_duty(name),
             Command::CompleteDuty(name) => self.complete_duty(name),
@@ -120,10 +140,12 @@ impl Run<'_> {
 
     /// The project's state and, if one is given, that of a session, with its pins up to date.
     fn load(&self, session: Option<&str>) -> Outcome<Loaded> {
+        if matches!(shelves::read(self.facts), Answer::Awaited) {
+            return Err(Refusal::QuestionIsOpen);
+        }
         let slot = session.map(|id| SessionSlot::open(self.folder, id)).transpose()?;
         let out = &mut Outbox::default();
-        let mut loaded =
-            store::load(self.folder, self.facts.situation, slot, Extent::WithList, out)?;
+        let mut loaded = store::load(self.folder, self.facts, slot, Extent::WithList, out)?;
         if session.is_some() {
             layers::copy_in(&mut loaded.world.session, &loaded.world.settings, out);
             out.post(&mut loaded.world, None, self.now);
@@ -136,18 +158,23 @@ impl Run<'_> {
     }
 
     /// Applies `change` and saves the result. If another process saved first, it starts again.
-    fn update(
+    ///
+    /// A change to the standing records takes questions, after which the whole command runs again.
+    /// So it must come before anything else that the command saves.
+    fn update<T>(
         &self,
         session: Option<&str>,
-        change: &dyn Fn(&mut World, &mut Outbox) -> Outcome,
-    ) -> Outcome {
+        change: &dyn Fn(&mut World, &mut Outbox) -> Outcome<T>,
+    ) -> Outcome<T> {
         for _ in 0..MAX_TRIES {
             let (Loaded { mut world, origin, .. }, out) =
                 (self.load(session)?, &mut Outbox::default());
             let completed = change(&mut world, out)?;
             self.settled()?;
             out.post(&mut world, None, self.now);
-            match origin.save(self.folder, &world, self.now) {
+            let unsaved = origin.standing.share(self.facts, &world.standing, Writing::Changes)?;
+            let saved = origin.standing.save(self.folder, self.facts, unsaved);
+            match saved.and_then(|()| origin.save(self.folder, &world, self.now)) {
                 Ok(()) => return Ok(completed),
                 Err(WriteError::Conflict) => {}
                 Err(WriteError::Io(error)) => return Err(Fault::CannotSave(error).into()),

@@ -2,7 +2,7 @@
 
 use super::{Outcome, Run};
 use crate::changes::undo;
-use crate::messages::{Fault, Outbox, dud};
+use crate::messages::{Fault, Outbox, adoption, dud};
 use crate::state::{ChangedFile, Constraint, Duty, Owner, Report, Task, World, tag};
 use crate::store::{Loaded, SessionSlot};
 use crate::wit::commands as report;
@@ -13,6 +13,7 @@ impl Run<'_> {
         let Loaded { world, faults, .. } = self.load(None)?;
         let mut problems: Vec<_> = faults.iter().map(Fault::problem).collect();
         problems.extend(world.settings.pins().filter_map(dud));
+        problems.extend(world.standing.adopted().filter_map(adoption::held));
         let mut sessions = Vec::new();
         for id in self.candidates(&world)? {
             let mut slot = SessionSlot::open(self.folder, &id)?;

@@ -72,6 +72,9 @@ fn look_elsewhere(session: &mut Session, is_unknown: bool, cx: Context, out: &mu
             out.tell(Notice::StateIsGone);
             out.note_main(Note::StateIsGone);
         }
+        _ if is_unknown && matches!(cx.event.kind, EventKind::Start(StartKind::Resumed)) => {
+            out.tell(Notice::ResumedWithoutState);
+        }
         _ => {}
     }
 }

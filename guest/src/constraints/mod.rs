@@ -18,8 +18,8 @@ pub fn end_turn(session: &mut Session, out: &mut Outbox) {
 
 /// Gives a constraint the rules that the user has approved, and returns it as it was and as it is.
 pub fn mend(session: &mut Session, mend: &Mend) -> Option<(Constraint, Constraint)> {
-    let old = session.constraint(&mend.constraint)?;
-    let new = Constraint { rules: mend.rules.clone(), ..old.clone() };
+    let old = session.constraint(&mend.constraint)?.clone();
+    let new = session.make_own(Constraint { rules: mend.rules.clone(), ..old });
     Some((session.put(new.clone())?, new))
 }
 

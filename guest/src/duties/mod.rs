@@ -5,10 +5,12 @@
 
 use crate::context::Context;
 use crate::messages::{Done, Notice, Outbox, Rejection, StopReason};
-use crate::state::{Duty, DutyRuns, Project, Session, Settings};
+use crate::state::{DAY, Duty, DutyRuns, MINUTE, Project, Session, Settings, World, keep_last};
+use crate::text::short_digest;
 
 /// At 4,000 characters each, this many prompts fit in one reason. Others wait for the next Stop.
 const AT_ONCE: usize = 4;
+const REMEMBERED_COMPLETIONS: usize = 200;
 
 /// Claims the duties that are due for this session, and returns them as reasons to go on.
 pub fn fire(
@@ -44,6 +46,31 @@ pub fn fire(
         reasons.push(StopReason::Duty(duty.clone()));
     }
     reasons
+}
+
+/// Keeps a duty that was done in one worktree from being due in the others.
+pub fn share_completions(World { project, standing, settings, .. }: &mut World, now: u64) {
+    if !standing.is_shared {
+        return;
+    }
+    let shared = &mut standing.project.completed;
+    for Duty { name, prompt, .. } in &settings.duties {
+        let key = short_digest(&[name, prompt]);
+        // What is shared must be the same in each round of a decision, so it is cut to the minute.
+        let own = project.runs(name).completed.map(|at| at - at % MINUTE);
+        let theirs = shared.iter().find(|(other, _)| *other == key).map(|(_, at)| *at);
+        // A time well in the future was written by a wrong clock.
+        let [own, theirs] = [own, theirs].map(|at| at.filter(|at| *at <= now.saturating_add(DAY)));
+        match (own, theirs) {
+            (_, Some(at)) if theirs > own => project.complete_duty(name, at),
+            (Some(at), _) if own > theirs => {
+                shared.retain(|(other, _)| *other != key);
+                shared.push((key, at));
+                keep_last(shared, REMEMBERED_COMPLETIONS);
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Carries out the agent's `intent-review duty done NAME`.

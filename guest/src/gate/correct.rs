@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 const OPS: [&str; 6] = ["add", "replace", "remove", "mend", "allow", "approve"];
 /// What models call these when they have forgotten the real name.
-const SYNONYMS: [(&str, &str); 8] = [
+const SYNONYMS: [(&str, &str); 9] = [
     ("update", "replace"),
     ("change", "replace"),
     ("delete", "remove"),
@@ -17,6 +17,7 @@ const SYNONYMS: [(&str, &str); 8] = [
     ("lift", "allow"),
     ("quote", "source_quote"),
     ("source", "source_quote"),
+    ("file", "source_file"),
     ("constraint", "text"),
 ];
 
@@ -24,7 +25,11 @@ impl Op {
     /// The fields that it needs, and those that it may have.
     fn fields(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
-            Self::Add | Self::Replace => {
+            Self::Add => (
+                &["id", "text", "source_quote"],
+                &["rules", "category", "strength", "until", "source_file"],
+            ),
+            Self::Replace => {
                 (&["id", "text", "source_quote"], &["rules", "category", "strength", "until"])
             }
             Self::Remove => (&["id", "source_quote"], &[]),

@@ -1,5 +1,5 @@
 //! Applies the entries of a submission to a copy of the session. `permission.rs` has the two that
-//! make exceptions.
+//! make exceptions, and `from_file.rs` the one that adopts a rule.
 
 use super::permission::Granted;
 use super::quote::Quotable;
@@ -54,6 +54,8 @@ pub struct Draft<'a> {
     pub(super) granted: Vec<Granted>,
     pub(super) out: Outbox,
     pub(super) undo: Undo,
+    /// The constraints from instruction files, which are stored outside the session.
+    pub(super) adopted: Vec<Constraint>,
     with_rules: Vec<(Constraint, Vec<Unmatched>)>,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Draft<'a> {
             granted: Vec::new(),
             out: Outbox::default(),
             undo: Undo::default(),
+            adopted: Vec::new(),
             with_rules: Vec::new(),
         }
     }
@@ -75,9 +78,11 @@ impl<'a> Draft<'a> {
     pub fn apply(&mut self, entry: &Value) -> Result<(), Mistake> {
         let mut fields = entry.as_object().cloned().unwrap_or_default();
         let op = fields.remove("op").and_then(|op| read(&op).ok()).ok_or(Mistake::UnknownOp)?;
+        let file: Option<String> = read(&fields.remove("source_file").unwrap_or_default())?;
         let fields = Value::Object(fields);
         match op {
-            Op::Add => self.add(&read(&fields)?),
+            Op::Add => self.add(&read(&fields)?, file),
+            _ if file.is_some() => Err(Mistake::FileCannotLift),
             Op::Replace => self.replace(&read(&fields)?),
             Op::Remove => self.remove(&read(&fields)?),
             Op::Mend => self.mend(&read(&fields)?),
@@ -86,21 +91,26 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The changed session. What there is to say about the changes goes to `out`.
-    pub fn finish(mut self, out: &mut Outbox) -> Session {
+    /// The changed session, and the adopted constraints. What there is to say goes to `out`.
+    pub fn finish(mut self, out: &mut Outbox) -> (Session, Vec<Constraint>) {
         self.put_grants_in_force();
         out.append(self.out);
         if !self.with_rules.is_empty() {
             out.note(Note::Checked(self.with_rules));
         }
         self.session.remember(self.undo);
-        self.session
+        (self.session, self.adopted)
     }
 
-    fn add(&mut self, written: &WrittenConstraint) -> Result<(), Mistake> {
+    fn add(&mut self, written: &WrittenConstraint, file: Option<String>) -> Result<(), Mistake> {
         let constraint = written.to_new()?;
-        let quote = self.quotable.restricting(written.source_quote.as_deref())?;
-        if self.session.constraint(&constraint.id).is_some() {
+        let quote = self.quotable.restricting(written.source_quote.as_deref());
+        let unnamed = || self.file_quoted(&constraint.source_quote).filter(|_| quote.is_err());
+        if let Some(file) = file.or_else(unnamed) {
+            return self.adopt(written, &file);
+        }
+        let quote = quote?;
+        if self.session.constraints.iter().chain(&self.adopted).any(|it| it.id == constraint.id) {
             return Err(Mistake::IdTaken { id: constraint.id, free: self.session.free_id("c") });
         }
         if self.session.constraints.len() >= Session::MAX_CONSTRAINTS {
@@ -118,8 +128,10 @@ impl<'a> Draft<'a> {
         let new = written.applied_to(old.clone())?;
         let quote = self.quotable.lifting(written.source_quote.as_deref())?;
         self.quotable.require_later_if_late(&quote, &old)?;
-        let (new, unmatched) =
-            self.vetted(Constraint { set_by: Some(quote.review), ..new }, &old.rules)?;
+        let (new, unmatched) = self.vetted(
+            Constraint { set_by: Some(quote.review), source_file: None, ..new },
+            &old.rules,
+        )?;
         self.keep_for_undo(old);
         self.store(Change::Replaced(new.clone()), new, unmatched);
         Ok(())
@@ -131,6 +143,7 @@ impl<'a> Draft<'a> {
         self.quotable.require_later_if_late(&quote, &old)?;
         self.session.take(&old.id);
         self.out.tell(Notice::Constraint(Change::Withdrawn(old.clone(), quote.text)));
+        self.make_own(old.clone());
         self.keep_for_undo(old);
         Ok(())
     }
@@ -188,7 +201,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn vetted(
+    pub(super) fn vetted(
         &self,
         mut new: Constraint,
         known: &[Rule],
@@ -200,12 +213,24 @@ impl<'a> Draft<'a> {
 
     fn store(&mut self, change: Change, constraint: Constraint, unmatched: Vec<Unmatched>) {
         self.out.tell(Notice::Constraint(change));
+        self.report(&constraint, unmatched);
+        let constraint = self.make_own(constraint);
+        self.session.put(constraint);
+    }
+
+    fn make_own(&mut self, constraint: Constraint) -> Constraint {
+        if constraint.is_adopted() {
+            self.out.tell(Notice::OnlyThisSession(constraint.id.clone()));
+        }
+        self.session.make_own(constraint)
+    }
+
+    pub(super) fn report(&mut self, constraint: &Constraint, unmatched: Vec<Unmatched>) {
         if !unmatched.is_empty() {
             self.out.tell(Notice::Unmatched(constraint.id.clone(), unmatched.clone()));
         }
         if !constraint.rules.is_empty() {
             self.with_rules.push((constraint.clone(), unmatched));
         }
-        self.session.put(constraint);
     }
 }

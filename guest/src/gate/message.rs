@@ -5,13 +5,26 @@ use crate::enforce;
 use crate::messages::{Logged, Notice, Outbox};
 use crate::state::{Gate, Message, Reviews, Session, Turn};
 use crate::text::{excerpt, short_digest};
-use crate::wit::hooks::{self, Origin};
+use crate::wit::hooks::{self, Event, EventKind, Origin};
 
 /// Whether the user wrote the message. Some harnesses send our own reason for blocking a Stop back
 /// as the next prompt.
 pub fn is_from_user(turn: &mut Turn, message: &hooks::Message) -> bool {
     let is_ours = turn.stop_reason.take().is_some_and(|sent| message.text.contains(sent.trim()));
     !is_ours && message.origin != Origin::Generated
+}
+
+/// The word after `intent-review`, if those two are the user's whole message.
+pub fn chat_command(event: &Event) -> Option<&str> {
+    let EventKind::Message(message) = &event.kind else { return None };
+    if message.origin != Origin::Typed || event.agent.is_some() {
+        return None;
+    }
+    let text = message.text.trim_matches(|c: char| c.is_whitespace() || c == '`');
+    match text.split_whitespace().take(3).collect::<Vec<_>>()[..] {
+        ["intent-review", word] => Some(word),
+        _ => None,
+    }
 }
 
 /// Whether the harness has sent this very message just before.

@@ -3,6 +3,7 @@
 
 mod correct;
 mod entry;
+mod from_file;
 pub mod message;
 mod permission;
 mod quote;

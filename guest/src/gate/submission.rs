@@ -5,7 +5,7 @@ use super::entry::Draft;
 use crate::context::Context;
 use crate::input::items;
 use crate::messages::{Done, Logged, Mistake, Note, Outbox, Rejection, WrongEntry};
-use crate::state::{Session, tag};
+use crate::state::{Constraint, Session, tag};
 use crate::wit::types::Call;
 use serde_json::Value;
 
@@ -16,6 +16,7 @@ const MAX_MISTAKES: usize = 20;
 pub struct Submitted {
     pub done: Done,
     pub has_changes: bool,
+    pub adopted: Vec<Constraint>,
 }
 
 pub fn submit(
@@ -63,22 +64,21 @@ fn record(
             return Err(Mistake::UsedReview(id.to_owned()));
         }
         if !has_changes {
-            return Ok(Submitted { done: Done::RecordedAlready, has_changes });
+            return Ok(Submitted { done: Done::RecordedAlready, has_changes, adopted: Vec::new() });
         }
     }
-    if has_changes {
-        apply(session, call, number, entries, cx, out)?;
-    }
+    let adopted =
+        if has_changes { apply(session, call, number, entries, cx, out)? } else { Vec::new() };
     session.reviews.close(number);
     out.log(Logged::Submitted { review: id.to_owned(), changes: entries.len() });
     if session.reviews.pending.is_empty() {
-        return Ok(Submitted { done: Done::ReviewRecorded, has_changes });
+        return Ok(Submitted { done: Done::ReviewRecorded, has_changes, adopted });
     }
     out.note(Note::LaterReviewIsOpen(id.to_owned()));
-    Ok(Submitted { done: Done::LaterReviewIsOpen, has_changes })
+    Ok(Submitted { done: Done::LaterReviewIsOpen, has_changes, adopted })
 }
 
-/// Applies all the entries of the review `number`, or none.
+/// Applies all the entries of the review `number`, or none. Returns the adopted constraints.
 fn apply(
     session: &mut Session,
     call: &Call,
@@ -86,7 +86,7 @@ fn apply(
     entries: &[Value],
     cx: Context,
     out: &mut Outbox,
-) -> Result<(), Mistake> {
+) -> Result<Vec<Constraint>, Mistake> {
     let mut draft = Draft::new(session, number, call, cx);
     let mistakes = entries.iter().zip(1..).filter_map(|(entry, number)| {
         let cause = draft.apply(entry).err()?;
@@ -96,13 +96,13 @@ fn apply(
     if !mistakes.is_empty() {
         return Err(Mistake::Entries(mistakes));
     }
-    let mut changed = draft.finish(out);
+    let (mut changed, adopted) = draft.finish(out);
     // The model made these changes itself, so it needs no news of them.
     if changed.main.revision == session.revision {
         changed.main.revision = changed.revision;
     }
     *session = changed;
-    Ok(())
+    Ok(adopted)
 }
 
 fn review_number(session: &Session, id: &str) -> Result<u32, Mistake> {

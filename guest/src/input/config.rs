@@ -59,6 +59,15 @@ pub fn parse_config(text: &str) -> Result<Config, Mistake> {
     Ok(config)
 }
 
+/// The global file has the same form as `config.toml`, but no settings.
+pub fn parse_global(text: &str) -> Result<Config, Mistake> {
+    let values = config_text::values(text)?;
+    match ["gate", "max_open_tasks"].into_iter().find(|key| values.get(key).is_some()) {
+        Some(key) => Err(Mistake::SettingIsNotGlobal(key)),
+        None => parse_config(text),
+    }
+}
+
 fn parse_pin(entry: &Value, others: &[Constraint]) -> Result<Constraint, Mistake> {
     let written: WrittenConstraint = read(entry)?;
     if written.until.is_some() {
@@ -88,6 +97,7 @@ impl WrittenDuty {
             retry: retry.to_owned(),
             retry_ms: duration(retry)?,
             headless: self.headless.unwrap_or(false),
+            ..Duty::default()
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The brief, which sets up an agent's context with instructions, constraints, open tasks and
 //! unreviewed messages, and the shorter texts that keep that context up to date.
 
-use super::{MARK, constraint, permission};
-use crate::state::{Gate, Message, Session, Task, World, tag};
+use super::{MARK, adoption, constraint, permission};
+use crate::state::{Constraint, Gate, Message, Session, Task, World, tag};
 use crate::text::{ends, excerpt, quoted};
 use intent_review_rules::kinds_summary;
 use std::collections::BTreeSet;
@@ -63,9 +63,12 @@ pub fn for_main(world: &World, number: u32, root: &str, attended: bool) -> Strin
     if attended {
         text += HOW_TO_ASSIGN;
     }
-    text += &constraints(session);
+    text += &constraints(session, |one| session.following.is_carried(one));
     if world.project.open_tasks_of(&session.id).next().is_some() {
         text += &open_tasks(world.project.open_tasks_of(&session.id));
+    }
+    if let Some(open) = session.following.open_adoption() {
+        text += &adoption::request(open, &world.standing);
     }
     if let Some(review) = session.pending_review() {
         text += &messages(
@@ -82,15 +85,22 @@ pub fn for_subagent(session: &Session, number: u32) -> String {
     let header = header(session, number);
     format!(
         "{header}\nThe user's constraints bind you too. You submit no reviews.\n{}",
-        constraints(session)
+        constraints(session, |_| false)
     )
 }
 
-fn constraints(session: &Session) -> String {
+/// Those that the agent `has_read` in its instruction files are only named.
+fn constraints(session: &Session, has_read: impl Fn(&Constraint) -> bool) -> String {
     if session.constraints.is_empty() {
         return "No constraints are in force.\n".to_owned();
     }
-    let list: String = session.constraints.iter().map(constraint::item).collect();
+    let (read, rest): (Vec<_>, Vec<_>) = session.constraints.iter().partition(|one| has_read(one));
+    let mut list: String = rest.into_iter().map(constraint::item).collect();
+    if !read.is_empty() {
+        let ids: Vec<&str> = read.iter().map(|one| one.id.as_str()).collect();
+        list +=
+            &format!("- As in your instruction files, and partly checked: {}\n", ids.join(", "));
+    }
     let lifted = session.allowances.iter().filter(|one| one.review == session.reviews.opened);
     let lifted: String = lifted.map(permission::item).collect();
     format!(
@@ -102,7 +112,7 @@ fn constraints(session: &Session) -> String {
 pub fn changes(session: &Session, known: u32) -> String {
     let mut text = format!("The user's constraints changed, to revision {}.\n", session.revision);
     if !session.remembers_since(known) {
-        return text + &constraints(session);
+        return text + &constraints(session, |_| false);
     }
     let mut named = BTreeSet::new();
     for (revision, id, start) in &session.removed {

@@ -1,10 +1,10 @@
 //! What one of the user's commands did.
 
-use super::{Change, changes, constraint, count};
+use super::{Change, Difference, adoption, changes, constraint, count, trusting};
 use crate::changes::undo::Undone;
 use crate::state::{Config, Duty};
-use crate::text::excerpt;
 use intent_review_rules::Unmatched;
+use intent_review_tree::LeftOut;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -16,8 +16,16 @@ pub enum Completed {
     HasThemAll,
     /// The latest change was to the pins, which `undo` does not take back.
     NothingUndone,
-    /// It comes with the paths that match no file, by the id of their pin.
-    Trusted(Config, BTreeMap<String, Vec<Unmatched>>),
+    Trusted {
+        config: Config,
+        /// The paths that match no file, by the id of their pin.
+        unmatched: BTreeMap<String, Vec<Unmatched>>,
+        differences: Vec<Difference>,
+    },
+    /// These files wait for an agent's review.
+    AdoptionRequested(Vec<String>, Vec<LeftOut>),
+    /// It was done in the home folder, which is no project.
+    InHome(Box<Completed>),
     Pause(PauseChange),
     Removed {
         sessions: usize,
@@ -68,9 +76,6 @@ pub enum Responded<'a> {
 
 impl fmt::Display for Completed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let described = |duty: &Duty| {
-            format!("duty {}, every {}: {}", duty.name, duty.every, excerpt(&duty.prompt, 200))
-        };
         match self {
             Self::Changes(changes) => {
                 f.write_str(&changes.iter().map(Change::to_string).collect::<Vec<_>>().join("\n"))
@@ -83,15 +88,28 @@ impl fmt::Display for Completed {
                  `intent-review constraint edit ID`, `remove ID` and `add --pin`. \
                  Run this command again to undo the change before that one.",
             ),
-            Self::Trusted(config, unmatched) => {
+            Self::Trusted { config, unmatched, differences } => {
                 let gate = config.gate.name();
                 write!(f, "trusted .intent-review/config.toml, with gate = \"{gate}\"")?;
                 for pin in &config.pinned {
                     let warning = unmatched.get(&pin.id).map(|paths| constraint::warning(paths));
                     write!(f, "\n{}{}", Change::Pinned(pin.clone()), warning.unwrap_or_default())?;
                 }
-                config.duties.iter().try_for_each(|duty| write!(f, "\n{}", described(duty)))
+                config
+                    .duties
+                    .iter()
+                    .try_for_each(|duty| write!(f, "\n{}", trusting::duty(duty)))?;
+                let mut losses = differences.iter().filter(|difference| difference.is_loss());
+                losses.try_for_each(|loss| write!(f, "\n{loss}"))
             }
+            Self::AdoptionRequested(files, left_out) => {
+                f.write_str(&adoption::requested(files, left_out))
+            }
+            Self::InHome(completed) => write!(
+                f,
+                "{completed}\nWarning: this is your home folder, so that applies only to sessions \
+                 that start right here. For all your projects, use --global."
+            ),
             Self::Pause(change) => f.write_str(match change {
                 PauseChange::Paused => {
                     "paused for this session: nothing is checked, stored or restored. Send \
@@ -125,7 +143,16 @@ impl fmt::Display for Completed {
             }
             Self::DutyAdded { duty, is_due } => {
                 let due = "\nIt is due now, and fires when the agent next ends a turn.";
-                write!(f, "added {}{}", described(duty), if *is_due { due } else { "" })
+                let extent = match adoption::extent(duty.source) {
+                    "" => String::new(),
+                    extent => format!(" ({})", extent.trim()),
+                };
+                write!(
+                    f,
+                    "added {}{extent}{}",
+                    trusting::duty(duty),
+                    if *is_due { due } else { "" }
+                )
             }
             Self::DutySnoozed { name, span } => write!(f, "snoozed {name} for {span}"),
             Self::DutyRemoved(name) => write!(f, "removed duty {name}"),

@@ -1,8 +1,8 @@
 //! Constraints, and changes to them, in words.
 
 use super::changes::shell_word;
-use super::json;
-use crate::state::Constraint;
+use super::{adoption, json};
+use crate::state::{Constraint, Source};
 use crate::text::{excerpt, hanging};
 use crate::wit::commands::Problem;
 use intent_review_rules::{Rule, Severity, Unmatched};
@@ -48,13 +48,17 @@ impl fmt::Display for Change {
             Self::Mended(old, new) => {
                 write!(f, "mended {} ({})", named(new), before_and_after(old, new))
             }
-            Self::Pinned(one) => write!(f, "pinned {}", in_force(one)),
+            Self::Pinned(one) if one.is_adopted() => write!(f, "adopted {}", in_force(one)),
+            Self::Pinned(one) => {
+                write!(f, "pinned {}{}", in_force(one), adoption::extent(one.source))
+            }
             Self::Kept(one) => write!(f, "kept {}", in_force(one)),
             Self::Restored(one) => write!(f, "restored {}", in_force(one)),
             Self::Removed(one) => write!(f, "removed {}", named(one)),
             Self::Withdrawn(one, quote) => {
                 write!(f, "removed {} (you said \"{}\")", named(one), excerpt(quote, 200))
             }
+            Self::Unpinned(one) if one.is_adopted() => write!(f, "dropped {}", named(one)),
             Self::Unpinned(one) => write!(f, "unpinned {}", named(one)),
             Self::EndedWithTurn(one) => {
                 write!(f, "{} ended with the turn: {}", one.id, excerpt(&one.text, 200))
@@ -70,7 +74,7 @@ impl fmt::Display for Change {
 }
 
 /// What the constraint's rules do, for the user. That may be much less than its words say.
-fn checked(constraint: &Constraint) -> String {
+pub(super) fn checked(constraint: &Constraint) -> String {
     let one = |rule: &Rule| {
         let verb = match (rule.severity(), rule.is_judged_at_stop()) {
             (Severity::Warn, true) => "tells you of",
@@ -87,6 +91,13 @@ fn checked(constraint: &Constraint) -> String {
         true => "reminder only".to_owned(),
         false => constraint.rules.iter().map(one).collect::<Vec<_>>().join("; "),
     }
+}
+
+/// The file that an adopted constraint is from.
+pub(super) fn sourced(constraint: &Constraint) -> String {
+    let file = excerpt(constraint.source_file.as_deref().unwrap_or_default(), 200);
+    let reach = if constraint.source == Source::UserWide { ", for all projects" } else { "" };
+    format!("{file}{reach}")
 }
 
 fn before_and_after(old: &Constraint, new: &Constraint) -> String {
@@ -131,10 +142,13 @@ pub(super) fn words(constraint: &Constraint) -> String {
              forbids, and do nothing that it asks for)"
         );
     }
-    if constraint.text.contains(&constraint.source_quote) {
-        return text;
+    let quote = Some(&constraint.source_quote).filter(|quote| !constraint.text.contains(*quote));
+    match (quote.map(|quote| hanging(quote)), &constraint.source_file) {
+        (None, None) => text,
+        (None, Some(file)) => format!("{text} (from {})", excerpt(file, 200)),
+        (Some(quote), None) => format!("{text} (the user said: \"{quote}\")"),
+        (Some(quote), Some(file)) => format!("{text} ({} says: \"{quote}\")", excerpt(file, 200)),
     }
-    format!("{text} (the user said: \"{}\")", hanging(&constraint.source_quote))
 }
 
 /// The constraint as an item in a list for the model.

@@ -2,7 +2,9 @@
 
 use super::{Mistake, count};
 use crate::folder::IoError;
+use crate::text::excerpt;
 use crate::wit::commands::Problem;
+use intent_review_tree::Shelf;
 
 /// Paths are relative to `.intent-review/`.
 #[derive(Clone, Debug)]
@@ -47,7 +49,25 @@ pub enum Fault {
         doubt: Doubt,
         pins: usize,
     },
+    ConfigChangedMeanwhile,
     NothingToTrust,
+    GlobalIsWrong {
+        path: String,
+        mistake: Mistake,
+    },
+    GlobalUnreadable {
+        path: String,
+        cause: String,
+    },
+    StandingIsDamaged(Shelf),
+    ShelfUnreadable {
+        shelf: Shelf,
+        cause: String,
+    },
+    CannotShelve {
+        shelf: Shelf,
+        cause: String,
+    },
     NoUserKey,
 }
 
@@ -57,6 +77,14 @@ pub enum Doubt {
     AnotherKey,
     Damaged,
     Newer,
+}
+
+fn held_on(shelf: Shelf) -> &'static str {
+    match shelf {
+        Shelf::Repository => "your adopted and local rules for this project",
+        Shelf::User => "your rules for all projects",
+        Shelf::Global => "your global file",
+    }
 }
 
 impl Fault {
@@ -144,6 +172,33 @@ impl Fault {
                 );
                 (cause, hint)
             }
+            Self::ConfigChangedMeanwhile => (
+                format!("{CONFIG} has changed in the meantime, so nothing was trusted"),
+                "run `intent-review trust` again",
+            ),
+            Self::GlobalIsWrong { path, mistake } => (
+                format!("{path}: {mistake}; what the file said before still applies"),
+                "correct it",
+            ),
+            Self::GlobalUnreadable { path, cause } => (
+                format!("cannot read {path}: {cause}; what the file said before still applies"),
+                "make it a readable UTF-8 file of at most 1 MiB",
+            ),
+            Self::StandingIsDamaged(shelf) => (
+                format!(
+                    "the record of {} is damaged or was signed with another key, so some may be missing",
+                    held_on(*shelf)
+                ),
+                "check `intent-review constraint list`, and adopt or add again what is missing",
+            ),
+            Self::ShelfUnreadable { shelf, cause } => (
+                format!("cannot read {}: {}", held_on(*shelf), excerpt(cause, 500)),
+                "remove the cause; `intent-review doctor` may find it",
+            ),
+            Self::CannotShelve { shelf, cause } => (
+                format!("cannot save {}: {}", held_on(*shelf), excerpt(cause, 500)),
+                "remove the cause and try again",
+            ),
             Self::NothingToTrust => (
                 format!("there is no {CONFIG} to trust"),
                 "run this inside the project that has one",

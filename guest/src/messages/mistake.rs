@@ -55,6 +55,7 @@ pub enum Mistake {
         limit: usize,
     },
     PinWithUntil,
+    SettingIsNotGlobal(&'static str),
     PinIdTaken(String),
     DutyNameTaken(String),
 
@@ -78,6 +79,17 @@ pub enum Mistake {
         quote: String,
         recent: bool,
     },
+    NoFileIsUnderReview,
+    FileIsNotUnderReview {
+        name: String,
+        names: Vec<String>,
+    },
+    QuoteIsNotInFile {
+        quote: String,
+        file: String,
+    },
+    FileCannotLift,
+    PolicyFromFile,
     Locked(String),
     NoSuchConstraint {
         id: String,
@@ -192,6 +204,9 @@ impl fmt::Display for Mistake {
             Self::PinWithUntil => {
                 f.write_str("a pinned constraint lasts until it is removed, so leave out `until`")
             }
+            Self::SettingIsNotGlobal(key) => {
+                write!(f, "`{key}` can be set only in a project's .intent-review/config.toml")
+            }
             Self::PinIdTaken(id) => write!(f, "the id `{id}` is taken"),
             Self::DutyNameTaken(name) => write!(f, "there is already a duty named `{name}`"),
 
@@ -236,6 +251,29 @@ impl fmt::Display for Mistake {
                 excerpt(quote, 80),
                 if *recent { "a recent message" } else { "the user's latest message" }
             ),
+            Self::NoFileIsUnderReview => f.write_str(
+                "no file is under review; leave this entry out. Only the user can have a file's \
+                 rules adopted, by sending `intent-review adopt`",
+            ),
+            Self::FileIsNotUnderReview { name, names } => write!(
+                f,
+                "`{}` is not under review; `source_file` must be one of: {}",
+                excerpt(name, 200),
+                excerpt(&names.join(", "), 1000)
+            ),
+            Self::QuoteIsNotInFile { quote, file } => write!(
+                f,
+                "`source_quote` \"{}\" is not in what you were given of {}; copy its words exactly",
+                excerpt(quote, 80),
+                excerpt(file, 200)
+            ),
+            Self::FileCannotLift => f.write_str(
+                "a file can only restrict, so `source_file` goes only with `add`; anything else \
+                 takes the user's word in chat",
+            ),
+            Self::PolicyFromFile => {
+                f.write_str("a file cannot have a policy run; use another kind of rule, or none")
+            }
             Self::Locked(id) => write!(
                 f,
                 "{id} is locked; leave it out, and tell the user that `intent-review constraint \

@@ -11,6 +11,7 @@
 //! | [`Logged`] | The user, in `intent-review log` |
 //! | [`Fault`], [`Mistake`], [`Change`] | Either, as part of one of the above |
 
+pub mod adoption;
 pub mod brief;
 mod changes;
 mod completed;
@@ -25,8 +26,10 @@ mod notice;
 mod outbox;
 mod permission;
 mod refusal;
+mod trusting;
 mod unmet;
 
+pub use adoption::Summary;
 pub use changes::{HOST_CANNOT, Leak, masked};
 pub use completed::{Completed, Delivery, PauseChange, Responded};
 pub use constraint::{Change, coverage, dud, mending};
@@ -39,6 +42,7 @@ pub use notice::{Alert, Notice};
 pub use outbox::Outbox;
 pub use permission::{Lifted, Remedy, Way};
 pub use refusal::{Refusal, SessionLine};
+pub use trusting::Difference;
 pub use unmet::{Lack, Shortfall};
 
 use crate::text::visible;

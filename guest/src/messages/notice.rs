@@ -1,14 +1,14 @@
 //! What the user is told in the harness.
 
 use super::{
-    Change, Fault, Finding, Leak, Lifted, SECRET_ADVICE, Shortfall, changes, constraint, count,
-    dud, permission,
+    Change, Fault, Finding, Leak, Lifted, SECRET_ADVICE, Shortfall, Summary, adoption, changes,
+    constraint, count, dud, permission,
 };
 use crate::changes::undo::Undone;
-use crate::state::{Constraint, Report, Task};
+use crate::state::{Adopted, Constraint, Report, Task};
 use crate::text::{excerpt, short_digest};
 use intent_review_rules::Unmatched;
-use intent_review_tree::Gap;
+use intent_review_tree::{Gap, LeftOut};
 use std::fmt;
 
 pub enum Notice {
@@ -23,6 +23,18 @@ pub enum Notice {
         finding: Box<Finding>,
         approval: Option<String>,
     },
+    /// These instruction files could be adopted.
+    Offer(Vec<String>),
+    NothingToAdopt(Vec<LeftOut>),
+    Adopted(Box<Summary>),
+    /// An adopted sentence has left its file, or has come back.
+    Footing(Box<Adopted>),
+    /// An adopted file can no longer be read.
+    CannotFollow(LeftOut),
+    /// The chat has changed the adopted constraint with this id.
+    OnlyThisSession(String),
+    InForce(Vec<Constraint>),
+    ResumedWithoutState,
     Lifted(Box<Lifted>),
     MendWaits {
         change: String,
@@ -93,6 +105,7 @@ impl Notice {
             Self::TextUnread(_) => Some(short_digest(&["text unread"])),
             Self::Dud(one) => Some(short_digest(&["dud", &one.id, &format!("{:?}", one.dud())])),
             Self::ExitCodeHidden(_) => Some(short_digest(&["exit code hidden"])),
+            Self::CannotFollow(file) => Some(short_digest(&["unread", &format!("{file:?}")])),
             Self::ReplyHidden => Some(short_digest(&["reply hidden"])),
             Self::ScheduledPrompt => Some(short_digest(&["scheduled prompt"])),
             _ => None,
@@ -102,7 +115,9 @@ impl Notice {
     /// The kind of log entry that the notice makes, if it makes one.
     pub(super) fn log_kind(&self) -> Option<&'static str> {
         Some(match self {
-            Self::Constraint(_) | Self::Unmatched(..) => "constraint",
+            Self::Constraint(_) | Self::Unmatched(..) | Self::Adopted(_) | Self::Footing(_) => {
+                "constraint"
+            }
             Self::ScheduledPrompt => "message",
             Self::MayRunOnce { .. } | Self::Lifted(_) | Self::MendWaits { .. } => "approval",
             Self::AgentIsStuck
@@ -111,13 +126,17 @@ impl Notice {
             | Self::ExitCodeHidden(_)
             | Self::ReplyHidden
             | Self::Fault(_)
+            | Self::CannotFollow(_)
             | Self::Gap(_)
             | Self::CannotWatch(_)
             | Self::SnapshotLost
             | Self::TextUnread(_)
             | Self::TooManyChanged { .. } => "problem",
             Self::StateIsGone | Self::FellBack(_) | Self::StateWasEdited => "damage",
-            Self::LeftBehind(_) | Self::CameAlong(_) | Self::ParentUnknown => "start",
+            Self::LeftBehind(_)
+            | Self::CameAlong(_)
+            | Self::ParentUnknown
+            | Self::ResumedWithoutState => "start",
             Self::Changed(_) => "changed",
             Self::StillOpen(_) | Self::SentBack(_) | Self::LeftUnmet(_) => "stop",
             Self::AgentRestored(_) => "restore",
@@ -128,6 +147,10 @@ impl Notice {
             | Self::OpenTasks(_) => "task",
             Self::DutyDue(_) | Self::DutyDone(_) => "duty",
             Self::Stopped { .. }
+            | Self::Offer(_)
+            | Self::NothingToAdopt(_)
+            | Self::OnlyThisSession(_)
+            | Self::InForce(_)
             | Self::Paused
             | Self::HowToRespond(_)
             | Self::SecretWithheld
@@ -146,6 +169,23 @@ impl fmt::Display for Notice {
             Self::Stopped { call, finding, approval } => {
                 f.write_str(&permission::stopped(call, finding, approval.as_deref()))
             }
+            Self::Offer(files) => f.write_str(&adoption::offer(files)),
+            Self::NothingToAdopt(left_out) => f.write_str(&adoption::nothing_to_adopt(left_out)),
+            Self::Adopted(summary) => f.write_str(&summary.words()),
+            Self::Footing(adopted) => f.write_str(&adoption::footing(adopted)),
+            Self::CannotFollow(file) => {
+                write!(f, "{}. The rules that you adopted from it still apply.", adoption::unread(file))
+            }
+            Self::OnlyThisSession(id) => write!(
+                f,
+                "that is for this session only. To change {id} for good, edit its file, or use \
+                 `intent-review constraint edit` or `remove`."
+            ),
+            Self::InForce(constraints) => f.write_str(&adoption::in_force(constraints)),
+            Self::ResumedWithoutState => f.write_str(
+                "nothing is stored for this session, which has been cleaned up or is older than \
+                 the install. If you set constraints in its chat, please state them again.",
+            ),
             Self::Lifted(lifted) => f.write_str(&lifted.for_user()),
             Self::MendWaits { change, approval } => write!(
                 f,

@@ -1,10 +1,12 @@
 //! Why one of the user's commands was not carried out.
 
-use super::{Fault, Mistake, SECRET_ADVICE, changes};
+use super::{Fault, Mistake, SECRET_ADVICE, adoption, changes};
 use crate::changes::undo::Undone;
 use crate::state::{Approval, DAY, HOUR, MINUTE, Session, tag};
+use crate::store::shelves::Unshelved;
 use crate::text::excerpt;
 use crate::wit::commands::Problem;
+use intent_review_tree::LeftOut;
 
 pub enum Refusal {
     /// The host has yet to answer a question, and the command runs again once it has. The user
@@ -24,6 +26,13 @@ pub enum Refusal {
     NoSuchConstraint(String),
     IdTaken(String),
     TooManyConstraints,
+    NothingToAdopt(Vec<LeftOut>),
+    PinInHome,
+    /// What has this id or name is in the `config.toml` of the main worktree, which has this root.
+    InMainWorktree {
+        name: String,
+        root: String,
+    },
     NothingWasLeftBehind,
     NothingToUndo,
     NoCallIsWaiting,
@@ -60,6 +69,15 @@ pub struct SessionLine {
 impl From<Fault> for Refusal {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
+    }
+}
+
+impl From<Unshelved> for Refusal {
+    fn from(unshelved: Unshelved) -> Self {
+        match unshelved {
+            Unshelved::Awaited => Self::QuestionIsOpen,
+            Unshelved::Failed(fault) => Self::Fault(fault),
+        }
     }
 }
 
@@ -113,6 +131,18 @@ impl Refusal {
             Self::TooManyConstraints => problem(
                 &Mistake::TooManyConstraints { limit: Session::MAX_CONSTRAINTS }.to_string(),
                 "remove one first",
+            ),
+            Self::NothingToAdopt(left_out) => {
+                let cause = adoption::nothing_to_adopt(left_out);
+                problem(cause.trim_end_matches('.'), "run this in a project that has one")
+            }
+            Self::PinInHome => problem(
+                "this is your home folder, so a pin here would apply to none of your projects",
+                "use --global for all your projects, or run this inside the project",
+            ),
+            Self::InMainWorktree { name, root } => problem(
+                &format!("{name} is in the config.toml of the repository's main worktree"),
+                &format!("run this command in {}", excerpt(root, 500)),
             ),
             Self::NothingWasLeftBehind => problem(
                 "this session did not begin with a clear that dropped constraints",

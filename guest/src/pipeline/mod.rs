@@ -5,6 +5,7 @@
 pub mod shortcut;
 mod tracking;
 
+use crate::adoption::follow::{self, Editor};
 use crate::agent_command::{self, Request};
 use crate::changes::{self, Sight, Watcher, leaks, undo};
 use crate::constraints::lineage::{self, Archive};
@@ -18,8 +19,9 @@ use crate::state::{Gate, Message, Session, World};
 use crate::tasks::{self, responses};
 use crate::wit::hooks::{self, CallResult, EventKind, Origin, StartKind, Verdict};
 use crate::wit::types::{Action, Call};
-use crate::{duties, enforce, sessions};
+use crate::{adoption, duties, enforce, sessions};
 use intent_review_rules::Effects;
+use intent_review_tree::InstructionFile;
 use tracking::Tracking;
 
 /// Each cause blocks a Stop only once. This bounds all of them together, because Codex would let
@@ -36,9 +38,11 @@ pub fn step(
 ) -> Verdict {
     lineage::trace(&mut world.session, world.is_new, archive, cx, out);
     layers::copy_in(&mut world.session, &world.settings, out);
+    let new_text = follow::reread(world, editor(world, cx), cx, out);
+    duties::share_completions(world, cx.now());
     let outcome = match &cx.event.kind {
         EventKind::Start(kind) => start(world, *kind, archive, cx, out),
-        EventKind::Message(text) => user_message(world, text, cx, out),
+        EventKind::Message(text) => user_message(world, text, new_text, cx, out),
         EventKind::BeforeCall(call) => {
             before_call(world, call, cx, out).unwrap_or_else(Outcome::Deny)
         }
@@ -57,6 +61,27 @@ pub fn step(
     delivery::reply(outcome, world, cx, out)
 }
 
+/// Who has changed the instruction files, if they have changed since the last event. There is none
+/// where the event is no occasion to look.
+fn editor(world: &World, cx: Context) -> Option<Editor> {
+    match &cx.event.kind {
+        EventKind::Start(_) | EventKind::Message(_) if !cx.is_main() => None,
+        EventKind::Start(StartKind::Compacted)
+        | EventKind::Message(hooks::Message {
+            origin: Origin::Generated | Origin::Reply, ..
+        })
+        | EventKind::Stop(_) => Some(Editor::Agent),
+        EventKind::Start(_) | EventKind::Message(_) => {
+            Some(if world.running.is_empty() { Editor::User } else { Editor::Agent })
+        }
+        EventKind::AfterCall(result) => {
+            follow::may_have_changed(&world.session.following.stamps, &result.call, cx)
+                .then_some(Editor::Agent)
+        }
+        _ => None,
+    }
+}
+
 fn start(
     world: &mut World,
     kind: StartKind,
@@ -64,7 +89,7 @@ fn start(
     cx: Context,
     out: &mut Outbox,
 ) -> Outcome {
-    let World { session, is_new, running, project, list, .. } = world;
+    let World { session, is_new, running, project, list, standing, .. } = world;
     if !cx.is_main() {
         if session.revision > 0 {
             session.audience_mut(cx.agent()).lose_context();
@@ -78,6 +103,10 @@ fn start(
         sessions::enrol(list, project, cx);
         tasks::take_over(session, project, list, cx, out);
         watch(session, running, |watcher| watcher.session_starts(cx), cx, out);
+        adoption::offer(standing, cx, out);
+    }
+    if kind == StartKind::Resumed && !session.constraints.is_empty() {
+        out.tell(Notice::InForce(session.constraints.clone()));
     }
     Outcome::Pass
 }
@@ -85,6 +114,7 @@ fn start(
 fn user_message(
     world: &mut World,
     text: &hooks::Message,
+    new_text: Vec<InstructionFile>,
     cx: Context,
     out: &mut Outbox,
 ) -> Outcome {
@@ -94,6 +124,12 @@ fn user_message(
     if let Some(notice) = responses::refuse_secret(&world.project, text, out) {
         return Outcome::Withhold(notice);
     }
+    let asked = match adoption::asked(world, text, cx) {
+        Some(Err(left_out)) if message::chat_command(cx.event) == Some("adopt") => {
+            return Outcome::Withhold(Notice::NothingToAdopt(left_out));
+        }
+        asked => asked,
+    };
     tasks::mark_activity(&mut world.session, &world.project, cx);
     // A brief lists the unreviewed messages, so it is made before this one is stored. The model
     // has this one in front of it already.
@@ -110,6 +146,9 @@ fn user_message(
             responses::take_chat_answer(&mut world.session, &mut world.project, &text.text, out);
         }
         message::receive(&mut world.session, world.settings.gate, text, cx, out);
+        if is_prompt {
+            adoption::open(world, asked, new_text, cx, out);
+        }
     }
     out.asks_for_review = true;
     Outcome::Pass
@@ -158,6 +197,12 @@ fn before_call(
             let gate = if world.settings.gate == Gate::Off { Gate::Off } else { Gate::All };
             gate::check(&mut world.session, gate, call, &Effects::default(), true, cx, out)?;
         }
+        if matches!(request, Request::Submit { .. })
+            && world.session.following.open_adoption().is_some()
+        {
+            // The files may be longer than one reply can carry.
+            delivery::require_brief(world, call, cx, out)?;
+        }
         return carry_out(world, &request, call, cx, out)
             .map(Outcome::Done)
             .map_err(|rejection| agent_command::reject(rejection, call, out));
@@ -204,7 +249,9 @@ fn carry_out(
         Request::Submit { arguments, stdin } => {
             let submitted =
                 submission::submit(session, call, arguments, stdin.as_deref(), cx, out)?;
+            adoption::finish(world, submitted.adopted, out);
             if submitted.has_changes {
+                let World { session, running, .. } = world;
                 watch(session, running, |watcher| watcher.catch_up(cx), cx, out);
             }
             Ok(submitted.done)

@@ -5,10 +5,11 @@
 //! either be called here too, or keep `Outline::of` from making an outline.
 
 use super::Tracking;
+use crate::adoption::follow;
 use crate::changes::{Sight, leaks};
 use crate::context::Context;
 use crate::messages::{Fault, Notice, Outbox};
-use crate::state::{Outline, Project, Settings, View};
+use crate::state::{Outline, Project, View};
 use crate::tasks::responses;
 use crate::wit::hooks::EventKind;
 use crate::wit::types::{Action, Call};
@@ -32,11 +33,11 @@ pub fn take(
     outline: &mut Outline,
     running: &mut Vec<String>,
     project: &Project,
-    settings: &Settings,
+    stamp: &str,
     faults: &[Fault],
     cx: Context,
 ) -> Shortcut {
-    let is_up_to_date = outline.pins_digest == settings.pins_digest()
+    let is_up_to_date = outline.stamps.layers == stamp
         && outline.is_informed(cx.agent())
         && responses::ready(project, &outline.closed_tasks, false, cx).is_empty()
         && !project.tasks.iter().any(|task| outline.closed_tasks.contains(&task.key()));
@@ -82,6 +83,7 @@ fn passes(
         },
         EventKind::AfterCall(result) => {
             let effects = effects(&result.call)?;
+            (!follow::may_have_changed(&outline.stamps, &result.call, cx)).then_some(())?;
             let sight =
                 Tracking::of_outline(outline, running).call_ended(result, &effects, cx, out);
             is_quiet(sight, &outline.view)?;

@@ -1,6 +1,6 @@
 //! A condition that the user put on the work.
 
-use super::{Unknown, is_default};
+use super::{Source, Unknown, is_default};
 use intent_review_rules::{Refusal, Rule};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,12 @@ pub struct Constraint {
     pub this_turn: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub owner: Owner,
+    /// Which layer it is from, if its owner is the project.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Source,
+    /// The instruction file that it was adopted from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source_file: Option<String>,
     /// It is a pin for which the user's trust cannot be confirmed, so its text may not be theirs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unconfirmed: bool,
@@ -46,7 +52,8 @@ pub enum Owner {
     Model,
     /// The user added it with a command.
     User,
-    /// It is a session's copy of one that is pinned in `config.toml`.
+    /// It is a session's copy of a standing one, from any layer. Earlier releases could not read a
+    /// session that had another kind of owner.
     Project,
 }
 
@@ -69,7 +76,11 @@ impl Constraint {
 
     /// Whether only the user's commands can change it.
     pub fn is_locked(&self) -> bool {
-        self.owner != Owner::Model
+        self.owner != Owner::Model && !self.is_adopted()
+    }
+
+    pub fn is_adopted(&self) -> bool {
+        self.source.is_adopted()
     }
 
     pub fn is_pinned(&self) -> bool {

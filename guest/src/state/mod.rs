@@ -14,11 +14,13 @@ mod project;
 mod reviews;
 mod session;
 mod session_list;
+mod settings;
+mod standing;
 mod watch;
 
 pub use audience::{Audience, UnreadDenial};
 pub use changes::{Author, ChangedFile, Changes, Excuse, Report, View};
-pub use config::{Config, Duty, Gate, Layer, Settings, Source};
+pub use config::{Config, Duty, Gate};
 pub use constraint::{Constraint, Owner};
 pub use outline::Outline;
 pub use permission::{Allowance, Approval, Mend};
@@ -27,6 +29,10 @@ pub use project::{DutyRuns, Project, Task, TaskKind};
 pub use reviews::{Message, Reviews, Sources};
 pub use session::{Lineage, Session, Turn, Undo, tag};
 pub use session_list::{ListedSession, SessionList};
+pub use settings::{Settings, Source};
+pub use standing::{
+    Adopted, AdoptedFile, Adoption, Following, Footing, Stamps, Standing, Standings,
+};
 pub use watch::{Watch, WatchedFile};
 
 /// The version of the stored format that this program reads and writes.
@@ -50,6 +56,7 @@ pub struct World {
     pub project: Project,
     /// This is loaded only for the events that need it, and is empty for the others.
     pub list: SessionList,
+    pub standing: Standings,
     pub settings: Settings,
 }
 

@@ -3,7 +3,7 @@
 //! Most calls break no rule and change no state. The outline is stored in front of the session, so
 //! that such a call costs the same however long the constraints and the history are.
 
-use super::{Audience, Lineage, Progress, Session, View, Watch};
+use super::{Audience, Lineage, Progress, Session, Stamps, View, Watch};
 use intent_review_rules::Rule;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,9 @@ pub struct Outline {
     /// The rules of all the constraints.
     pub rules: Vec<Rule>,
     pub revision: u32,
+    /// Only earlier releases read this.
     pub pins_digest: String,
+    pub stamps: Stamps,
     /// The subagents to which there is nothing to say.
     pub informed: Informed,
     pub satisfied: Vec<String>,
@@ -75,6 +77,7 @@ impl Outline {
                 rules: session.rules().cloned().collect(),
                 revision: session.revision,
                 pins_digest: session.pins_digest.clone(),
+                stamps: session.following.stamps.clone(),
                 informed,
                 satisfied: session.satisfied.clone(),
                 progress: session.progress.clone(),

@@ -1,8 +1,8 @@
 //! One conversation's state.
 
 use super::{
-    Allowance, Approval, Audience, Changes, Constraint, FORMAT, Progress, Reviews, Unknown, Watch,
-    is_default, keep_last,
+    Allowance, Approval, Audience, Changes, Constraint, FORMAT, Following, Owner, Progress,
+    Reviews, Source, Unknown, Watch, is_default, keep_last,
 };
 use crate::text::{digest, excerpt};
 use intent_review_rules::{Passed, Rule};
@@ -47,6 +47,8 @@ pub struct Session {
     /// `Settings::pins_digest` when the pins were last copied in.
     #[serde(default, rename = "pinned")]
     pub pins_digest: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub following: Following,
     #[serde(default)]
     pub main: Audience,
     #[serde(default)]
@@ -202,6 +204,15 @@ impl Session {
                 None
             }
         }
+    }
+
+    /// Cuts an adopted constraint loose from its layer, so that a change to it stays in this session.
+    pub fn make_own(&mut self, constraint: Constraint) -> Constraint {
+        if !constraint.is_adopted() {
+            return constraint;
+        }
+        self.following.lifted.push(constraint.id.clone());
+        Constraint { owner: Owner::Model, source: Source::default(), ..constraint }
     }
 
     pub fn take(&mut self, id: &str) -> Option<Constraint> {

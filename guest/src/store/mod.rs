@@ -2,23 +2,27 @@
 
 mod checksum;
 mod json;
+pub mod layers;
 mod legacy;
 pub mod outline;
 pub mod record;
 pub mod scheduled;
 mod session;
+pub mod shelves;
+pub mod standing;
 pub mod trust;
 pub mod upgrade;
 
 pub use json::encode;
 pub use session::{PAUSED, SESSIONS, SessionSlot, peek};
 
+use crate::facts::Facts;
 use crate::folder::{Folder, IoError};
 use crate::messages::{Fault, Outbox};
 use crate::state::{Project, Session, SessionList, World};
-use crate::wit::types::Situation;
 use record::{ReadError, Slot, Versioned, WriteError};
 use serde::Serialize;
+use standing::Kept;
 
 const PROJECT: &str = "project";
 const SESSION_LIST: &str = "roster";
@@ -45,17 +49,20 @@ pub struct Origin {
     stored_session: Option<Session>,
     project: Shared<Project>,
     list: Shared<SessionList>,
+    /// [`Self::save`] leaves these records alone, because writing them takes questions.
+    pub standing: Kept,
 }
 
 /// Loads the project's state, and that of the session if one is given. What the session's user and
 /// agent must hear about damage goes to `out`.
 pub fn load(
     folder: &dyn Folder,
-    situation: &Situation,
+    facts: &Facts,
     mut slot: Option<SessionSlot>,
     extent: Extent,
     out: &mut Outbox,
 ) -> Result<Loaded, Fault> {
+    let situation = facts.situation;
     let (mut world, mut stored_session) = (World::default(), None);
     if let Some(slot) = &mut slot {
         let found = slot.read(folder, situation.now, out)?;
@@ -66,14 +73,19 @@ pub fn load(
         stored_session = (!is_imported).then(|| world.session.clone());
     }
     let mut faults = Vec::new();
-    world.settings = trust::in_force(folder, situation, &mut faults);
+    let (settings, standing) = layers::read(folder, facts, &mut faults);
+    (world.settings, world.standing) = (settings, standing.standings.clone());
     let project = Shared::<Project>::read(folder, PROJECT, &mut faults);
     let list = match extent == Extent::WithList || world.is_new {
         true => Shared::<SessionList>::read(folder, SESSION_LIST, &mut faults),
         false => Shared::default(),
     };
     (world.project, world.list) = (project.stored.clone(), list.stored.clone());
-    Ok(Loaded { world, origin: Origin { session: slot, stored_session, project, list }, faults })
+    Ok(Loaded {
+        world,
+        origin: Origin { session: slot, stored_session, project, list, standing },
+        faults,
+    })
 }
 
 /// The project's record, to be read only. Trouble with it is added to `faults`.

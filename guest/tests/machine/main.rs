@@ -7,6 +7,7 @@
     reason = "helpers fail the test that calls them"
 )]
 
+mod adopting;
 mod allowing;
 mod at_stop;
 mod authorship;
@@ -14,7 +15,9 @@ mod basic_host;
 mod config;
 mod duties;
 mod enforcement;
+mod following;
 mod gate;
+mod layers;
 mod mending;
 mod model;
 mod restore;
@@ -27,3 +30,4 @@ mod tasks;
 mod trust;
 mod vetting;
 mod wording;
+mod worktrees;

@@ -102,5 +102,5 @@ fn a_call_that_passes_is_decided_on_the_outline() {
     };
     let with_outline = operations();
     without_outline(&host);
-    assert_eq!(operations(), with_outline + 1, "the file is read once more, as a whole");
+    assert!(operations() > with_outline, "the session and the layers are read as a whole");
 }

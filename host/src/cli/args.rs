@@ -3,6 +3,7 @@
 use super::install::doctor::DoctorArgs;
 use super::install::{InitArgs, RemoveArgs, UpdateArgs};
 use crate::harness::Host;
+use crate::wit::constraints::Layer;
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -24,6 +25,10 @@ pub(super) enum Command {
     Update(UpdateArgs),
     Remove(RemoveArgs),
     Doctor(DoctorArgs),
+    /// Have the rules in CLAUDE.md, AGENTS.md and the like checked in every session
+    ///
+    /// Your agent records them with your next message. You can also send `intent-review adopt` as a chat message.
+    Adopt,
     /// Show the project's sessions, constraints, tasks and duties
     Status(View),
     /// Show what was decided in a session, and why
@@ -87,7 +92,13 @@ pub(super) enum Command {
     /// Turn intent-review back on in a paused session
     Resume(Session),
     /// Trust the current contents of .intent-review/config.toml
-    Trust,
+    ///
+    /// In a terminal, this first shows what would change, and asks.
+    Trust {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Delete old session state and expired copies of files
     Gc,
     /// Print the number of open tasks, for a status line
@@ -133,6 +144,23 @@ pub(super) struct Session {
 }
 
 #[derive(Args)]
+#[group(id = "layer", multiple = false)]
+pub(super) struct Private {
+    /// Keep it for you alone, in this project and its worktrees
+    #[arg(long)]
+    local: bool,
+    /// Keep it for you alone, in all your projects
+    #[arg(long)]
+    global: bool,
+}
+
+impl Private {
+    pub fn layer(&self) -> Option<Layer> {
+        self.local.then_some(Layer::Local).or(self.global.then_some(Layer::Global))
+    }
+}
+
+#[derive(Args)]
 pub(super) struct View {
     #[command(flatten)]
     pub session: Session,
@@ -157,9 +185,11 @@ pub(super) enum ConstraintCommand {
         /// A rule that checks it, such as '{"kind":"protect-path","paths":["data/"]}'. You can repeat this option
         #[arg(long = "rule", value_name = "JSON")]
         rules: Vec<String>,
-        /// Pin it, so that it applies to every session in the project
-        #[arg(long)]
+        /// Pin it in config.toml, so that it applies to every session in the project
+        #[arg(long, conflicts_with = "layer")]
         pin: bool,
+        #[command(flatten)]
+        private: Private,
         /// The id to give it. The default is the next free one
         #[arg(long)]
         id: Option<String>,
@@ -172,7 +202,7 @@ pub(super) enum ConstraintCommand {
         #[command(flatten)]
         session: Session,
     },
-    /// Change a constraint's words or rules. A pinned constraint is changed in config.toml
+    /// Change a constraint's words or rules. One that outlasts the session is changed for good
     #[command(group = ArgGroup::new("change").required(true).multiple(true))]
     Edit {
         /// The constraint's id, as `constraint list` shows it
@@ -189,17 +219,19 @@ pub(super) enum ConstraintCommand {
         #[command(flatten)]
         session: Session,
     },
-    /// Remove a constraint. A pinned constraint is removed from the whole project
+    /// Remove a constraint. One that outlasts the session is removed for good
     Remove {
         /// The constraint's id, as `constraint list` shows it
         id: String,
         #[command(flatten)]
         session: Session,
     },
-    /// Move a constraint into config.toml, so that it applies to every session in the project
+    /// Make a constraint apply to every session. Without --local or --global, it goes into config.toml
     Pin {
         /// The constraint's id, as `constraint list` shows it
         id: String,
+        #[command(flatten)]
+        private: Private,
         #[command(flatten)]
         session: Session,
     },
@@ -279,7 +311,7 @@ pub(super) struct Responding {
 
 #[derive(Subcommand)]
 pub(super) enum DutyCommand {
-    /// Add a duty
+    /// Add a duty. Without --local or --global, it goes into config.toml
     Add {
         name: String,
         /// How often it is due, such as 7d, 12h or 90m
@@ -297,6 +329,8 @@ pub(super) enum DutyCommand {
         /// Ask for it in headless runs too
         #[arg(long)]
         headless: bool,
+        #[command(flatten)]
+        private: Private,
     },
     /// List the duties, and when each was last asked for and last completed
     List {

@@ -8,7 +8,7 @@ use crate::tree::Tree;
 use crate::wit::changes::{Breach, Request};
 use crate::wit::commands::{Command, Problem, ProjectStatus, Report, Trial};
 use crate::wit::constraints;
-use crate::{DataDir, Project, Runtime, harness, roots};
+use crate::{DataDir, Project, Runtime, harness, roots, shelves};
 use anyhow::{Context as _, Result, bail};
 use std::env;
 use std::path::PathBuf;
@@ -56,6 +56,7 @@ impl Context {
 
     /// Runs a command that reports in words, and prints them.
     pub fn tell(&self, command: &Command) -> Result<()> {
+        let _turn = shelves::lock_for_command(&self.runtime.data);
         match self.run(command)? {
             Report::Text(text) => print(&text),
             _ => bail!(WRONG_REPORT),
@@ -73,7 +74,17 @@ impl Context {
 
     /// Changes a constraint, and prints what was done.
     pub fn amend(&self, request: &constraints::Request) -> Result<()> {
+        let _turn = shelves::lock_for_command(&self.runtime.data);
         print(&explained(self.open().amend(self.session.as_deref(), request))?)
+    }
+
+    /// The report that a request about constraints makes.
+    pub fn ask(&self, request: &constraints::Request) -> Result<constraints::Progress> {
+        let outcome = self.open().on_constraints(self.session.as_deref(), request);
+        explained(outcome.map(|progress| match progress {
+            constraints::Progress::Refused(problem) => Err(problem),
+            report => Ok(report),
+        }))
     }
 
     pub fn tree(&self) -> Tree<'_> {

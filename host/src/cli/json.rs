@@ -1,10 +1,12 @@
 //! The output of `--json`. Scripts rely on these shapes: keys may be added, never changed or removed.
 
+use super::overview::Overview;
 use super::text;
 use super::time::iso;
 use crate::wit::commands::{
     Approval, Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
 };
+use crate::wit::constraints::Origin;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -12,21 +14,22 @@ fn each<T>(items: &[T], shape: impl Fn(&T) -> Value) -> Value {
     items.iter().map(shape).collect()
 }
 
-pub(super) fn status(root: &Path, status: &ProjectStatus) -> Value {
+pub(super) fn status(root: &Path, overview: &Overview) -> Value {
+    let status = &overview.status;
     json!({
         "project": root.to_string_lossy(),
         "gate": status.gate,
         "sessions": each(&status.sessions, session),
-        "pinned": each(&status.pinned, |pinned| constraint(pinned, None)),
+        "pinned": overview.standing().map(standing).collect::<Value>(),
         "tasks": each(&status.tasks, task),
-        "duties": each(&status.duties, duty),
+        "duties": overview.duties().map(duty).collect::<Value>(),
         "problems": each(&status.problems, |problem| json!({"cause": problem.cause, "hint": problem.hint})),
     })
 }
 
-pub(super) fn constraints(status: &ProjectStatus) -> Value {
-    let pinned = status.pinned.iter().map(|pinned| constraint(pinned, None));
-    let own = status.sessions.iter().flat_map(own_constraints);
+pub(super) fn constraints(overview: &Overview) -> Value {
+    let pinned = overview.standing().map(standing);
+    let own = overview.status.sessions.iter().flat_map(own_constraints);
     json!({"constraints": pinned.chain(own).collect::<Value>()})
 }
 
@@ -34,8 +37,8 @@ pub(super) fn tasks(status: &ProjectStatus) -> Value {
     json!({"tasks": each(&status.tasks, task)})
 }
 
-pub(super) fn duties(status: &ProjectStatus) -> Value {
-    json!({"duties": each(&status.duties, duty)})
+pub(super) fn duties(overview: &Overview) -> Value {
+    json!({"duties": overview.duties().map(duty).collect::<Value>()})
 }
 
 pub(super) fn log(entries: &[LogEntry]) -> Value {
@@ -69,6 +72,13 @@ fn own_constraints(session: &SessionStatus) -> impl Iterator<Item = Value> {
     text::own_constraints(session).map(|own| constraint(own, Some(&session.id)))
 }
 
+fn standing((pin, origin): (&Constraint, &Origin)) -> Value {
+    let mut shape = constraint(pin, None);
+    (shape["layer"], shape["source"]) = (json!(origin.layer), json!(origin.source));
+    shape["lifted_in"] = json!(origin.lifted_in);
+    shape
+}
+
 fn constraint(constraint: &Constraint, session: Option<&str>) -> Value {
     json!({
         "id": constraint.id,
@@ -79,6 +89,9 @@ fn constraint(constraint: &Constraint, session: Option<&str>) -> Value {
         "strength": constraint.strength,
         "until": constraint.until,
         "owner": constraint.owner,
+        "layer": "session",
+        "source": null,
+        "lifted_in": [],
         "rules": each(&constraint.rules, |rule| json!({"kind": rule.kind, "effect": rule.effect, "covers": rule.covers})),
     })
 }
@@ -107,7 +120,7 @@ fn task(task: &Task) -> Value {
     })
 }
 
-fn duty(duty: &Duty) -> Value {
+fn duty((duty, origin): (&Duty, &Origin)) -> Value {
     json!({
         "name": duty.name,
         "prompt": duty.prompt,
@@ -119,5 +132,7 @@ fn duty(duty: &Duty) -> Value {
         "snoozed_until": duty.snoozed_until.map(iso),
         "overdue": duty.overdue,
         "unfinished": duty.unfinished,
+        "layer": origin.layer,
+        "source": origin.source,
     })
 }

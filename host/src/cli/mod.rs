@@ -5,13 +5,16 @@ mod args;
 mod changes;
 mod check;
 mod component;
+mod constraint;
 mod context;
 mod demo;
 mod doctor;
+mod duty;
 mod install;
 mod json;
 mod manual;
 mod output;
+mod overview;
 mod pause;
 mod policy;
 mod replay;
@@ -19,20 +22,20 @@ mod statusline;
 mod tasks;
 mod text;
 mod time;
+mod trust;
 
 use crate::copies::Copies;
 use crate::path::RealPath;
 use crate::wit::changes::Request;
-use crate::wit::commands::{
-    self as guest, NewConstraint, NewDuty, ProjectStatus, Report, Response, TaskResponse,
-};
-use crate::wit::constraints::{self, ConstraintEdit};
+use crate::wit::commands::{self as guest, Report, Response, TaskResponse};
+use crate::wit::constraints;
 use crate::{DataDir, project, tree};
-use anyhow::{Context as _, Result, bail};
-use args::{Cli, Command, ConstraintCommand, DutyCommand, TaskCommand};
+use anyhow::{Result, bail};
+use args::{Cli, Command, TaskCommand};
 use clap::{CommandFactory, Parser};
 use context::Context;
 use output::{Failure, print, print_json};
+use overview::Overview;
 use serde_json::Value;
 use std::path::Path;
 use std::process::ExitCode;
@@ -66,10 +69,10 @@ fn run(command: Command) -> Result<ExitCode> {
             let context = Context::session(view.session.name)?;
             let root = &context.root;
             show(
-                &context.status()?,
+                &Overview::of(&context)?,
                 view.json,
-                |status| json::status(root, status),
-                |status| text::status(root, status),
+                |overview| json::status(root, overview),
+                |overview| text::status(root, overview),
             )
         }
         Command::Log(view) => {
@@ -77,7 +80,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let Report::Log(entries) = report else { bail!(project::WRONG_REPORT) };
             if view.json { print_json(&json::log(&entries)) } else { print(&text::log(&entries)) }
         }
-        Command::Constraint(command) => constraint(command),
+        Command::Constraint(command) => constraint::run(command),
         Command::Approve { id, session } => {
             Context::session(session.name)?.tell(&guest::Command::Approve(id))
         }
@@ -95,10 +98,11 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Answer { name, project } => answer::run(&name, &project),
         Command::Tasks(session) => tasks::run(session.name),
         Command::Task(command) => task(command),
-        Command::Duty(command) => duty(command),
+        Command::Duty(command) => duty::run(command),
         Command::Pause(session) => pause::pause(session.name),
         Command::Resume(session) => pause::resume(session.name),
-        Command::Trust => Context::project()?.tell(&guest::Command::Trust),
+        Command::Trust { yes } => trust::run(yes),
+        Command::Adopt => Context::project()?.amend(&constraints::Request::Adopt),
         Command::Gc => {
             let data = DataDir::from_env()?;
             Copies::of(&data).prune();
@@ -126,51 +130,13 @@ fn run(command: Command) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(
-    status: &ProjectStatus,
+fn show<T>(
+    report: &T,
     wants_json: bool,
-    as_json: impl Fn(&ProjectStatus) -> Value,
-    as_text: impl Fn(&ProjectStatus) -> String,
+    as_json: impl Fn(&T) -> Value,
+    as_text: impl Fn(&T) -> String,
 ) -> Result<()> {
-    if wants_json { print_json(&as_json(status)) } else { print(&as_text(status)) }
-}
-
-fn constraint(command: ConstraintCommand) -> Result<()> {
-    let (session, command) = match command {
-        ConstraintCommand::List(view) => {
-            return show(
-                &Context::session(view.session.name)?.status()?,
-                view.json,
-                json::constraints,
-                text::constraints,
-            );
-        }
-        ConstraintCommand::Add { text, rules, pin, id, category, strength, session } => (
-            session,
-            guest::Command::AddConstraint(NewConstraint {
-                text,
-                id,
-                category,
-                strength,
-                rules,
-                pin,
-            }),
-        ),
-        ConstraintCommand::Edit { id, text, rules, no_rules, session } => {
-            let rules = (no_rules || !rules.is_empty()).then_some(rules);
-            let request = constraints::Request::Edit(ConstraintEdit { id, text, rules });
-            return Context::session(session.name)?.amend(&request);
-        }
-        ConstraintCommand::Remove { id, session } => {
-            (session, guest::Command::RemoveConstraint(id))
-        }
-        ConstraintCommand::Pin { id, session } => (session, guest::Command::PinConstraint(id)),
-        ConstraintCommand::Keep { from, session } => {
-            (session, guest::Command::KeepConstraints(from))
-        }
-        ConstraintCommand::Undo(session) => (session, guest::Command::Undo),
-    };
-    Context::session(session.name)?.tell(&command)
+    if wants_json { print_json(&as_json(report)) } else { print(&as_text(report)) }
 }
 
 fn list_tasks(view: args::View) -> Result<()> {
@@ -197,32 +163,6 @@ fn task(command: TaskCommand) -> Result<()> {
         response,
         later: to.later,
     }))
-}
-
-fn duty(command: DutyCommand) -> Result<()> {
-    let command = match command {
-        DutyCommand::List { json } => {
-            return show(&Context::project()?.status()?, json, json::duties, text::duties);
-        }
-        DutyCommand::Add { name, every, prompt, last_run, retry, headless } => {
-            let last_run = last_run.map(|text| {
-                let hint = "give a past time in epoch seconds (1767225600) or ISO 8601 (2026-01-01, 2026-01-01T09:00:00Z)";
-                time::parse_past(&text, project::now()).context(Failure::new(format!("cannot use --last-run {text:?}"), hint))
-            });
-            guest::Command::AddDuty(NewDuty {
-                name,
-                prompt,
-                every,
-                retry,
-                last_run: last_run.transpose()?,
-                headless,
-            })
-        }
-        DutyCommand::Snooze { name, duration } => guest::Command::SnoozeDuty((name, duration)),
-        DutyCommand::Remove { name } => guest::Command::RemoveDuty(name),
-        DutyCommand::Done { name } => guest::Command::CompleteDuty(name),
-    };
-    Context::project()?.tell(&command)
 }
 
 /// Makes `path` absolute and resolves symlinks in its folder. The last part is left alone, because

@@ -1,10 +1,12 @@
 //! Reports, laid out for reading. Each row is escaped whole, so no text in it can pose as another row.
 
+use super::overview::Overview;
 use super::time::{local, relative};
 use crate::terminal::line;
 use crate::wit::commands::{
     Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
 };
+use crate::wit::constraints::Origin;
 use crate::wit::types::Level;
 use std::path::Path;
 
@@ -52,7 +54,8 @@ impl Page {
     }
 }
 
-pub(super) fn status(root: &Path, status: &ProjectStatus) -> String {
+pub(super) fn status(root: &Path, overview: &Overview) -> String {
+    let status = &overview.status;
     let mut page = Page::default();
     page.row(0, format!("Project {} (gate: {})", root.display(), status.gate));
     if status.sessions.is_empty() {
@@ -61,22 +64,23 @@ pub(super) fn status(root: &Path, status: &ProjectStatus) -> String {
         );
     }
     status.sessions.iter().for_each(|each| session(&mut page, each));
-    page.section("Pinned for every session", &status.pinned, constraint);
+    standing(&mut page, overview);
     page.section("Tasks for you", &status.tasks, task);
-    page.section("Duties", &status.duties, duty);
+    page.section("Duties", &Vec::from_iter(overview.duties()), duty);
     page.problems(status);
     page.finish()
 }
 
-pub(super) fn constraints(status: &ProjectStatus) -> String {
+pub(super) fn constraints(overview: &Overview) -> String {
+    let status = &overview.status;
     let mut page = Page::default();
     for session in
         status.sessions.iter().filter(|session| own_constraints(session).next().is_some())
     {
         page.heading(title(session));
-        own_constraints(session).for_each(|own| constraint(&mut page, 1, own));
+        own_constraints(session).for_each(|own| constraint(&mut page, own, None));
     }
-    page.section("Pinned for every session", &status.pinned, constraint);
+    standing(&mut page, overview);
     page.or("No constraints.");
     page.problems(status);
     page.finish()
@@ -90,11 +94,11 @@ pub(super) fn tasks(status: &ProjectStatus) -> String {
     page.finish()
 }
 
-pub(super) fn duties(status: &ProjectStatus) -> String {
+pub(super) fn duties(overview: &Overview) -> String {
     let mut page = Page::default();
-    status.duties.iter().for_each(|each| duty(&mut page, 0, each));
+    overview.duties().for_each(|each| duty(&mut page, 0, &each));
     page.or("No duties.");
-    page.problems(status);
+    page.problems(&overview.status);
     page.finish()
 }
 
@@ -150,7 +154,7 @@ fn session(page: &mut Page, session: &SessionStatus) {
     if let Some(review) = &session.pending_review {
         page.row(1, format!("Review {review} has not been submitted yet."));
     }
-    own_constraints(session).for_each(|own| constraint(page, 1, own));
+    own_constraints(session).for_each(|own| constraint(page, own, None));
     if own_constraints(session).next().is_none() {
         page.row(1, "No constraints.");
     }
@@ -170,21 +174,48 @@ fn session(page: &mut Page, session: &SessionStatus) {
     }
 }
 
-fn constraint(page: &mut Page, depth: usize, constraint: &Constraint) {
+/// Lists the constraints that outlast a session, under one heading for each layer and file.
+fn standing(page: &mut Page, overview: &Overview) {
+    let mut groups: Vec<&Origin> = Vec::new();
+    let is_same = |a: &Origin, b: &Origin| (&a.layer, &a.source) == (&b.layer, &b.source);
+    for (_, origin) in overview.standing() {
+        if !groups.iter().any(|group| is_same(group, origin)) {
+            groups.push(origin);
+        }
+    }
+    for group in groups {
+        page.heading(format!("For every session ({})", layer(group)));
+        for (pin, origin) in overview.standing().filter(|(_, origin)| is_same(group, origin)) {
+            constraint(page, pin, Some(origin));
+            let sessions = overview.status.sessions.iter();
+            for session in sessions.filter(|session| origin.lifted_in.contains(&session.id)) {
+                page.row(3, format!("lifted in session {}", session.tag));
+            }
+        }
+    }
+}
+
+fn layer(Origin { layer, source, .. }: &Origin) -> String {
+    source.as_ref().map_or_else(|| layer.clone(), |file| format!("{layer}, from {file}"))
+}
+
+fn constraint(page: &mut Page, constraint: &Constraint, origin: Option<&Origin>) {
+    let is_adopted = origin.is_some_and(|origin| origin.layer == "adopted");
     let notes = [
         (true, if constraint.rules.is_empty() { "reminder only" } else { "checked as below" }),
         (constraint.strength == "prefer", "a preference"),
         (constraint.until == "turn", "for this turn"),
-        (constraint.owner != "model", "locked"),
+        (constraint.owner != "model" && !is_adopted, "locked"),
     ];
     let notes: Vec<_> =
         notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
-    page.row(depth, format!("{}  {}  [{}]", constraint.id, constraint.text, notes.join(", ")));
+    page.row(1, format!("{}  {}  [{}]", constraint.id, constraint.text, notes.join(", ")));
     if !constraint.source_quote.is_empty() && constraint.source_quote != constraint.text {
-        page.row(depth + 2, format!("you said: \"{}\"", constraint.source_quote));
+        let who = if is_adopted { "the file says" } else { "you said" };
+        page.row(3, format!("{who}: \"{}\"", constraint.source_quote));
     }
     for rule in &constraint.rules {
-        page.row(depth + 2, format!("{} ({}): {}", rule.kind, rule.effect, rule.covers));
+        page.row(3, format!("{} ({}): {}", rule.kind, rule.effect, rule.covers));
     }
 }
 
@@ -210,11 +241,12 @@ fn task(page: &mut Page, depth: usize, task: &Task) {
     page.row(depth + 2, next);
 }
 
-fn duty(page: &mut Page, depth: usize, duty: &Duty) {
+fn duty(page: &mut Page, depth: usize, (duty, origin): &(&Duty, &Origin)) {
     let mut notes = vec![format!("every {}", duty.every)];
     notes.extend(duty.overdue.then(|| "overdue".into()));
     notes.extend(duty.snoozed_until.map(|until| format!("snoozed until {}", local(until))));
     notes.extend(duty.headless.then(|| "headless runs too".into()));
+    notes.push(origin.layer.clone());
     page.row(depth, format!("{}  [{}]", duty.name, notes.join(", ")));
     page.row(depth + 2, &duty.prompt);
     let when = |time: Option<u64>| time.map_or("never".into(), relative);

@@ -51,6 +51,7 @@ const EXAMPLES: &[(Class, &str)] = &[
     (Users, "pause"),
     (Users, "resume"),
     (Users, "trust"),
+    (Users, "adopt"),
     (Users, "gc"),
     (Users, "hook --host claude"),
     (Anyones, "doctor"),

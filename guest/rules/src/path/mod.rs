@@ -24,8 +24,8 @@ pub use nearest::Unmatched;
 pub use real::{AbsPath, Entry, RelPath};
 pub use set::PathSet;
 pub(crate) use set::Pattern;
-pub(crate) use written::{is_in_home, project_relative, signed};
 pub use written::{Paths, Places};
+pub(crate) use written::{is_in_home, project_relative, signed};
 
 use crate::Site;
 use std::borrow::Cow;

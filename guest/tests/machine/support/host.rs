@@ -1,15 +1,18 @@
 //! A host whose project, processes and clock are plain values.
 
 use super::memory::Memory;
+use super::outside::Outside;
 use intent_review_guest::Folder;
 use intent_review_guest::wit::commands::{self, Command, Problem, ProjectStatus, Report};
 use intent_review_guest::wit::constraints;
 use intent_review_guest::wit::hooks::{self, Event, Verdict};
 use intent_review_guest::wit::types::{Answer, Fact, Need, Place, PlaceKind, Question, Situation};
+use intent_review_tree::MainCheckout;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
 
 pub const ROOT: &str = "/project";
 pub const HOUR: u64 = 3_600_000;
@@ -23,18 +26,44 @@ pub struct Host {
     pub files: RefCell<BTreeMap<String, String>>,
     /// Answers for needs, by the start of their debug form. The latest that fits counts.
     pub facts: RefCell<Vec<(String, Fact)>>,
+    pub outside: Rc<Outside>,
+    /// The main worktree, if this is a linked one.
+    main: Option<Rc<Self>>,
 }
 
 impl Host {
     pub fn new() -> Self {
-        let (files, facts) = Default::default();
+        let (files, facts, outside, main) = Default::default();
         Self {
             folder: Memory::default(),
             now: Cell::new(1_800_000_000_000),
             user_key: RefCell::new("key".into()),
             files,
             facts,
+            outside,
+            main,
         }
+    }
+
+    /// The main worktree of a git repository, on a host that has shelves.
+    pub fn in_repository() -> Rc<Self> {
+        Rc::new(Self { outside: Rc::new(Outside::with_shelves()), ..Self::new() })
+    }
+
+    pub fn worktree(self: &Rc<Self>) -> Self {
+        let (outside, now) = (self.outside.clone(), self.now.clone());
+        Self { outside, now, main: Some(self.clone()), ..Self::new() }
+    }
+
+    fn as_main(&self) -> MainCheckout {
+        let records = self.folder.list("trust").unwrap_or_default();
+        let latest = |record: &String| {
+            let names = self.folder.list(&format!("trust/{record}")).ok()?;
+            let number: u32 =
+                names.iter().filter_map(|it| it.strip_suffix(".json")?.parse().ok()).max()?;
+            String::from_utf8(self.folder.read(&format!("trust/{record}/{number}.json")).ok()?).ok()
+        };
+        MainCheckout { root: "/main".into(), trust: records.iter().filter_map(latest).collect() }
     }
 
     pub fn pass(&self, ms: u64) {
@@ -93,17 +122,29 @@ impl Host {
         text: Option<&str>,
         rules: Option<&[Value]>,
     ) -> Result<String, String> {
-        use constraints::{ConstraintEdit, Progress, Request};
+        use constraints::{ConstraintEdit, Request};
         let rules = rules.map(|rules| rules.iter().map(Value::to_string).collect());
-        let request =
-            Request::Edit(ConstraintEdit { id: id.into(), text: text.map(Into::into), rules });
+        self.amend(&Request::Edit(ConstraintEdit {
+            id: id.into(),
+            text: text.map(Into::into),
+            rules,
+        }))
+    }
+
+    /// The text of what a request has done, or of its refusal.
+    pub fn amend(&self, request: &constraints::Request) -> Result<String, String> {
+        match self.ask(request) {
+            constraints::Progress::Done(text) => Ok(text),
+            constraints::Progress::Refused(it) => Err(format!("{}; {}", it.cause, it.hint)),
+            other => panic!("a report where none was wanted: {other:?}"),
+        }
+    }
+
+    pub fn ask(&self, request: &constraints::Request) -> constraints::Progress {
         self.converse(&|| (), |situation| {
-            match intent_review_guest::run_on_constraints(&self.folder, situation, None, &request) {
-                Progress::Questions(questions) => Err(questions),
-                Progress::Done(text) => Ok(Ok(text)),
-                Progress::Refused(problem) => {
-                    Ok(Err(format!("{}; {}", problem.cause, problem.hint)))
-                }
+            match intent_review_guest::run_on_constraints(&self.folder, situation, None, request) {
+                constraints::Progress::Questions(questions) => Err(questions),
+                outcome => Ok(outcome),
             }
         })
     }
@@ -196,6 +237,10 @@ impl Host {
                 let changed = self.file(path).inspect(|changed| self.write(&aside, changed));
                 self.write(path, &copy.digest);
                 Fact::Text(changed.map_or(String::new(), |_| aside))
+            }
+            Need::Other((name, json)) => {
+                let main = self.main.as_ref().map(|main| main.as_main());
+                self.outside.answer(name, json, main).unwrap_or(Fact::Unavailable)
             }
             _ => Fact::Unavailable,
         }

@@ -2,6 +2,7 @@
 
 mod host;
 mod memory;
+mod outside;
 
 pub use host::{DAY, HOUR, Host, ROOT};
 pub use intent_review_guest::Folder;

@@ -1,0 +1,48 @@
+//! Reads all the layers of the configuration.
+
+use super::record::Slot;
+use super::standing::{self, Kept};
+use super::{shelves, trust};
+use crate::facts::{Answer, Facts};
+use crate::folder::Folder;
+use crate::messages::Fault;
+use crate::state::Settings;
+use intent_review_tree::{Held, Shelved, Stamp};
+use xxhash_rust::xxh64::Xxh64;
+
+/// What the user should put right is added to `faults`.
+pub fn read(folder: &dyn Folder, facts: &Facts, faults: &mut Vec<Fault>) -> (Settings, Kept) {
+    let shelved = match shelves::read(facts) {
+        Answer::Given(shelved) => shelved,
+        Answer::Failed(cause) => Shelved { user: Held::Unreadable(cause), ..Shelved::default() },
+        Answer::Awaited | Answer::Unavailable => Shelved::default(),
+    };
+    let kept = Kept::read(folder, &facts.situation.user_key, shelved, faults);
+    let mut settings = trust::Trust::new(folder, facts.situation, &kept).in_force(faults);
+    settings.set_standing(&kept.standings);
+    settings.is_partial = kept.is_partial;
+    (settings, kept)
+}
+
+/// A short text that changes whenever the result of [`read`] may have. It parses nothing, so that a
+/// call which passes costs the same however many rules stand. Take it before reading.
+pub fn stamp(folder: &dyn Folder, facts: &Facts) -> String {
+    let key = &facts.situation.user_key;
+    let mut hash = Xxh64::default();
+    let mut add = |bytes: &[u8]| {
+        hash.update(&bytes.len().to_le_bytes());
+        hash.update(bytes);
+    };
+    add(key.as_bytes());
+    add(facts.query(&Stamp::default()).given().unwrap_or_default().as_bytes());
+    match folder.read(trust::FILE) {
+        Ok(bytes) => add(&bytes),
+        Err(error) => add(format!("{error:?}").as_bytes()),
+    }
+    let latest = |path| Slot::open(folder, path).ok().filter(|slot| slot.latest() > 0);
+    let trusted =
+        latest(trust::folder_of(key)).and_then(|slot| folder.read(&slot.latest_file()).ok());
+    add(&trusted.unwrap_or_default());
+    add(&latest(standing::folder_of(key)).map_or(0, |slot| slot.latest()).to_le_bytes());
+    format!("{:x}", hash.digest())
+}

@@ -1,0 +1,33 @@
+//! `intent-review trust`. In a terminal it first shows what would change, and asks.
+
+use super::context::Context;
+use super::install::{Console, Terminal};
+use super::output::{Failure, print};
+use crate::project::WRONG_REPORT;
+use crate::terminal::line;
+use crate::wit::commands::Command;
+use crate::wit::constraints::{Progress, Request};
+use anyhow::{Result, bail};
+use std::io::{self, IsTerminal};
+
+pub(super) fn run(yes: bool) -> Result<()> {
+    let context = Context::project()?;
+    // A script that takes our output could not see the question.
+    let is_attended =
+        io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal();
+    if yes || !is_attended {
+        return context.tell(&Command::Trust);
+    }
+    let Progress::Proposal(proposal) = context.ask(&Request::ProposeTrust)? else {
+        bail!(WRONG_REPORT)
+    };
+    if !proposal.changes.is_empty() {
+        let changes: String =
+            proposal.changes.iter().map(|it| format!("\n  {}", line(it))).collect();
+        print(&format!("Trusting .intent-review/config.toml makes these changes:{changes}"))?;
+        if Terminal.ask("Trust it?") != Some(true) {
+            bail!(Failure::new("nothing was trusted", "edit the file, and run this again"));
+        }
+    }
+    context.amend(&Request::Trust(proposal.version))
+}
