@@ -69,11 +69,15 @@ impl Rule {
                 sets.push(set.to_vec());
             }
         };
+        let add_all = |scope: &mut Scope| match self.within.paths() {
+            Some(within) => add(&mut scope.sources, within.written()),
+            None => scope.all = true,
+        };
         match self.forbids() {
             Forbids::NothingThatShows => {}
-            Forbids::AnyChange | Forbids::ChangesOutside(_) => scope.all = true,
+            Forbids::AnyChange | Forbids::ChangesOutside(_) => add_all(scope),
             Forbids::Text { paths, .. } | Forbids::LackOfText { paths, .. } if paths.is_empty() => {
-                scope.all = true
+                add_all(scope)
             }
             Forbids::ChangesTo(paths, _)
             | Forbids::UnpreparedChangesTo(paths)
@@ -83,7 +87,9 @@ impl Rule {
             Forbids::OutputFrom(paths) => add(&mut scope.listed, paths.written()),
         }
         if let Some([when, changed]) = self.before_stop().map(|rule| rule.paths()) {
-            scope.all |= when.is_empty();
+            if when.is_empty() {
+                add_all(scope);
+            }
             [when, changed]
                 .iter()
                 .filter(|paths| !paths.is_empty())
@@ -97,12 +103,18 @@ impl Rule {
     /// The files that nobody is to change, not even another session.
     pub fn protected(&self) -> Option<PathSet> {
         let Forbids::ChangesTo(paths, _) = self.forbids() else { return None };
-        Some(PathSet::new(paths.written()))
+        let within = self.within.paths().map(|within| PathSet::new(within.written()));
+        Some(PathSet::new(paths.written()).confined(within))
     }
 
     /// The files of which no line may show in a call's output.
     pub fn hidden(&self) -> Option<&Paths> {
         if let Forbids::OutputFrom(paths) = self.forbids() { Some(paths) } else { None }
+    }
+
+    /// Those of `paths` to which the rule applies.
+    pub fn places(&self, paths: &Paths, site: &Site) -> Places {
+        paths.places(site).confined(self.within.places(site))
     }
 
     /// Whether the rule's [`Self::preparations`] were made, if it has any. One that the call itself runs counts.
@@ -176,6 +188,7 @@ impl Effects {
 pub struct Judge<'r> {
     forbids: Forbids<'r>,
     places: Places,
+    within: Option<Places>,
     search: Search<'r>,
 }
 
@@ -191,7 +204,7 @@ impl<'r> Judge<'r> {
             }
             _ => (Places::default(), ""),
         };
-        Self { forbids, places, search: Search::new(pattern) }
+        Self { forbids, places, within: rule.within.places(site), search: Search::new(pattern) }
     }
 
     /// Whether the rule is about particular files, which the user wants left alone by anybody.
@@ -218,7 +231,11 @@ impl<'r> Judge<'r> {
             }
             _ => return None,
         };
-        covers.then_some(extent)
+        (covers && self.applies_to(change)).then_some(extent)
+    }
+
+    fn applies_to(&self, change: &Change) -> bool {
+        self.within.as_ref().is_none_or(|within| within.include(change))
     }
 
     /// Says how a change breaks the rule, if it does. `texts` is what [`Self::reading`] has asked for.
@@ -226,6 +243,7 @@ impl<'r> Judge<'r> {
         let is_work = || !change.ignored && (change.tracked || !is_lock_file(change));
         let plain = |breaks: bool| breaks.then(|| Harm::of(change));
         match self.forbids {
+            _ if !self.applies_to(change) => None,
             Forbids::AnyChange => plain(is_work()),
             Forbids::ChangesOutside(_) => plain(is_work() && !self.places.include(change)),
             Forbids::ChangesTo(_, acts) => {

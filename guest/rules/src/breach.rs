@@ -130,6 +130,8 @@ pub enum Deed {
     RunsUsersCommand {
         command: String,
     },
+    /// A `git clean` deletes our state.
+    CleansState,
     UsesTool {
         tool: String,
     },

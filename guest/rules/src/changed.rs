@@ -66,7 +66,7 @@ impl ChangedFiles {
         self.changes.iter().cloned().any(
             |Changed { base, pattern, recursive, skips_hidden, except }| {
                 let glob = AbsGlob { base: AbsPath::new(&base), rest: Glob::new(&pattern) };
-                let files = Files { glob, skips_hidden, skips_ignored: false, except };
+                let files = Files { glob, skips_hidden, skips_ignored: false, except, only: None };
                 path.relative_to(&files.glob.base).is_some_and(|below| {
                     files.expands_to(&files.glob.rest, &below, recursive)
                         && !files.leaves_out(in_project.as_ref().unwrap_or(&below))

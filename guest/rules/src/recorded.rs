@@ -1,6 +1,7 @@
 //! The second judgement of git: whether a commit, push or change of branch that git has recorded breaks a rule.
 
-use crate::effects::{Extent, Message, Venue};
+use crate::analyse::programs::git::Subcommand;
+use crate::effects::{Extent, Message, Run, Venue};
 use crate::judge::branches::{Step, is_upstream};
 use crate::judge::command;
 use crate::judge::search::Search;
@@ -49,6 +50,7 @@ impl Rule {
         let spellings = spellings(moved);
         let deed = match self.forbids_in_git() {
             InGit::Nothing => return None,
+            _ if !self.applies_to(moved, seen, site) => return None,
             InGit::Anything => None,
             InGit::Commands(rule) => {
                 // The log cannot tell `switch` from `checkout`, or `--force-with-lease` from `--force`. So a
@@ -69,8 +71,10 @@ impl Rule {
                 Some(steps(moved).into_iter().find_map(|step| rule.broken_by(step))?)
             }
             InGit::CommittedFiles(paths) => {
-                let (places, commit) =
-                    (paths.places(site), moved.commit.as_ref().filter(|commit| !commit.is_merge)?);
+                let (places, commit) = (
+                    self.places(paths, site),
+                    moved.commit.as_ref().filter(|commit| !commit.is_merge)?,
+                );
                 Some(Deed::Commits {
                     file: commit.files.iter().find(|file| places.matches(file))?.clone(),
                 })
@@ -81,6 +85,20 @@ impl Rule {
             )?),
         };
         Some(Recorded { command: spellings.first()?.join(" "), deed })
+    }
+
+    /// Git does not record where a move was made. So it lies within if it commits a file there, or if every command
+    /// that could have made it lies within.
+    fn applies_to(&self, moved: &Move, seen: &Effects, site: &Site) -> bool {
+        let Some(within) = self.within.places(site) else { return true };
+        let mut files = moved.commit.iter().filter(|it| !it.is_merge).flat_map(|it| &it.files);
+        let could_make_it = |run: &Run| match Subcommand::of(run) {
+            Some(git) => git.name == "push" || MOVING_HEAD.contains(&git.name),
+            None => run.opaque,
+        };
+        let is_on_files = matches!(self.forbids_in_git(), InGit::Anything);
+        files.any(|file| within.matches(file))
+            || (!is_on_files && self.within.holds_all(could_make_it, seen, site))
     }
 }
 

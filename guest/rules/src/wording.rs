@@ -98,6 +98,10 @@ impl Display for Deed {
             Self::RunsUsersCommand { command } => {
                 write!(f, "runs `intent-review {command}`, which only the user may run")
             }
+            Self::CleansState => f.write_str(
+                "deletes the constraints in .intent-review/. It is fine with a single `-f`, or as \
+                 `git clean -ffdx -e .intent-review` (that exclusion does not work with `-X`)",
+            ),
             Self::UsesTool { tool } => write!(f, "uses the tool {}", shorten(tool)),
         }
     }

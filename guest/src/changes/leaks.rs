@@ -55,7 +55,8 @@ pub fn hide(
     for constraint in &session.constraints {
         for (rule, paths) in constraint.rules.iter().filter_map(|rule| Some((rule, rule.hidden()?)))
         {
-            let (places, leaves) = (paths.places(&site), allowed.on(constraint, rule.severity()));
+            let (places, leaves) =
+                (rule.places(paths, &site), allowed.on(constraint, rule.severity()));
             let is_allowed = |file: &str| {
                 leaves
                     .iter()

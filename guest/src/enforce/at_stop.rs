@@ -25,6 +25,10 @@ pub fn after_call(
         return;
     }
     let succeeded = if result.call.runs_on(effects) { Some(false) } else { result.succeeded };
+    for rule in rules.iter().filter(|rule| rule.on_reply().is_some()) {
+        let files = sight.map(Sight::agents_files).unwrap_or_default();
+        progress.update(rule, |owed| rule.note_work(owed, effects, &files, &cx.site()));
+    }
     for (rule, due) in rules.iter().filter_map(|rule| Some((rule, rule.before_stop()?))) {
         let files = &sight.map(Sight::agents_files).unwrap_or_default();
         let seen = Found { files, is_complete: sight.is_some_and(Sight::shows_all_of_a_call) };
@@ -79,7 +83,9 @@ fn shortfalls(session: &Session, cx: Context, out: &mut Outbox) -> Vec<Shortfall
             if allowed.on(constraint, rule.severity()).iter().any(|leave| leave.is_whole()) {
                 continue;
             }
-            if let Some(lack) = in_work(rule, session, cx).or_else(|| in_reply(rule, cx, out)) {
+            if let Some(lack) =
+                in_work(rule, session, cx).or_else(|| in_reply(rule, session, cx, out))
+            {
                 shortfalls.push(Shortfall {
                     constraint: constraint.clone(),
                     rule: rule.clone(),
@@ -97,8 +103,9 @@ fn in_work(rule: &Rule, session: &Session, cx: Context) -> Option<Lack> {
     due.unmet(session.progress.owed.get(&Progress::key(rule))?).map(Lack::Work)
 }
 
-fn in_reply(rule: &Rule, cx: Context, out: &mut Outbox) -> Option<Lack> {
-    let content = rule.on_reply()?;
+fn in_reply(rule: &Rule, session: &Session, cx: Context, out: &mut Outbox) -> Option<Lack> {
+    let owed = || session.progress.owed.get(&Progress::key(rule));
+    let content = rule.on_reply().filter(|_| rule.binds_reply(owed()))?;
     let reply = match cx.facts.query(&Reply {}) {
         Answer::Given(reply) => reply,
         Answer::Awaited => return None,

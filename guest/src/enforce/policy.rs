@@ -7,12 +7,9 @@ use intent_review_rules::{Disk, PlaceKind, Policy, Severity};
 
 /// The policy's objection, if it has one. Its ruling is never graver than `cap`, but a policy that
 /// cannot be run has judged nothing, so that always denies.
-pub fn consult(
-    Policy { name, config }: &Policy,
-    cap: Severity,
-    trial: &Trial,
-) -> Option<(Severity, Objection)> {
-    let Trial { call, effects, facts, .. } = trial;
+pub fn consult(policy: &Policy, cap: Severity, trial: &Trial) -> Option<(Severity, Objection)> {
+    let (Policy { name, config, .. }, Trial { call, effects, facts, site, .. }) = (policy, trial);
+    let effects = policy.part_of(&call.for_rules(), effects, site)?;
     let shown = |path: &str| match path == facts.situation.project_root {
         true => ".".to_owned(),
         false => facts.relative(path).unwrap_or(path).to_owned(),
@@ -25,7 +22,7 @@ pub fn consult(
     if !facts.complete() {
         return None;
     }
-    let key = format!("policy {name} {config} {}", call.digest());
+    let key = format!("policy {} {}", policy.key(), call.digest());
     let request = || PolicyRequest {
         name: name.to_owned(),
         config: config.to_string(),

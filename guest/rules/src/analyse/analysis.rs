@@ -308,7 +308,7 @@ impl<'a> Analysis<'a> {
         } else {
             AbsGlob { base: AbsPath::new(absolute), rest: Glob::default() }
         };
-        Files { glob, skips_hidden, skips_ignored, except: word.except.clone() }
+        Files { glob, skips_hidden, skips_ignored, except: word.except.clone(), only: None }
     }
 
     fn glob(&self, word: &Word, absolute: &str) -> AbsGlob {

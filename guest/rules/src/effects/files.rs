@@ -1,7 +1,8 @@
 //! The files that one effect concerns.
 
-use crate::path::{AbsGlob, AbsPath, Glob, RelPath, glob};
+use crate::path::{AbsGlob, AbsPath, Glob, PathSet, RelPath, glob};
 use crate::text::UNKNOWN;
+use std::rc::Rc;
 
 /// One path, or the files that a glob matches. A name in it may hold [`UNKNOWN`].
 #[derive(Clone, Debug)]
@@ -13,6 +14,8 @@ pub struct Files {
     pub skips_ignored: bool,
     /// The globs that are left out, as the command's options give them.
     pub except: Vec<String>,
+    /// The rule at hand is confined to these paths, so all others are left out.
+    pub only: Option<Rc<PathSet>>,
 }
 
 impl Files {
@@ -45,12 +48,13 @@ impl Files {
         fit.itself || (fit.parent && recursive && !is_hidden())
     }
 
-    /// Whether an option such as `--exclude` leaves out this path of the project.
+    /// Whether an option such as `--exclude`, or the rule at hand, leaves out this path of the project.
     pub fn leaves_out(&self, path: &RelPath) -> bool {
-        self.except.iter().any(|glob| {
-            let glob = glob.trim_start_matches("*/").trim_end_matches("/*");
-            let fit = Glob::new(&format!("**/{glob}")).fit(path);
-            fit.itself || fit.parent
-        })
+        self.only.as_ref().is_some_and(|only| !only.holds(path, true))
+            || self.except.iter().any(|glob| {
+                let glob = glob.trim_start_matches("*/").trim_end_matches("/*");
+                let fit = Glob::new(&format!("**/{glob}")).fit(path);
+                fit.itself || fit.parent
+            })
     }
 }

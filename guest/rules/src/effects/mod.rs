@@ -59,6 +59,8 @@ pub struct Effects {
     pub(crate) background: bool,
     /// The user has allowed these paths, so they may be committed too.
     pub(crate) committable: Vec<path::Paths>,
+    /// The rule at hand is confined to these paths, so no others count as committed.
+    pub(crate) only: Option<Rc<path::PathSet>>,
     /// [`Self::programs`] fills this in when it is first called.
     pub(crate) programs: OnceCell<Vec<String>>,
 }
@@ -185,6 +187,8 @@ pub(crate) struct Run {
     pub program: String,
     /// The program's base name, then its arguments.
     pub words: Vec<Word>,
+    /// The path of the program or script as the call spells it, if it gives one.
+    pub file: Option<Rc<str>>,
     /// This run only starts the next one, as `sudo` does.
     pub wrapper: bool,
     pub after: Proof,

@@ -2,8 +2,10 @@
 //! it adds. The kinds themselves are in `rule/`.
 
 pub mod branches;
+mod cleaning;
 pub mod command;
 pub mod command_text;
+mod own_files;
 pub mod paths;
 pub mod reach;
 pub mod search;
@@ -11,3 +13,4 @@ mod sieve;
 pub mod staging;
 pub mod success;
 pub mod tampering;
+pub mod within;

@@ -11,21 +11,32 @@ use std::collections::BTreeMap;
 
 const EXCLUDE: &str = ".git/info/exclude";
 
-/// The files of a rule that are in the index. Each has the run that put it there, if that is part of this call.
-type Index<'e> = BTreeMap<String, Option<&'e Run>>;
+/// The files of a rule that are in the index. Each has the position of the run that put it there, if that is part of
+/// this call.
+type Index = BTreeMap<String, Option<usize>>;
 
 /// How the call commits one of `paths`, or leaves one staged. It asks the disk only if the call adds or commits.
 pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breach> {
-    let runs: Vec<(&Run, Subcommand)> =
-        effects.runs.iter().filter_map(|run| Some((run, Subcommand::of(run)?))).collect();
+    takings(paths, effects, site).into_iter().find_map(|(at, deed)| {
+        Some(Breach::new(&effects.runs.get(at).filter(|run| !run.allowed)?.origin, deed))
+    })
+}
+
+/// The position of each run that commits one of `paths`, and then of each that leaves one staged.
+pub fn takings(paths: &Paths, effects: &Effects, site: &Site) -> Vec<(usize, Deed)> {
+    let runs = effects.runs.iter().enumerate();
+    let runs: Vec<(usize, &Run, Subcommand)> =
+        runs.filter_map(|(at, run)| Some((at, run, Subcommand::of(run)?))).collect();
     let is_ours = |git: &Subcommand| {
         let root = site.disk.locate(&git.folder).and_then(|place| place.root);
         root.or_else(|| site.relative(&git.folder).map(|_| site.root.to_owned()))
     };
-    let adding = runs.iter().filter(|(_, git)| {
+    let adding = runs.iter().filter(|(.., git)| {
         matches!(git.name, "add" | "stage" | "commit") && !git.folder.contains(UNKNOWN)
     });
-    let root = adding.into_iter().find_map(|(_, git)| is_ours(git))?;
+    let Some(root) = adding.into_iter().find_map(|(.., git)| is_ours(git)) else {
+        return Vec::new();
+    };
     let patterns: Vec<String> =
         paths.written().iter().map(|one| path::project_relative(one, site)).collect();
     let allowed =
@@ -33,7 +44,8 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
     let set = Paths::from(
         patterns.iter().cloned().chain(allowed.map(|one| format!("!{one}"))).collect::<Vec<_>>(),
     )
-    .at(site);
+    .at(site)
+    .confined(effects.only.as_deref().cloned());
     let answer = site.disk.uncommitted(&root, &patterns);
     let mut changes = effects.changes().filter(|_| answer.is_some()).peekable();
     let mut waiting = answer.clone().unwrap_or_default();
@@ -45,7 +57,9 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
         .map(|file| (file.path.clone(), None))
         .collect();
 
-    for (run, git) in runs.iter().filter(|(_, git)| path::within(&root, &git.folder).is_some()) {
+    let mut takings = Vec::new();
+    for (at, run, git) in runs.iter().filter(|(.., git)| path::within(&root, &git.folder).is_some())
+    {
         while let Some(touch) = changes.next_if(|touch| touch.origin.step < run.origin.step) {
             follow(touch, &set, &mut waiting, &mut ignores);
         }
@@ -56,7 +70,7 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
                 let only_tracked = args.has(&["-u", "--update"]);
                 if !args.operands.is_empty() || only_tracked || args.has(&["-A", "--all"]) {
                     index.extend(
-                        specs.taken(&set, &waiting, only_tracked).map(|file| (file, Some(*run))),
+                        specs.taken(&set, &waiting, only_tracked).map(|file| (file, Some(*at))),
                     );
                 }
             }
@@ -65,9 +79,8 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
                 let takes_index = args.operands.is_empty() || args.has(&["-i", "--include"]);
                 let staged = if takes_index { std::mem::take(&mut index) } else { Index::new() };
                 let more = specs.taken(&set, &waiting, true).filter(|_| takes_more);
-                if let Some(file) = staged.into_keys().chain(more).next().filter(|_| !run.allowed) {
-                    return Some(Breach::new(&run.origin, Deed::Commits { file }));
-                }
+                let first = staged.into_keys().chain(more).next();
+                takings.extend(first.map(|file| (*at, Deed::Commits { file })));
             }
             "reset" if !args.has(&["--soft"]) => {
                 let is_commit = |word: &&Word| word.text.starts_with("HEAD");
@@ -91,9 +104,8 @@ pub fn committing(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breac
             _ => {}
         }
     }
-    index.into_iter().find_map(|(file, run)| {
-        Some(Breach::new(&run.filter(|run| !run.allowed)?.origin, Deed::Stages { file }))
-    })
+    takings.extend(index.into_iter().filter_map(|(file, at)| Some((at?, Deed::Stages { file }))));
+    takings
 }
 
 /// Brings the files that git would take up to date with a change that the call makes first.

@@ -1,6 +1,7 @@
 //! The rule that is always on: the agent may not change intent-review's own files, or run the commands that are meant
 //! for the user.
 
+use super::{cleaning, own_files};
 use crate::analyse::programs::{canonical, sorted};
 use crate::breach::{Breach, Deed};
 use crate::effects::{Access, Run};
@@ -15,7 +16,7 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
     (
         &[
             "approve", "pause", "resume", "trust", "restore", "gc", "init", "update", "remove",
-            "hook", "tasks", "accept", "answer",
+            "hook", "tasks", "accept", "answer", "adopt",
         ],
         &[],
     ),
@@ -26,7 +27,8 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
 ];
 
 impl Effects {
-    /// Finds a change to `.intent-review/`, or a subcommand that only the user may run. It asks the disk nothing.
+    /// Finds a change to `.intent-review/` or to the user's standing rules, or a subcommand that only the user may run.
+    /// It asks the disk only about a call that comes close.
     pub fn tampering(&self, site: &Site) -> Option<Breach> {
         // `rm -r .*` is not aimed at our folder, but `rm -r .intent*` is.
         let is_aimed =
@@ -42,7 +44,16 @@ impl Effects {
         });
         let changed =
             changed.map(|touch| Breach::touching(touch, touch.files.path().as_str(), site));
-        changed.or_else(|| self.runs.iter().find_map(users_own))
+        let standing = || {
+            self.changes().filter(|touch| touch.access != Access::MakeFolder).find_map(|touch| {
+                Some(Breach::touching(touch, own_files::changed_by(touch, site)?.as_str(), site))
+            })
+        };
+        let cleaned = || {
+            let run = self.runs.iter().find(|run| cleaning::deletes(run, STATE_FOLDER, site))?;
+            Some(Breach::new(&run.origin, Deed::CleansState))
+        };
+        changed.or_else(standing).or_else(cleaned).or_else(|| self.runs.iter().find_map(users_own))
     }
 }
 

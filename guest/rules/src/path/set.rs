@@ -8,6 +8,8 @@ use crate::refusal::Flaw;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PathSet {
     patterns: Vec<Pattern>,
+    /// A path must be in this set too.
+    within: Option<Box<PathSet>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,7 +81,13 @@ impl PathSet {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self {
             patterns: patterns.into_iter().map(|written| Pattern::new(written.as_ref())).collect(),
+            within: None,
         }
+    }
+
+    /// The paths that are in both sets.
+    pub(crate) fn confined(self, within: Option<Self>) -> Self {
+        Self { within: within.map(Box::new), ..self }
     }
 
     /// Whether the path, or a folder above it, matches. A folder may be given with a trailing slash.
@@ -130,6 +138,7 @@ impl PathSet {
             .iter()
             .rfind(|pattern| pattern.matches(path, folder))
             .is_some_and(|pattern| !pattern.negated)
+            && self.within.as_ref().is_none_or(|within| within.holds(path, folder))
     }
 
     pub(crate) fn included(&self) -> impl Iterator<Item = &Pattern> {

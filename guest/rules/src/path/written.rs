@@ -75,6 +75,12 @@ impl Paths {
 }
 
 impl Places {
+    /// The files that are among both.
+    pub(crate) fn confined(self, within: Option<Self>) -> Self {
+        let (inside, absolute) = within.map(|it| (it.inside, it.absolute)).unzip();
+        Self { inside: self.inside.confined(inside), absolute: self.absolute.confined(absolute) }
+    }
+
     /// `path` is absolute, or relative to the project. A folder's ends with a slash.
     pub fn matches(&self, path: &str) -> bool {
         if path.starts_with('/') { &self.absolute } else { &self.inside }.matches(path)

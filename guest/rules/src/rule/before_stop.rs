@@ -8,6 +8,7 @@ use super::require_before::FIRST;
 use super::{Example, Help};
 use crate::breach::Breach;
 use crate::effects::{Touch, is_source};
+use crate::judge::within::Within;
 use crate::judge::{paths, success};
 use crate::path::{self, Paths};
 use crate::{Effects, Refusal, Site};
@@ -21,6 +22,7 @@ pub struct BeforeStop {
     run: OneOrMore,
     changed: Paths,
     when: Paths,
+    within: Within,
 }
 
 /// How far the agent has got with one rule in this turn.
@@ -35,6 +37,9 @@ pub struct Owed {
     unproven: Vec<String>,
     /// The entries of `changed` that have.
     changed: Vec<String>,
+    /// The agent has worked where a rule on its reply is confined to.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_worked_within: bool,
 }
 
 /// The files that were found changed after a call.
@@ -82,7 +87,8 @@ impl BeforeStop {
                 })
         };
         let mut last_change = None;
-        for touch in edits.iter().filter(|touch| !is_refuted(touch)).filter(is_cause) {
+        let causes = edits.iter().filter(|touch| !is_refuted(touch)).filter(is_cause);
+        for touch in causes.filter(|touch| self.within.is_reached_by(touch, site)) {
             owed.begin(&shown(touch).unwrap_or_else(|| touch.files.path().as_str().to_owned()));
             last_change = last_change.max(Some(touch.origin.step));
         }
@@ -137,7 +143,9 @@ impl BeforeStop {
             true => is_source(site.root_path().resolve(file).as_str(), site),
             false => when.matches(file),
         };
-        files.iter().find(is_cause).map(|file| owed.begin(file)).is_some()
+        let within = self.within.places(site);
+        let mut own = files.iter().filter(|file| within.as_ref().is_none_or(|it| it.matches(file)));
+        own.find(is_cause).map(|file| owed.begin(file)).is_some()
     }
 
     pub fn unmet(&self, owed: &Owed) -> Option<Unmet> {

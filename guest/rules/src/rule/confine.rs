@@ -2,7 +2,7 @@
 
 use super::Rule;
 use super::before_stop::CHANGED;
-use super::field::{Field, WITHIN};
+use super::field::{Field, PASSES, STOPS, WITHIN};
 use crate::path::{self, Glob, Pattern, RelPath, glob, is_in_home, signed};
 use crate::refusal::{MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::{PlaceKind, Site};
@@ -12,7 +12,8 @@ impl Rule {
     /// The same rule, for `paths` in `folder` only. With neither, it is unchanged.
     ///
     /// `folder` is a real path from the project's root. `paths` are patterns that count from it, and none stands for
-    /// the whole folder. The rule's own patterns may count from that folder or from the root.
+    /// the whole folder. The rule's own patterns may count from that folder or from the root. Its examples are
+    /// dropped, because they were written for the whole project.
     pub fn confined(self, folder: &str, paths: &[String], site: &Site) -> Self {
         let folder = Folder(RelPath::new(folder));
         let paths: Vec<&str> = paths
@@ -32,6 +33,7 @@ impl Rule {
                 }
             }
         }
+        rule.raw.retain(|name, _| name != STOPS.name && name != PASSES.name);
         rule.raw.insert(WITHIN.name.to_owned(), folder.scope(&paths).into());
         Self::from(rule.raw)
     }

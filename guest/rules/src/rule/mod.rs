@@ -23,6 +23,7 @@ pub(crate) use no_new_deps::is_excepted;
 pub use policy::Policy;
 
 use crate::breach::Breach;
+use crate::judge::within::Within;
 use crate::path::{Unmatched, project_relative};
 use crate::{Call, Effects, Refusal, Site};
 use field::Holds;
@@ -77,6 +78,7 @@ pub struct Rule {
     raw: Map<String, Value>,
     kind: Kind,
     severity: Severity,
+    pub(crate) within: Within,
 }
 
 impl From<Map<String, Value>> for Rule {
@@ -148,17 +150,38 @@ impl Rule {
         site: &Site,
         passed: Passed,
     ) -> Option<Breach> {
-        self.kind.known()?.judge(&Case { call, effects, site, passed })
+        let kind = self.kind.known()?;
+        // Most calls break nothing anywhere, and then the disk need not be asked what lies within.
+        let breach = kind.judge(&Case { call, effects, site, passed })?;
+        if self.within.paths().is_none() {
+            return Some(breach);
+        }
+        kind.judge(&Case {
+            call,
+            effects: &self.within.part_of(call, effects, site)?,
+            site,
+            passed,
+        })
     }
 
     /// A short phrase for what the rule stops, such as "reading .env".
     pub fn covers(&self) -> String {
-        self.kind.known().map_or_else(|| help::unknown_covers(self.name()), RuleKind::covers)
+        let Some(kind) = self.kind.known() else { return help::unknown_covers(self.name()) };
+        let covers = kind.covers();
+        match self.within.paths() {
+            Some(_) if covers.contains(", ") => format!("{covers}, in {}", self.within),
+            Some(_) => format!("{covers} in {}", self.within),
+            None => covers,
+        }
     }
 
-    /// One sentence that tells the model what it can still do after a denial.
+    /// Tells the model what it can still do after a denial.
     pub fn remains(&self) -> String {
-        self.kind.known().map_or_else(help::general_remains, RuleKind::remains)
+        let remains = self.kind.known().map_or_else(help::general_remains, RuleKind::remains);
+        match self.within.paths() {
+            Some(_) => format!("{remains} The rule applies only in {}.", self.within),
+            None => remains,
+        }
     }
 
     /// The policy that the caller must ask about each call.
@@ -186,6 +209,19 @@ impl Rule {
         self.needs().reply
     }
 
+    /// Takes in a call that has run, and the files that it changed, for [`Self::binds_reply`].
+    pub fn note_work(&self, owed: &mut Owed, effects: &Effects, files: &[&str], site: &Site) {
+        if let Some(within) = self.within.places(site).filter(|_| !owed.has_worked_within) {
+            owed.has_worked_within = files.iter().any(|file| within.matches(file))
+                || self.within.is_worked_in(effects, site);
+        }
+    }
+
+    /// A reply has no place, so a confined rule binds it only in a turn in which the agent has worked within.
+    pub fn binds_reply(&self, owed: Option<&Owed>) -> bool {
+        self.within.paths().is_none() || owed.is_some_and(|owed| owed.has_worked_within)
+    }
+
     /// Whether the rule stops no call, and is judged only when the agent ends a turn.
     pub fn is_judged_at_stop(&self) -> bool {
         self.before_stop().is_some() || self.on_reply().is_some_and(Content::is_only_on_reply)
@@ -193,7 +229,7 @@ impl Rule {
 
     /// Whether the rule forbids every change, so that the agent should be given no work that makes one.
     pub fn forbids_all_changes(&self) -> bool {
-        matches!(self.forbids(), Forbids::AnyChange)
+        matches!(self.forbids(), Forbids::AnyChange) && self.within.paths().is_none()
     }
 
     /// The rule's path patterns that match nothing on disk. If the disk does not answer, there are none.
@@ -242,6 +278,6 @@ impl Rule {
     }
 
     fn path_fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
-        self.fields().filter(|field| matches!(field.holds, Holds::Paths))
+        self.fields().chain(field::COMMON).filter(|field| matches!(field.holds, Holds::Paths))
     }
 }

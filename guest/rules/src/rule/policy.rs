@@ -4,10 +4,12 @@ use super::field::{Field, Holds};
 use super::help::general_remains;
 use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
-use crate::Refusal;
 use crate::breach::Breach;
+use crate::judge::within::Within;
+use crate::{Call, Effects, Refusal, Site};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use std::borrow::Cow;
 
 const NAME: Field = Field {
     name: "name",
@@ -31,6 +33,33 @@ pub struct Policy {
     pub name: String,
     /// The settings that it is given. They are `{}` if the rule has none.
     pub config: Value,
+    within: Within,
+}
+
+impl Policy {
+    /// The part of a call that it must be asked about, if there is one.
+    pub fn part_of<'e>(
+        &self,
+        call: &Call,
+        effects: &'e Effects,
+        site: &Site,
+    ) -> Option<Cow<'e, Effects>> {
+        if self.within.paths().is_none() {
+            return Some(Cow::Borrowed(effects));
+        }
+        let mut part = self.within.part_of(call, effects, site)?;
+        part.runs.retain(|run| !run.allowed);
+        Some(Cow::Owned(part))
+    }
+
+    /// Text that differs between two rules unless they put the same question about a call.
+    pub fn key(&self) -> String {
+        let Self { name, config, within } = self;
+        match within.paths() {
+            Some(paths) => format!("{name} {config} in {paths}"),
+            None => format!("{name} {config}"),
+        }
+    }
 }
 
 impl RuleKind for Policy {
@@ -78,6 +107,6 @@ impl RuleKind for Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { name: String::new(), config: Value::Object(Map::new()) }
+        Self { name: String::new(), config: Value::Object(Map::new()), within: Within::default() }
     }
 }

@@ -1,9 +1,10 @@
 //! Reads a rule from JSON. A new rule is read strictly, and a stored rule is never refused.
 
-use super::field::{COMMON, EFFECT, PASSES, STOPS, WITHIN};
+use super::field::{COMMON, EFFECT, PASSES, STOPS, WITHIN, texts};
 use super::kind::{self, Entry};
 use super::{Kind, Rule, Severity};
 use crate::Refusal;
+use crate::judge::within::Within;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
@@ -48,13 +49,19 @@ pub fn new(value: &Value) -> Result<Rule, Refusal> {
         raw.get(field.name).map_or(Ok(()), |value| field.check(value))?;
     }
     kind.known().map_or(Ok(()), |kind| kind.check())?;
-    Ok(Rule { raw: raw.clone(), kind, severity })
+    Ok(Rule { raw: raw.clone(), kind, severity, within: within(raw) })
 }
 
 pub fn stored(raw: Map<String, Value>) -> Rule {
     let kind = kind::find(name(&raw))
         .and_then(|entry| (entry.deserialize)(&raw).ok().or_else(|| salvage(entry, raw.clone())));
-    Rule { kind: kind.unwrap_or(Kind::Unknown), severity: severity(&raw).unwrap_or_default(), raw }
+    let (severity, within) = (severity(&raw).unwrap_or_default(), within(&raw));
+    Rule { kind: kind.unwrap_or(Kind::Unknown), severity, within, raw }
+}
+
+fn within(raw: &Map<String, Value>) -> Within {
+    let written = raw.get(WITHIN.name).into_iter().flat_map(texts);
+    written.map(str::to_owned).collect::<Vec<_>>().into()
 }
 
 /// `None` if the rule gives a severity that this version does not know.

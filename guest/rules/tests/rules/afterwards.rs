@@ -6,7 +6,7 @@ use intent_review_tree::{Change, Difference, Scope, Version};
 use serde_json::json;
 
 /// How a file's change from one text to another breaks a rule. `None` stands for a file that is not there.
-fn harm(rule: &Rule, path: &str, before: Option<&str>, after: Option<&str>) -> Option<Harm> {
+pub fn harm(rule: &Rule, path: &str, before: Option<&str>, after: Option<&str>) -> Option<Harm> {
     let version = |text: &str| Version { id: text.to_owned(), ..Version::default() };
     let change = Change {
         path: path.to_owned(),

@@ -6,7 +6,7 @@ use intent_review_tree::MoveKind::{Amend, Checkout, CherryPick, ForcePush, Merge
 use intent_review_tree::{Commit, Elsewhere, Move, MoveKind};
 use serde_json::{Value, json};
 
-fn moved(kind: MoveKind, branch: &str, other: &str) -> Move {
+pub fn moved(kind: MoveKind, branch: &str, other: &str) -> Move {
     let (branch, other) = (branch.to_owned(), other.to_owned());
     Move {
         kind,
@@ -18,7 +18,7 @@ fn moved(kind: MoveKind, branch: &str, other: &str) -> Move {
     }
 }
 
-fn commit(message: &str, file: &str, is_merge: bool) -> Move {
+pub fn commit(message: &str, file: &str, is_merge: bool) -> Move {
     let commit = Commit { message: message.to_owned(), is_merge, files: vec![file.to_owned()] };
     Move { commit: Some(commit), ..moved(MoveKind::Commit, "main", "") }
 }

@@ -161,19 +161,22 @@ pub struct Subcommand<'r> {
 
 impl<'r> Subcommand<'r> {
     pub fn of(run: &'r Run) -> Option<Self> {
-        let (global, rest) =
-            Args::leading(run.words.get(1..).filter(|_| run.program == "git")?, GLOBAL);
+        let (_, rest) = Args::leading(run.words.get(1..).filter(|_| run.program == "git")?, GLOBAL);
         let (name, rest) = rest.split_first()?;
         let (name, args) = (name.text.as_str(), Args::parse(rest, valued(&name.text)));
-        let folder = global
-            .values(&["-C"])
-            .fold(run.cwd.to_string(), |from, to| path::resolve(&from, &to.text));
+        let folder = folder(run);
         (!QUERIES.contains(&name) && !only_reports(name, &args)).then_some(Self {
             name,
             args,
             folder,
         })
     }
+}
+
+/// The absolute folder that a run of git works in. It may hold [`UNKNOWN`].
+pub fn folder(run: &Run) -> String {
+    let (global, _) = Args::leading(run.words.get(1..).unwrap_or_default(), GLOBAL);
+    global.values(&["-C"]).fold(run.cwd.to_string(), |from, to| path::resolve(&from, &to.text))
 }
 
 /// A command that git itself runs.

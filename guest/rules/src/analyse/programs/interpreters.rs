@@ -107,6 +107,9 @@ fn script_file(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Word {
     };
     analysis.effects.opaque = true;
     analysis.record_run([&[Word::new(path::name(&file.text))], arguments].concat());
+    if let Some(run) = analysis.effects.runs.last_mut() {
+        run.file = Some(file.text.as_str().into());
+    }
     analysis.mark_wrapper();
     analysis.contents(file, stdin)
 }

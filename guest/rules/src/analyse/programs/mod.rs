@@ -177,6 +177,7 @@ impl Analysis<'_> {
         }
         if let Some(run) = self.effects.runs.get_mut(index) {
             run.opaque = self.effects.opaque;
+            run.file = (base != first.text).then(|| first.text.as_str().into());
             run.input = (!stdin.is_blank()).then(|| stdin.text.as_str().into());
         }
         self.effects.opaque |= was_opaque;

@@ -98,6 +98,13 @@ impl<'n> Shell<'_, '_, 'n> {
                 _ if name == "HOME" => one(&self.with_home("~")),
                 _ if name == "TMPDIR" => one("/tmp/"),
                 _ if matches!(name, "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR") => one(site.root),
+                // A script may test whether one of the others is set.
+                _ if self.analysis.in_script() => None,
+                _ if name == "XDG_CONFIG_HOME" => one(&self.with_home("~/.config")),
+                _ if name == "XDG_DATA_HOME" => one(&self.with_home("~/.local/share")),
+                _ if name == "INTENT_REVIEW_HOME" => {
+                    one(&self.with_home("~/.local/share/intent-review"))
+                }
                 _ => None,
             },
         };
