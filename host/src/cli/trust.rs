@@ -1,8 +1,9 @@
 //! `intent-review trust`. In a terminal it first shows what would change, and asks.
 
 use super::context::Context;
-use super::install::{Console, Terminal};
+use super::install::Terminal;
 use super::output::{Failure, print};
+use crate::install::setup::Console;
 use crate::project::WRONG_REPORT;
 use crate::terminal::line;
 use crate::wit::commands::Command;
