@@ -42,8 +42,21 @@ pub fn unless<T>(expected: IoError, result: Result<T, IoError>) -> Result<Option
     }
 }
 
+/// A host may put this in each top-level folder, so that `git clean` and `git stash` leave it alone.
+const GUARD: &str = ".git";
+
+/// What we have stored in a folder.
 pub fn names(folder: &dyn Folder, path: &str) -> Result<Vec<String>, IoError> {
-    Ok(unless(IoError::Missing, folder.list(path))?.unwrap_or_default())
+    let mut names = unless(IoError::Missing, folder.list(path))?.unwrap_or_default();
+    names.retain(|name| name != GUARD);
+    Ok(names)
+}
+
+/// A host that makes guards also hides the state from git by itself. Our `.gitignore` may then be
+/// in a stash, and a new one would make `git stash pop` fail.
+fn is_guarded(folder: &dyn Folder) -> bool {
+    let has_guard = |name: &String| folder.list(&format!("{name}/{GUARD}")).is_ok();
+    names(folder, ".").is_ok_and(|names| names.iter().any(has_guard))
 }
 
 /// Creates a file, and if need be the folders above it and the `.gitignore` that hides them.
@@ -51,7 +64,7 @@ pub fn create_with_parents(folder: &dyn Folder, path: &str, bytes: &[u8]) -> Res
     if unless(IoError::Missing, folder.create(path, bytes))?.is_some() {
         return Ok(());
     }
-    if folder.read(".gitignore").unwrap_or_default().is_empty() {
+    if folder.read(".gitignore").unwrap_or_default().is_empty() && !is_guarded(folder) {
         replace(folder, ".gitignore", b"*\n!config.toml\n")?;
     }
     let mut above = ".";

@@ -5,7 +5,7 @@
 //! working folder alone.
 
 use crate::path::{AbsolutePath, RealPath};
-use crate::{DataDir, private};
+use crate::{DataDir, private, roots};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -33,6 +33,9 @@ pub(crate) struct Stay {
     pub transcript: Option<AbsolutePath>,
     /// Whether the component is known to have saved state for the session in this project.
     pub has_state: bool,
+    /// The root's inode, by which it is known again under another name.
+    #[serde(default)]
+    pub inode: Option<u64>,
 }
 
 impl Index {
@@ -74,6 +77,28 @@ impl Index {
         stays.insert(0, Stay { has_state, ..stay.clone() });
         stays.truncate(MOST_STAYS);
         let _ = self.write(session, stays);
+    }
+
+    /// Notes that the project of a stay is now at `root`, and returns the stay as it is now.
+    pub fn relocate(&self, session: &str, stay: &Stay, root: RealPath) -> Stay {
+        let moved = Stay { inode: roots::inode(&root), root, ..stay.clone() };
+        let marker = self.pause_marker(session, &stay.root);
+        if marker.is_set() && self.pause_marker(session, &moved.root).set().is_ok() {
+            marker.clear();
+        }
+        let mut stays = self.stays(session);
+        let at = stays.iter().position(|each| each.root == stay.root).unwrap_or(0);
+        stays.retain(|each| each.root != stay.root && each.root != moved.root);
+        stays.insert(at.min(stays.len()), moved.clone());
+        let _ = self.write(session, stays);
+        moved
+    }
+
+    /// Where the project of the latest session that started in `start` is now.
+    pub fn root_for(&self, start: &AbsolutePath) -> Option<RealPath> {
+        let files = private::newest_first(&self.0).into_iter();
+        let mut stays = files.flat_map(|(path, _)| read(&path).stays);
+        stays.find(|stay| stay.start == *start && stay.root.exists()).map(|stay| stay.root)
     }
 
     pub fn forget(&self, session: &str, root: &RealPath) {

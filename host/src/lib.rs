@@ -40,6 +40,7 @@ mod hook;
 mod index;
 mod install;
 mod instructions;
+mod keep_safe;
 mod lock;
 mod needs;
 mod path;
@@ -72,7 +73,7 @@ pub mod adapter {
 /// The component's interface. `wit/*.wit` documents each type.
 pub mod wit {
     pub use crate::runtime::bindings::exports::intent_review::core::{
-        changes, commands, constraints, hooks, types,
+        audit, changes, commands, constraints, hooks, types,
     };
 }
 

@@ -1,14 +1,15 @@
 //! Calls the component on one project, answering its questions until it has decided.
 
-use crate::Runtime;
 use crate::needs::{Needs, OtherProjects, Witness};
 use crate::path::RealPath;
 use crate::tree::{Tree, activity};
+use crate::wit::audit;
 use crate::wit::changes::{self, Breach, Request};
 use crate::wit::commands::{self, Command, Judgement, Problem, Report, Trial};
 use crate::wit::constraints;
-use crate::wit::hooks::{self, Decision, Event, IdleState, Verdict};
-use crate::wit::types::{Answer, Question, Situation, Timestamp};
+use crate::wit::hooks::{self, Decision, Event, EventKind, IdleState, Verdict};
+use crate::wit::types::{Action, Answer, Need, Question, Situation, Timestamp};
+use crate::{Runtime, keep_safe};
 use anyhow::{Context, Result, bail};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -83,6 +84,9 @@ impl<'a> Project<'a> {
                 hooks::Progress::Decided(verdict) => ControlFlow::Break(verdict),
             })
         })?;
+        if instance.has_saved() || may_leave_a_mark(event) {
+            self.keep_safe();
+        }
         let runs = !matches!(verdict.decision, Decision::Deny(_) | Decision::Substitute(_));
         if let Some(report) = activity::Report::of(event).filter(|_| runs) {
             report.append(Tree { root: &self.root, data: &self.runtime.data });
@@ -125,13 +129,17 @@ impl<'a> Project<'a> {
             Command::Status | Command::Log | Command::Check(_) | Command::ExportState | Command::Gc
         );
         let mut instance = self.runtime.instantiate(&self.store, !only_looks)?;
-        self.converse(needs, |situation| {
+        let outcome = self.converse(needs, |situation| {
             Ok(match instance.run(situation, session, command)? {
                 commands::Progress::Questions(questions) => ControlFlow::Continue(questions),
                 commands::Progress::Reported(report) => ControlFlow::Break(Ok(report)),
                 commands::Progress::Refused(problem) => ControlFlow::Break(Err(problem)),
             })
-        })
+        });
+        if !matches!(command, Command::Check(_) | Command::ExportState) {
+            self.keep_safe();
+        }
+        outcome
     }
 
     /// Lists what was found changed against a rule, the oldest first. `session` is as in [`Self::run`].
@@ -164,6 +172,7 @@ impl<'a> Project<'a> {
                 outcome => ControlFlow::Break(outcome),
             })
         })
+        .inspect(|_| self.keep_safe())
     }
 
     /// Changes a constraint, and says in words what was done. Never offer this to the model.
@@ -194,6 +203,48 @@ impl<'a> Project<'a> {
                 outcome => ControlFlow::Break(outcome),
             })
         })
+        .inspect(|_| self.keep_safe())
+    }
+
+    /// Lists the rules that past calls can be held against.
+    pub(crate) fn plan_audit(
+        &self,
+        session: Option<&str>,
+    ) -> Result<Result<audit::Checklist, Problem>> {
+        let (mut instance, mut needs) =
+            (self.runtime.instantiate(&self.store, false)?, self.needs(None));
+        self.converse(&mut needs, |situation| {
+            Ok(match instance.plan_audit(situation, session)? {
+                audit::Planning::Questions(questions) => ControlFlow::Continue(questions),
+                audit::Planning::Planned(checklist) => ControlFlow::Break(Ok(checklist)),
+                audit::Planning::Refused(problem) => ControlFlow::Break(Err(problem)),
+            })
+        })
+    }
+
+    /// Judges past calls. `known` has the answers of earlier batches, and gains those of this one.
+    /// Each question goes through `redirect` before it is answered.
+    pub(crate) fn judge_past(
+        &self,
+        batch: &audit::Batch,
+        known: &mut Vec<Answer>,
+        redirect: &dyn Fn(Need) -> Need,
+    ) -> Result<audit::Judgement> {
+        let (mut instance, mut taken) = (self.runtime.instantiate(&self.store, false)?, 0);
+        self.converse(&mut self.needs(None), |situation| {
+            known.extend(situation.answers.iter().skip(taken).cloned());
+            taken = situation.answers.len();
+            let informed = Situation { answers: std::mem::take(known), ..situation.clone() };
+            let judging = instance.judge_past(&informed, batch);
+            *known = informed.answers;
+            let redirected = |Question { key, need }| Question { key, need: redirect(need) };
+            Ok(match judging? {
+                audit::Judging::Questions(questions) => {
+                    ControlFlow::Continue(questions.into_iter().map(redirected).collect())
+                }
+                audit::Judging::Judged(judgement) => ControlFlow::Break(judgement),
+            })
+        })
     }
 
     /// Says whether the session, whose turn ended at `since`, should be woken.
@@ -206,6 +257,13 @@ impl<'a> Project<'a> {
         match self.run(Some(session), &Command::ExportState) {
             Ok(Ok(Report::Text(state))) => Some(state),
             _ => None,
+        }
+    }
+
+    /// Call this after anything that may have made a folder in `.intent-review/`.
+    fn keep_safe(&self) {
+        if self.store == *self.root {
+            keep_safe::guard(&self.root);
         }
     }
 
@@ -247,6 +305,16 @@ impl<'a> Project<'a> {
             }
         }
         bail!("the component still had questions after {MOST_ROUNDS} rounds")
+    }
+}
+
+/// A pause and a scheduled prompt are stored as marks, which do not count as a save. A start is also
+/// the time to guard what an earlier release stored.
+fn may_leave_a_mark(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Start(_) | EventKind::Message(_) => true,
+        EventKind::BeforeCall(call) => matches!(call.action, Action::Other(_)),
+        _ => false,
     }
 }
 

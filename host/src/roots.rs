@@ -2,7 +2,8 @@
 
 use crate::data_dir::home;
 use crate::path::RealPath;
-use crate::sys::fs::{path_from_bytes, read_file};
+use crate::private;
+use crate::sys::fs::{Stat, path_from_bytes, read_file};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,10 +14,11 @@ const CONFIG: &str = "config.toml";
 /// The project of a session that starts in `folder`.
 pub(crate) fn for_start(folder: &Path) -> RealPath {
     let folder = RealPath::new(folder);
-    if has(&folder, STATE) {
-        return folder;
-    }
-    let root = upwards(&folder).find(|each| has(each, ".git") || has(&each.join(STATE), CONFIG));
+    let by_state = || {
+        let is_marked = |each: &RealPath| has(&each.join(STATE), CONFIG);
+        upwards(&folder).find(|each| is_marked(each) || *each == folder && has(each, STATE))
+    };
+    let root = upwards(&folder).find(|each| is_project(each)).or_else(by_state);
     root.unwrap_or(folder)
 }
 
@@ -24,7 +26,8 @@ pub(crate) fn for_start(folder: &Path) -> RealPath {
 pub(crate) fn for_command(folder: &Path) -> RealPath {
     let folder = RealPath::new(folder);
     let root = upwards(&folder)
-        .find(|each| has(each, STATE) || has(each, ".git"))
+        .find(|each| is_project(each))
+        .or_else(|| upwards(&folder).find(|each| has(each, STATE)))
         .unwrap_or_else(|| folder.clone());
     // A session that moves into a linked worktree leaves its state where it began.
     let in_main_worktree = || {
@@ -34,12 +37,49 @@ pub(crate) fn for_command(folder: &Path) -> RealPath {
         let twin = main.join(folder.strip_prefix(&checkout.top).ok()?);
         twin.ancestors()
             .take_while(|each| each.starts_with(main))
-            .find(|each| has_state(each))
+            .find(|each| has_state(each) && is_project(each))
             .map(RealPath::new)
     };
     let is_linked =
         || Checkout::holding(&folder).is_some_and(|checkout| checkout.top.join(".git").is_file());
     is_linked().then(in_main_worktree).flatten().unwrap_or(root)
+}
+
+/// Whether `folder` is a project whatever lies around it. State alone does not make it one, because
+/// a session leaves that wherever it starts, and it would hide the pins of the project around it.
+fn is_project(folder: &Path) -> bool {
+    // The `.git` in one of our own folders only guards it.
+    if has(folder, ".git") {
+        return !folder.parent().is_some_and(|parent| parent.ends_with(STATE));
+    }
+    let says_something = |line: &str| {
+        let line = line.trim_start_matches('\u{feff}').trim_start();
+        !line.is_empty() && !line.starts_with('#')
+    };
+    let state = folder.join(STATE);
+    match read_file(&state.join(CONFIG), 1 << 20) {
+        Ok((bytes, _)) => String::from_utf8_lossy(&bytes).lines().any(says_something),
+        // Trusted pins stay in force after `git clean` has taken their file.
+        Err(_) => has(&state, CONFIG) || has(&state, "trust"),
+    }
+}
+
+/// Whether the project at `root` holds this session's state.
+pub(crate) fn stores(root: &Path, session: &str) -> bool {
+    root.join(STATE).join("sessions").join(private::digest(session)).exists()
+}
+
+/// The folder between `start` and `root` that holds this session's state, if `root` does not. It
+/// was the session's project before the one around it counted.
+pub(crate) fn stale_home(start: &Path, root: &RealPath, session: &str) -> Option<RealPath> {
+    let start = RealPath::new(start);
+    let mut between = start.upwards().take_while(|each| each != root && each.starts_with(root));
+    between.find(|each| stores(each, session)).filter(|_| !stores(root, session))
+}
+
+/// A number that a folder keeps when it is renamed.
+pub(crate) fn inode(folder: &Path) -> Option<u64> {
+    Stat::of(folder).ok().map(|about| about.inode)
 }
 
 /// Finds the root that `real` lies under. That is `root` itself, or the same folder in one of the
@@ -68,7 +108,11 @@ pub(crate) fn holding(root: &RealPath, real: &RealPath) -> Option<PathBuf> {
 /// tracks dotfiles, and does not make it a project.
 fn upwards(folder: &RealPath) -> impl Iterator<Item = RealPath> {
     let home = home().map(RealPath::new);
-    folder.upwards().take_while(move |each| each == folder || Some(each) != home.as_ref())
+    let most = if Some(folder) == home.as_ref() { 1 } else { usize::MAX };
+    folder
+        .upwards()
+        .take(most)
+        .take_while(move |each| each == folder || Some(each) != home.as_ref())
 }
 
 fn has(folder: &Path, name: &str) -> bool {

@@ -83,10 +83,10 @@ export class Review {
    * Decides an event in a new instance, so that neither a trap nor a large input outlasts it.
    * @param {Event} event
    * @param {(need: Need) => Fact | Promise<Fact>} find answers the component's questions
+   * @param {string} projectRoot for a session whose project is another by now
    * @returns {Promise<Verdict>}
    */
-  async decide(event, find) {
-    const { projectRoot } = this;
+  async decide(event, find, projectRoot = this.projectRoot) {
     const main = this.#module("review.core.wasm");
     const { hooks } = instantiate(
       (name) => this.#module(name),

@@ -34,25 +34,11 @@ export function userKey() {
 }
 
 /**
- * The project of a session that starts in `directory`: the same one that the command line finds.
- * @param {string} directory
- */
-export function projectOf(directory) {
-  const start = fs.realpathSync(directory);
-  if (fs.existsSync(join(start, ".intent-review"))) return start;
-  // A `.git` in the home folder is for dotfiles.
-  for (let at = start; at !== realPath(homedir()) && at !== dirname(at); at = dirname(at)) {
-    if ([".git", ".intent-review/config.toml"].some((mark) => fs.existsSync(join(at, mark)))) return at;
-  }
-  return start;
-}
-
-/**
  * Resolves symlinks as far as the path exists, a link to a missing file too.
  * @param {string} path
  * @returns {string}
  */
-function realPath(path, links = MAX_LINKS) {
+export function realPath(path, links = MAX_LINKS) {
   if (fs.existsSync(path)) return fs.realpathSync(path);
   const folder = realPath(dirname(path), links);
   const leaf = join(folder, basename(path));

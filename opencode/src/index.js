@@ -3,13 +3,14 @@
 /** @import { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin" */
 /** @import { Event, TextPart } from "@opencode-ai/sdk" */
 /** @import { EventKind, Origin, Verdict } from "../generated/interfaces/intent-review-core-hooks.js" */
-/** @import { Fact } from "../generated/interfaces/intent-review-core-types.js" */
+/** @import { Fact, Need } from "../generated/interfaces/intent-review-core-types.js" */
 /** @import { Session } from "./sessions.js" */
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Review } from "./component.js";
-import { dataHome, find, markSeen, projectOf } from "./facts.js";
-import { activityOf, answer, report } from "./program.js";
+import { dataHome, find, markSeen } from "./facts.js";
+import { activityOf, answer, keepSafe, report } from "./program.js";
+import { Project } from "./project.js";
 import { Sessions } from "./sessions.js";
 import { feedback, markCommand, REPLACED, toAnswer, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
 
@@ -41,8 +42,8 @@ function hiddenPart({ id, sessionID }, messageID, text) {
 
 /** @type {(input: PluginInput) => Hooks} */
 function hooks({ client, directory }) {
-  const root = projectOf(directory);
-  const review = new Review(new URL("../intent-review.wasm", import.meta.url), root);
+  const project = new Project(directory);
+  const review = new Review(new URL("../intent-review.wasm", import.meta.url), project.root);
   const sessions = new Sessions(client);
   /**
    * Calls that were let through and have not ended (a fork announces old ones again), with any command that was replaced.
@@ -75,10 +76,14 @@ function hooks({ client, directory }) {
     try {
       const { id, agent, prompted, forkedFrom } = await sessions.get(sessionID);
       const event = { session: id, agent, harness, room, planning: prompted?.agent === "plan", kind };
-      const verdict = await review.decide(event, (need) => {
+      const root = project.rootFor(id, forkedFrom, show);
+      /** @param {Need} need */
+      const meet = (need) => {
         if (need.tag !== "other") return find(need, root, forkedFrom);
         return need.val[0] === "reply" ? reply(sessionID) : answer(need.val, root, result);
-      });
+      };
+      const verdict = await review.decide(event, meet, root);
+      await keepSafe(root, kind.tag === "start");
       if (verdict.decision.tag !== "deny" && verdict.decision.tag !== "substitute") {
         await report(activityOf(event), root);
       }

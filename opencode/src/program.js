@@ -1,9 +1,9 @@
-// The questions about snapshots and about a call's result. The intent-review program answers the former.
+// The questions about snapshots, shelves and a call's result. The intent-review program answers the first two kinds.
 
 /** @import { Event } from "../generated/interfaces/intent-review-core-hooks.js" */
 /** @import { Fact } from "../generated/interfaces/intent-review-core-types.js" */
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { dataDirectory } from "./facts.js";
 
@@ -59,7 +59,60 @@ export async function answer([name, question], projectRoot, result) {
     }
     return { tag: "text", val: JSON.stringify("done") };
   }
+  if (name === "stamp" && JSON.parse(question).files.length === 0) return stamp(question, projectRoot);
   return ask(name, question, projectRoot);
+}
+
+/**
+ * A text that differs after any change to a file, or to the names in a folder.
+ * @param {string} path
+ */
+function version(path) {
+  try {
+    const about = statSync(path, { bigint: true, throwIfNoEntry: false });
+    return (
+      about && `${[about.ino, about.size, about.mtimeNs, about.ctimeNs, about.isDirectory() && readdirSync(path)]}`
+    );
+  } catch (error) {
+    return String(error);
+  }
+}
+
+/** @type {Map<string, { paths: string[], seen: string, fact: Fact }>} */
+const stamps = new Map();
+
+/**
+ * Every call asks for this, and starting the program takes milliseconds. So its answer is kept until
+ * one of the files behind it changes.
+ * @type {(question: string, projectRoot: string) => Promise<Fact>}
+ */
+async function stamp(question, projectRoot) {
+  /** @param {string[]} paths */
+  const look = (paths) => `${[existsSync(join(projectRoot, ".git")), paths.map(version)]}`;
+  const kept = stamps.get(projectRoot);
+  if (kept && kept.seen === look(kept.paths)) return kept.fact;
+  const listed = await ask("stamped-paths", "", projectRoot);
+  if (listed.tag !== "text") return ask("stamp", question, projectRoot);
+  const paths = [...JSON.parse(listed.val), join(dataDirectory(), "user-key")];
+  const seen = look(paths);
+  const fact = await ask("stamp", question, projectRoot);
+  if (fact.tag === "text") stamps.set(projectRoot, { paths, seen, fact });
+  return fact;
+}
+
+/** @type {Map<string, string | undefined>} */
+const guarded = new Map();
+
+/**
+ * Has the program guard the state against `git clean` and `git stash`, at a start and whenever
+ * `.intent-review/` has gained or lost something.
+ * @type {(projectRoot: string, isStart: boolean) => Promise<void>}
+ */
+export async function keepSafe(projectRoot, isStart) {
+  const seen = version(join(projectRoot, ".intent-review"));
+  if (!seen || (!isStart && seen === guarded.get(projectRoot))) return;
+  await ask("keep-safe", "", projectRoot);
+  guarded.set(projectRoot, seen);
 }
 
 /**

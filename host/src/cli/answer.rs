@@ -1,9 +1,10 @@
-//! `intent-review answer` lends the snapshots to a host that runs the component by itself.
+//! `intent-review answer` lends the snapshots and the shelves to a host that runs the component by itself.
 
 use super::output;
-use crate::DataDir;
 use crate::path::RealPath;
+use crate::shelves::Cupboard;
 use crate::tree::{Tree, activity};
+use crate::{DataDir, keep_safe};
 use anyhow::Result;
 use std::io;
 use std::path::Path;
@@ -12,9 +13,16 @@ use std::path::Path;
 pub(super) fn run(name: &str, project: &Path) -> Result<()> {
     let question = io::read_to_string(io::stdin())?;
     let tree = Tree { root: &RealPath::new(project), data: &DataDir::from_env()? };
-    if name == "activity" {
-        serde_json::from_str::<activity::Report>(&question)?.append(tree);
-        return Ok(());
+    // The first three come from the other host itself, and not from the component.
+    match name {
+        "activity" => serde_json::from_str::<activity::Report>(&question)?.append(tree),
+        "keep-safe" => keep_safe::guard(tree.root),
+        "stamped-paths" => output::write(&serde_json::to_vec(
+            &Cupboard::of(tree.root, tree.data).stamped_paths(),
+        )?)?,
+        _ => {
+            output::write(tree.answer(name, &question).transpose()?.unwrap_or_default().as_bytes())?
+        }
     }
-    output::write(tree.answer(name, &question).transpose()?.unwrap_or_default().as_bytes())
+    Ok(())
 }

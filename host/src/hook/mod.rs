@@ -4,6 +4,7 @@
 //! So whatever goes wrong here becomes a reply, and the exit code is 0.
 
 mod claim;
+mod moved;
 mod options;
 pub(crate) mod place;
 mod trouble;
@@ -13,13 +14,16 @@ mod wake;
 use crate::harness;
 use crate::index::{Index, Stay};
 use crate::needs::Witness;
+use crate::path::RealPath;
 use crate::protocol::{Incoming, result};
+use crate::wit::commands::{Command, Report, SessionStatus};
 use crate::wit::hooks::{Decision, Verdict};
-use crate::{DataDir, Project, Runtime, private, sys};
+use crate::{DataDir, NAME, Project, Runtime, private, sys};
 use anyhow::{Context, Result, ensure};
 use claim::taken_by_other_scope;
 use intent_review_tree::{Mask, Masking};
 use options::Options;
+use place::Found;
 use serde_json::Value;
 use std::cell::RefCell;
 use std::ffi::OsString;
@@ -115,9 +119,15 @@ impl Hook<'_> {
     fn handle(&self) -> Verdict {
         self.mark_seen();
         let index = Index::of(&self.data);
-        let (mut stay, is_news) = place::find(&index, self.incoming);
+        let Found { mut stay, is_news, remark } =
+            place::find(&index, self.incoming, |root| self.can_leave(root));
         let had_state = stay.has_state;
-        let verdict = self.verdict(&index, &mut stay);
+        let mut verdict = self.verdict(&index, &mut stay);
+        let said = |text| format!("{NAME}: {text}");
+        // Without its folder, the component can only say that it failed to save.
+        let notice = verdict.notice.take().map(|own| place::loss(&stay).map_or(own, said));
+        verdict.notice =
+            [remark.map(said), notice].into_iter().flatten().reduce(|a, b| a + "\n" + &b);
         // The index is updated last, because the component may ask where the session ran before
         // this event.
         if is_news || stay.has_state != had_state {
@@ -154,6 +164,23 @@ impl Hook<'_> {
         // state.
         stay.has_state = stay.has_state || saved && project.export(&event.session).is_some();
         Ok(verdict)
+    }
+
+    /// Only the session's own record moves to another project, and a path with a slash in one of its
+    /// rules would count from the other root.
+    fn can_leave(&self, root: &RealPath) -> bool {
+        let session = &self.incoming.event.session;
+        let status = guarded(|| {
+            let runtime = Runtime::load(self.data.clone())?;
+            Project::new(&runtime, root.clone()).run(Some(session), &Command::Status)
+        });
+        let Ok(Ok(Report::Status(status))) = status else { return false };
+        let is_rooted = |own: &SessionStatus| {
+            let mut rules = own.constraints.iter().flat_map(|constraint| &constraint.rules);
+            own.paused || !own.changed_files.is_empty() || rules.any(|it| it.covers.contains('/'))
+        };
+        !status.sessions.iter().any(is_rooted)
+            && !status.tasks.iter().any(|task| task.session == *session)
     }
 
     /// Touches a file named after the event, so that `doctor` can tell which events really fire.

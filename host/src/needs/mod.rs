@@ -162,7 +162,11 @@ impl<'a> Needs<'a> {
         // A session that starts afresh with an id that another project has seen is a new session.
         let carries_on = session != event.session
             || matches!(event.kind, EventKind::Start(StartKind::Resumed | StartKind::Forked));
-        self.index.stays(session).into_iter().filter(|stay| stay.has_state).find_map(|stay| {
+        let mut stays = self.index.stays(session);
+        stays.retain(|stay| stay.has_state);
+        // State that was saved somewhere and is nowhere now is gone, and the user must hear that.
+        let gone = (carries_on && !stays.is_empty()).then_some(Fact::Flag(true));
+        let found = stays.into_iter().find_map(|stay| {
             if stay.root == *self.root {
                 Some(Fact::Flag(true))
             } else if carries_on {
@@ -170,6 +174,7 @@ impl<'a> Needs<'a> {
             } else {
                 None
             }
-        })
+        });
+        found.or(gone)
     }
 }

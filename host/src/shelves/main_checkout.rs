@@ -34,6 +34,10 @@ impl Main {
         MainCheckout { root, trust }
     }
 
+    pub fn trust_folder(&self) -> Option<PathBuf> {
+        Some(self.root.as_ref()?.join(&self.record))
+    }
+
     pub fn latest_trust(&self) -> Option<PathBuf> {
         self.generations().pop()
     }
@@ -49,13 +53,13 @@ impl Main {
 
     /// The record's files, the oldest first.
     fn generations(&self) -> Vec<PathBuf> {
-        let Some(root) = &self.root else { return Vec::new() };
+        let Some(folder) = self.trust_folder() else { return Vec::new() };
         let number = |entry: &fs::DirEntry| {
             let name = entry.file_name();
             let digits = name.to_str()?.strip_suffix(".json")?;
             digits.parse::<u64>().ok().filter(|_| !digits.starts_with(['0', '+']))
         };
-        let entries = fs::read_dir(root.join(&self.record)).into_iter().flatten().flatten();
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let mut found: Vec<_> = entries.filter_map(|it| Some((number(&it)?, it.path()))).collect();
         found.sort_unstable();
         found.into_iter().map(|(_, file)| file).collect()

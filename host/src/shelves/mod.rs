@@ -89,13 +89,23 @@ impl<'a> Cupboard<'a> {
         swap().with_context(|| format!("cannot write {}", shown(file.path())))
     }
 
+    /// The files and folders that [`Self::stamp`] depends on. A host for which asking is slow can
+    /// look at these itself, and ask only when one has changed.
+    pub fn stamped_paths(&self) -> Vec<PathBuf> {
+        self.paths().chain(self.main.as_ref().and_then(Main::trust_folder)).collect()
+    }
+
+    fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let shelves = [Shelf::Repository, Shelf::User, Shelf::Global].into_iter();
+        shelves.filter_map(|shelf| Some(self.file(shelf)?.path().to_owned()))
+    }
+
     /// Changes whenever the result of [`Self::read`] may have. It opens none of the files.
     pub fn stamp(&self) -> String {
-        let shelves = [Shelf::Repository, Shelf::User, Shelf::Global].map(|shelf| self.file(shelf));
         let trust = self.main.as_ref().and_then(Main::latest_trust);
         let mut seen = Vec::new();
-        for path in shelves.iter().flatten().map(ShelfFile::path).chain(trust.as_deref()) {
-            seen.extend(bytes_of_path(path));
+        for path in self.paths().chain(trust) {
+            seen.extend(bytes_of_path(&path));
             match path.metadata() {
                 Ok(about) => seen.extend(version_numbers(&about).flat_map(u64::to_le_bytes)),
                 Err(error) => seen.extend(error.kind().to_string().bytes()),

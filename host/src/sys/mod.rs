@@ -7,6 +7,7 @@ pub(crate) mod desktop;
 pub(crate) mod fs;
 pub(crate) mod limits;
 pub(crate) mod process;
+pub(crate) mod process_folder;
 pub(crate) mod process_token;
 pub(crate) mod signals;
 mod stat;

@@ -7,7 +7,9 @@
     reason = "a test's helpers fail by panicking"
 )]
 
+mod audit;
 mod changes;
+mod cleaning;
 mod cli;
 mod clock;
 mod command_classes;
@@ -19,6 +21,7 @@ mod gate;
 mod instructions;
 mod large;
 mod limits;
+mod moving;
 mod pins;
 mod projects;
 mod released;

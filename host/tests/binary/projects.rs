@@ -32,10 +32,10 @@ fn with_worktree(name: &str) -> (Rig, PathBuf) {
 fn a_session_belongs_to_the_nearest_repository_or_config() {
     let rig = Rig::new();
     assert_eq!(root_for(&rig, &rig.folder("내 project/src/deep")), rig.project);
-    rig.write("package/.intent-review/config.toml", "");
+    rig.write("package/.intent-review/config.toml", "gate = \"all\"");
     assert_eq!(root_for(&rig, &rig.folder("내 project/package/src")), rig.project.join("package"));
-    rig.folder("내 project/own/.intent-review");
-    assert_eq!(root_for(&rig, &rig.project.join("own")), rig.project.join("own"));
+    rig.write(rig.home.join("notes/.intent-review/config.toml"), "");
+    assert_eq!(root_for(&rig, &rig.folder("notes/deep")), rig.home.join("notes"));
 }
 
 #[test]

@@ -106,7 +106,8 @@ impl Rig {
         serde_json::from_str(&self.ok(&[arguments, &["--json"]].concat())).unwrap()
     }
 
-    pub fn git(&self, arguments: &[&str]) {
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
         let mut git = self.spawnable("git");
         git.env("PATH", env::var_os("PATH").unwrap()).args([
             "-c",
@@ -114,7 +115,7 @@ impl Rig {
             "-c",
             "user.email=t@example.com",
         ]);
-        stdout(git.args(arguments));
+        stdout(git.args(arguments))
     }
 
     /// A Claude Code session that has sent nothing yet.

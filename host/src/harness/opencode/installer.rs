@@ -38,6 +38,7 @@ const FILES: &[(&str, &[u8])] = &[
     carried!("src/filesystem.js"),
     carried!("src/index.js"),
     carried!("src/program.js"),
+    carried!("src/project.js"),
     carried!("src/sessions.js"),
     carried!("src/wire.js"),
     (SKILL_PATH, SKILL.as_bytes()),
