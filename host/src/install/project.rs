@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 const RELEASED_SKILLS: &[&str] = &[
     "1667fe4fa43abd7ff55547337514067a3c0407557639fb090a24a8fafd99e62d",
     "6ec2137b4a8dfca1297d13f7e51b79a20ab72e09e378f6e343765a42bd76ffd2",
+    "aab0337a8c6a7558bf3a434fc00ad2b47571cb9f657309eb9868f0e40909cea6",
 ];
 
 /// Where and how one harness keeps a project's hooks.
