@@ -140,3 +140,12 @@ fn check_judges_the_live_session_and_changes_nothing() {
     assert_has(check(vec![r#"{"kind": "no-new-deps"}"#.into()]), "Pass");
     assert!(before == host.folder.contents());
 }
+
+#[test]
+fn the_state_is_guarded_from_git_clean_in_a_session_without_rules() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.review("Be brief", json!([add("c1", "Be brief")]));
+    assert!(agent.tries("git clean -ffdx").denied_for("Only the user may change"));
+    agent.does("git clean -fdx");
+}
