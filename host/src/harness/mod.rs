@@ -3,6 +3,9 @@
 //! In a harness's folder, `mod.rs` says what the harness is like, `adapter.rs` translates its hook
 //! events, and `installer.rs` installs us into it.
 
+pub(crate) mod reading;
+pub(crate) mod transcripts;
+
 use crate::data_dir::home;
 use crate::install::Installer;
 use crate::protocol::{self, Adapter, Incoming};
@@ -66,6 +69,14 @@ pub(crate) trait Harness {
     fn adapter(&self) -> Option<&dyn Adapter>;
 
     fn installer(&self) -> &dyn Installer;
+
+    /// This is `None` for a harness whose past sessions cannot be read.
+    fn transcripts(&self) -> Option<&dyn transcripts::Transcripts> {
+        None
+    }
+
+    /// The instruction files that it looks for, such as CLAUDE.md.
+    fn instructions(&self, start: &reading::Start) -> reading::Reading;
 }
 
 /// Every harness, in the order of the list.

@@ -1,11 +1,12 @@
 //! Turns the name of an instruction file into its place on disk, and back.
 
 use crate::data_dir::home;
+use crate::harness::reading::Start;
 use crate::path::RealPath;
 use crate::roots::{Checkout, STATE};
 use crate::sys::fs::{bytes_of_path, path_from_bytes};
 use intent_review_tree::{FileRef, Unread, name};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 pub(super) struct Places {
     pub root: RealPath,
@@ -18,20 +19,18 @@ pub(super) struct Places {
 
 impl Places {
     pub fn new(root: &RealPath) -> Self {
-        let home = home().map(RealPath::new);
-        let checkout =
-            Checkout::holding(root).filter(|checkout| Some(&*checkout.top) != home.as_deref());
-        let mut places = Self { root: root.clone(), home, checkout, main_top: None };
-        let linked = places.checkout.as_ref().filter(|_| places.is_linked());
-        // A bare repository may be called `.git` too, but it has no index.
-        let shared = linked.map(|checkout| &checkout.repository);
-        let shared = shared.filter(|git| git.ends_with(".git") && git.join("index").exists());
-        places.main_top = shared.and_then(|git| git.parent()).map(Path::to_owned);
-        places
+        let checkout = Checkout::of_project(root).map(|(checkout, _)| checkout);
+        let main_top = checkout.as_ref().filter(|it| it.is_linked()).and_then(Checkout::main_top);
+        Self { root: root.clone(), home: home().map(RealPath::new), checkout, main_top }
+    }
+
+    pub fn start(&self) -> Start<'_> {
+        let main_top = self.main_top.as_deref().unwrap_or(self.top());
+        Start { root: &self.root, home: self.home.as_deref(), top: self.top(), main_top }
     }
 
     pub fn is_linked(&self) -> bool {
-        self.checkout.as_ref().is_some_and(|checkout| checkout.own.join("commondir").exists())
+        self.checkout.as_ref().is_some_and(Checkout::is_linked)
     }
 
     /// The top of the worktree, or the project's root where there is no repository.
@@ -58,7 +57,15 @@ impl Places {
         }
     }
 
-    pub fn locate_from(&self, root: &RealPath, name: &str) -> Result<RealPath, Unread> {
+    /// This worktree's copy of the file with that name.
+    pub fn locate_here(&self, name: &str) -> Option<RealPath> {
+        let path = self.expand(&self.root, name)?;
+        let main = self.main_top.as_ref().filter(|_| !path.starts_with(self.top()));
+        let twin = main.and_then(|main| Some(self.top().join(path.strip_prefix(main).ok()?)));
+        Some(self.root.resolve(&twin.unwrap_or(path)))
+    }
+
+    fn locate_from(&self, root: &RealPath, name: &str) -> Result<RealPath, Unread> {
         let path = self.expand(root, name).ok_or(Unread::Failed("HOME is not set".into()))?;
         let bound = if !name.starts_with('/') && !name.starts_with("~/") {
             Some(&**root)
@@ -99,6 +106,17 @@ impl Places {
         let in_home = self.home.as_ref().and_then(|home| path.strip_prefix(home).ok());
         in_home.map_or_else(|| to_text(path), |rest| format!("~/{}", to_text(rest)))
     }
+}
+
+/// The path with each `..` taken out together with the name before it.
+pub(super) fn tidied(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut tidy, part| {
+        match part {
+            Component::ParentDir => drop(tidy.pop()),
+            part => tidy.push(part),
+        }
+        tidy
+    })
 }
 
 pub(super) fn to_text(path: &Path) -> String {

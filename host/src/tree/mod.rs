@@ -31,6 +31,7 @@ pub(crate) use texts::is_binary;
 
 use crate::DataDir;
 use crate::data_dir::home;
+use crate::instructions::{find, reread};
 use crate::path::RealPath;
 use crate::shelves::Cupboard;
 use crate::sys::fs::{bytes_of_path, path_from_bytes};
@@ -38,6 +39,7 @@ use anyhow::Result;
 use intent_review_tree::{
     Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted, name,
 };
+use intent_review_tree::{FindInstructions, ReadInstructions};
 use intent_review_tree::{Shelve, Shelves, Stamp};
 use std::path::{Path, PathBuf};
 
@@ -68,6 +70,8 @@ impl Tree<'_> {
                 [] => Ok(self.cupboard().stamp()),
                 files => Ok(crate::instructions::stamp(self, files)),
             }),
+            FindInstructions::NAME => reply(question, |asked| Ok(find(self, &asked))),
+            ReadInstructions::NAME => reply(question, |asked| Ok(reread(self, &asked))),
             _ => return None,
         })
     }

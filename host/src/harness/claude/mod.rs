@@ -2,12 +2,15 @@
 
 mod adapter;
 mod installer;
+mod instructions;
 mod lookalikes;
 mod settings;
 mod status_line;
+mod transcripts;
 mod words;
 
 use super::Harness;
+use super::reading::{Reading, Start};
 use crate::data_dir::home;
 use crate::install::Installer;
 use crate::protocol::Adapter;
@@ -47,7 +50,15 @@ impl Harness for Claude {
         Some(self)
     }
 
+    fn transcripts(&self) -> Option<&dyn super::transcripts::Transcripts> {
+        Some(self)
+    }
+
     fn installer(&self) -> &dyn Installer {
         self
+    }
+
+    fn instructions(&self, start: &Start) -> Reading {
+        instructions::reading(start)
     }
 }

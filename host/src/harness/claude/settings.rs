@@ -3,7 +3,7 @@
 use crate::install::machine::Machine;
 use std::path::{Path, PathBuf};
 
-const MANAGED_SETTINGS: &str = if crate::sys::IS_MAC {
+pub(super) const MANAGED_SETTINGS: &str = if crate::sys::IS_MAC {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
 } else {
     "/etc/claude-code/managed-settings.json"

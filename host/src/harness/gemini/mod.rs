@@ -2,10 +2,13 @@
 
 mod adapter;
 mod installer;
+mod instructions;
 mod last_message;
+mod transcripts;
 mod words;
 
 use super::Harness;
+use super::reading::{Reading, Start};
 use crate::data_dir::home;
 use crate::install::Installer;
 use crate::protocol::Adapter;
@@ -36,7 +39,15 @@ impl Harness for Gemini {
         Some(self)
     }
 
+    fn transcripts(&self) -> Option<&dyn super::transcripts::Transcripts> {
+        Some(self)
+    }
+
     fn installer(&self) -> &dyn Installer {
         self
+    }
+
+    fn instructions(&self, start: &Start) -> Reading {
+        instructions::reading(start)
     }
 }

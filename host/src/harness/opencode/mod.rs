@@ -1,8 +1,10 @@
 //! OpenCode. It has no adapter here, because its plugin (`opencode/`) runs the component by itself.
 
 mod installer;
+mod instructions;
 
 use super::Harness;
+use super::reading::{Reading, Start};
 use crate::install::Installer;
 use crate::protocol::Adapter;
 
@@ -30,5 +32,9 @@ impl Harness for OpenCode {
 
     fn installer(&self) -> &dyn Installer {
         self
+    }
+
+    fn instructions(&self, start: &Start) -> Reading {
+        instructions::reading(start)
     }
 }
