@@ -5,7 +5,7 @@ use crate::bindings::wasi::filesystem::types::{
     Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags,
 };
 use crate::wit::types::Situation;
-use crate::wit::{changes, commands, constraints, hooks};
+use crate::wit::{audit, changes, commands, constraints, hooks};
 use crate::{Folder, IoError};
 
 struct Component;
@@ -47,6 +47,16 @@ impl constraints::Guest for Component {
         request: constraints::Request,
     ) -> constraints::Progress {
         crate::run_on_constraints(&Preopened::new(), &situation, session.as_deref(), &request)
+    }
+}
+
+impl audit::Guest for Component {
+    fn plan(situation: Situation, session: Option<String>) -> audit::Planning {
+        crate::plan_audit(&Preopened::new(), &situation, session.as_deref())
+    }
+
+    fn judge(situation: Situation, batch: audit::Batch) -> audit::Judging {
+        crate::judge_past_calls(&situation, &batch)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The user's commands.
 
 mod adopting;
+mod audit;
 mod changes;
 mod check;
 mod constraints;
@@ -14,6 +15,8 @@ mod select;
 mod status;
 mod tasks;
 mod trusting;
+
+pub use audit::{judge_past_calls, plan_audit};
 
 use crate::constraints::layers;
 use crate::facts::{Answer, Facts};

@@ -12,6 +12,7 @@
 //! | [`Fault`], [`Mistake`], [`Change`] | Either, as part of one of the above |
 
 pub mod adoption;
+pub mod audit;
 pub mod brief;
 mod changes;
 mod completed;

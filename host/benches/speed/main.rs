@@ -6,12 +6,16 @@
     reason = "a benchmark fails by panicking"
 )]
 
+mod audit;
 mod growth;
 #[path = "../../tests/binary/large.rs"]
 mod large;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/binary/rig.rs"]
 mod rig;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/binary/audit/rows.rs"]
+mod rows;
 mod scenario;
 mod snapshots;
 
@@ -64,7 +68,9 @@ impl Timer {
         samples.peak_bytes = samples.peak_bytes.max(ended.rusage.maxrss);
 
         let mut output = Output { status: ended.status, stdout: Vec::new(), stderr: Vec::new() };
-        child.stdout.unwrap().read_to_end(&mut output.stdout).unwrap();
+        if let Some(mut stdout) = child.stdout {
+            stdout.read_to_end(&mut output.stdout).unwrap();
+        }
         child.stderr.unwrap().read_to_end(&mut output.stderr).unwrap();
         assert!(output.status.success(), "{name}: {output:?}");
         output
@@ -90,6 +96,10 @@ fn main() {
     let trees = || snapshots::print(&[20_000, number("BENCH_FILES", 200_000)], rounds.div_ceil(10));
     if env::var_os("BENCH_ONLY_SNAPSHOTS").is_some() {
         return trees();
+    }
+    let history = || audit::print(number("BENCH_AUDIT_MB", 1000));
+    if env::var_os("BENCH_ONLY_AUDIT").is_some() {
+        return history();
     }
     let large = Size {
         constraints: 200,
@@ -147,6 +157,7 @@ fn main() {
     timer.print();
     growth::print();
     trees();
+    history();
 
     println!("\n| Size | Bytes |\n|---|--:|");
     let bytes = |folder: &Path| {

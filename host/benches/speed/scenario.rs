@@ -24,7 +24,7 @@ pub struct Scenario<'a> {
 }
 
 /// Ten rules of seven kinds, with other paths and words in each further ten.
-fn rule(number: usize) -> Value {
+pub fn rule(number: usize) -> Value {
     let set = number / 10;
     match number % 10 {
         0 => protect(&format!("data/orders-{set}.csv")),

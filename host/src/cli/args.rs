@@ -85,6 +85,8 @@ pub(super) enum Command {
     /// Install and try policies, which are sandboxed checks that you write yourself
     #[command(subcommand)]
     Policy(super::policy::PolicyCommand),
+    /// List the calls in this project's past sessions that today's rules would have stopped
+    Audit(super::audit::Audit),
     /// Try rules on recorded hook events, and show what they would have denied
     Replay(super::replay::Replay),
     /// Stop asking for reviews and enforcing constraints in a session

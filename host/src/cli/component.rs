@@ -12,13 +12,14 @@ macro_rules! wit {
     ($($name:literal),*) => { [$((concat!("wit/", $name), include_bytes!(concat!("../../../wit/", $name)))),*] };
 }
 
-const WIT: [(&str, &[u8]); 8] = wit![
+const WIT: [(&str, &[u8]); 9] = wit![
     "world.wit",
     "types.wit",
     "hooks.wit",
     "commands.wit",
     "changes.wit",
     "constraints.wit",
+    "audit.wit",
     "deps/filesystem.wit",
     "policy/policy.wit"
 ];

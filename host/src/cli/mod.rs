@@ -2,6 +2,7 @@
 
 mod answer;
 mod args;
+mod audit;
 mod changes;
 mod check;
 mod component;
@@ -111,6 +112,7 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Statusline => statusline::run(),
         Command::Policy(command) => policy::run(command),
+        Command::Audit(args) => audit::run(args),
         Command::Replay(replay) => replay::run(replay),
         Command::Demo => demo::run(),
         Command::Component(command) => component::run(command),

@@ -6,7 +6,7 @@ pub(crate) mod engine;
 mod filesystem;
 
 use crate::wit::types::{Action, Call, Fact, Situation};
-use crate::wit::{changes, commands, constraints, hooks};
+use crate::wit::{audit, changes, commands, constraints, hooks};
 use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
 use bindings::Review;
@@ -164,6 +164,29 @@ impl Instance<'_> {
         let indices = constraints::GuestIndices::new(&self.runtime.prepared)?;
         let constraints = indices.load(&mut self.store, &self.exports)?;
         constraints.call_run(&mut self.store, situation, session, request).map_err(explain)
+    }
+
+    pub(crate) fn plan_audit(
+        &mut self,
+        situation: &Situation,
+        session: Option<&str>,
+    ) -> Result<audit::Planning> {
+        self.refuel(situation, 0)?;
+        self.audit()?.call_plan(&mut self.store, situation, session).map_err(explain)
+    }
+
+    pub(crate) fn judge_past(
+        &mut self,
+        situation: &Situation,
+        batch: &audit::Batch,
+    ) -> Result<audit::Judging> {
+        self.refuel(situation, batch.calls.iter().map(|past| call_bytes(&past.made.call)).sum())?;
+        self.audit()?.call_judge(&mut self.store, situation, batch).map_err(explain)
+    }
+
+    fn audit(&mut self) -> Result<audit::Guest> {
+        let indices = audit::GuestIndices::new(&self.runtime.prepared)?;
+        Ok(indices.load(&mut self.store, &self.exports)?)
     }
 }
 
