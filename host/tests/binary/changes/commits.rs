@@ -109,7 +109,7 @@ fn a_script_that_commits_the_file_is_reported() {
 fn the_files_of_a_commit_count_from_a_project_inside_the_repository() {
     let rig = Rig::without_git("git init -qb main ../above");
     let project = rig.folder("above/app");
-    rig.folder("above/app/.intent-review");
+    rig.write(project.join(".intent-review/config.toml"), "gate = 'all'");
     let agent = rig.agent("s").at(&project);
     agent.start("startup");
     agent.is_told("c1", TEXT, never_commit("config/key"));

@@ -209,7 +209,8 @@ fn a_project_may_be_one_folder_of_a_repository_or_hold_another() {
 
     let rig = project();
     let folder = rig.project.join("data");
-    rig.sh("mkdir data/.intent-review; echo '*.log' > .gitignore");
+    rig.write("data/.intent-review/config.toml", "gate = 'all'");
+    rig.write(".gitignore", "*.log\n");
     let agent = rig.agent("s").at(&folder);
     agent.start("startup");
     agent.is_told("c1", "Change nothing", only("nothing"));
