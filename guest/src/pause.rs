@@ -72,6 +72,7 @@ pub fn verdict(event: &Event) -> Verdict {
         _ => Decision::Pass,
     };
     let resumes = matches!(event.kind, EventKind::Start(StartKind::Resumed));
-    let notice = resumes.then(|| for_user(&Notice::Paused.to_string()));
+    let is_news = resumes || chat_command(event) == Some("adopt");
+    let notice = is_news.then(|| for_user(&Notice::Paused.to_string()));
     Verdict { decision, context: None, notice, alert: None }
 }

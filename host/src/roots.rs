@@ -22,13 +22,22 @@ pub(crate) fn for_start(folder: &Path) -> RealPath {
     root.unwrap_or(folder)
 }
 
+/// The project around `folder`, in the same worktree.
+pub(crate) fn around(folder: &Path) -> RealPath {
+    let folder = RealPath::new(folder);
+    let root = upwards(&folder).find(|each| is_project(each));
+    root.or_else(|| upwards(&folder).find(|each| has(each, STATE))).unwrap_or(folder)
+}
+
+/// The project whose `config.toml` a user in `folder` has in front of them.
+pub(crate) fn for_config(folder: &Path) -> RealPath {
+    let root = around(folder);
+    if has(&root.join(STATE), CONFIG) { root } else { for_command(folder) }
+}
+
 /// The project that a command typed in `folder` is about.
 pub(crate) fn for_command(folder: &Path) -> RealPath {
-    let folder = RealPath::new(folder);
-    let root = upwards(&folder)
-        .find(|each| is_project(each))
-        .or_else(|| upwards(&folder).find(|each| has(each, STATE)))
-        .unwrap_or_else(|| folder.clone());
+    let (root, folder) = (around(folder), RealPath::new(folder));
     // A session that moves into a linked worktree leaves its state where it began.
     let in_main_worktree = || {
         let checkout = Checkout::holding(&folder).filter(|_| !has_state(&root))?;

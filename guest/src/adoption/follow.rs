@@ -3,17 +3,21 @@
 //! A constraint lapses when the user takes its sentence out. The agent must not be able to lift it
 //! that way, so a sentence that goes while the agent is at work stays in force.
 
-use super::Sentences;
+use super::{Sentences, moved};
 use crate::constraints::layers;
 use crate::context::Context;
 use crate::messages::{Notice, Outbox};
-use crate::state::{Adopted, Footing, Stamps, World};
+use crate::state::{Adopted, AdoptedFile, Footing, Stamps, Standings, World, keep_last};
 use crate::text::words_hash;
 use crate::wit::hooks::{EventKind, StartKind};
 use crate::wit::types::{Action, Call};
+use intent_review_rules::Effects;
 use intent_review_tree::{
     FileKind, FileRef, InstructionFile, LeftOut, ReadInstructions, Reread, Stamp,
 };
+
+/// A sentence is remembered to stand in this many linked worktrees.
+const MOST_WORKTREES: usize = 50;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Editor {
@@ -28,6 +32,27 @@ pub fn may_have_changed(stamps: &Stamps, call: &Call, cx: Context) -> bool {
         Action::Read(_) | Action::Search(_) | Action::Converse | Action::Inspect
     );
     !only_looks && stamp(&stamps.files, cx).is_some_and(|now| now != stamps.of_files)
+}
+
+/// Whether the call's own text shows that it changes this file, in any worktree.
+pub fn is_edited_by(file: &FileRef, effects: &Effects) -> bool {
+    let ending = format!("/{}", file.name.trim_start_matches(['~', '/']));
+    let mut changed = effects.writes().into_iter().map(|(path, _)| path).chain(effects.removes());
+    changed.any(|path| path.ends_with(&ending))
+}
+
+/// Notes the files that a call is about to change. It may never report back, or another session may
+/// look at them first.
+pub fn call_starts(
+    Standings { project, user, .. }: &mut Standings,
+    effects: &Effects,
+    cx: Context,
+) {
+    for known in project.files.iter_mut().chain(&mut user.files) {
+        if is_edited_by(&known.file.at, effects) {
+            known.edited_by = Some(cx.session_id().to_owned());
+        }
+    }
 }
 
 fn stamp(files: &[FileRef], cx: Context) -> Option<String> {
@@ -53,7 +78,10 @@ pub fn reread(
     let harness = starts.then(|| cx.event.harness.name.clone());
     let texts = cx.facts.query(&ReadInstructions { files, harness }).given().unwrap_or_default();
 
-    let carried = &mut world.session.following.carried;
+    note_own_copies(&mut world.standing, editor, cx);
+
+    let World { session, standing, .. } = world;
+    let (carried, worktree) = (&mut session.following.carried, standing.worktree.clone());
     carried.retain(|_| !starts);
     let mut new_text = Vec::new();
     for (known, text) in known.into_iter().zip(texts) {
@@ -66,20 +94,27 @@ pub fn reread(
             }
         };
         let sentences = Sentences::of(&blocks);
-        let all = world.standing.keeping(known.file.kind.into()).adopted.iter_mut();
-        for adopted in all.filter(|one| one.is_from(&known.file.at)) {
-            let is_written = sentences.has(&adopted.constraint.source_quote);
-            settle(adopted, is_written, editor, cx, out);
-            let constraint = &adopted.constraint;
-            if !is_written {
-                carried.retain(|hash| *hash != words_hash(&constraint.text));
-            } else if starts && is_loaded && sentences.has(&constraint.text) {
-                carried.push(words_hash(&constraint.text));
+        moved::follow(standing, &known.file, &sentences, cx.facts);
+        let editor = if known.edited_by.is_some() { Editor::Agent } else { editor };
+        let record = standing.keeping(known.file.kind.into());
+        let mut is_edit_over = known.edited_by.as_deref() == Some(cx.session_id());
+        for adopted in record.adopted.iter_mut().filter(|one| one.is_from(&known.file.at)) {
+            let old = settle(adopted, &sentences, editor);
+            is_edit_over |= old != adopted.footing;
+            announce(adopted, old, worktree.as_ref(), cx, out);
+            let hash = words_hash(&adopted.constraint.text);
+            if adopted.footing != Footing::Written {
+                carried.retain(|other| *other != hash);
+            } else if starts && is_loaded && sentences.has(&adopted.constraint.text) {
+                carried.push(hash);
             }
         }
+        let own =
+            record.files.iter_mut().filter(|one| is_edit_over && one.file.at == known.file.at);
+        own.for_each(|one| one.edited_by = None);
         // An agent adds to its memory all the time, and those are not the user's words.
         blocks.retain(|block| !known.seen.contains(&words_hash(block)));
-        if !blocks.is_empty() && known.file.kind != FileKind::Memory {
+        if !blocks.is_empty() && known.file.kind != FileKind::Memory && !known.is_only_followed {
             new_text.push(InstructionFile { blocks, ..known.file });
         }
     }
@@ -87,18 +122,60 @@ pub fn reread(
     new_text
 }
 
-fn settle(adopted: &mut Adopted, is_written: bool, editor: Editor, cx: Context, out: &mut Outbox) {
-    let footing = match (is_written, adopted.footing, editor) {
-        (true, ..) => Footing::Written,
-        (false, Footing::Written, Editor::User) => Footing::Lapsed,
-        (false, Footing::Written, Editor::Agent) => Footing::Held,
-        (false, gone, _) => gone,
+/// In a linked worktree, notes which sentences its own copies have. Those must go on applying here
+/// when the main worktree moves to a branch that lacks them.
+fn note_own_copies(standing: &mut Standings, editor: Editor, cx: Context) {
+    let (Some(worktree), record) = (&standing.worktree, &mut standing.project) else { return };
+    let checkout = Some(cx.facts.situation.project_root.clone());
+    let own = |known: &AdoptedFile| FileRef { checkout: checkout.clone(), ..known.file.at.clone() };
+    let question =
+        ReadInstructions { files: record.files.iter().map(own).collect(), harness: None };
+    let texts = cx.facts.query(&question).given().unwrap_or_default();
+    for (file, text) in question.files.iter().zip(texts) {
+        let blocks = if let Reread::Text { blocks, .. } = text { blocks } else { Vec::new() };
+        let sentences = Sentences::of(&blocks);
+        for adopted in record.adopted.iter_mut().filter(|one| one.is_from(file)) {
+            let Adopted { constraint, stands_in, .. } = adopted;
+            if !sentences.has(&constraint.source_quote) {
+                stands_in.retain(|other| other != worktree || editor == Editor::Agent);
+            } else if !stands_in.contains(worktree) {
+                stands_in.push(worktree.clone());
+                keep_last(stands_in, MOST_WORKTREES);
+            }
+        }
+    }
+}
+
+/// Gives the constraint the footing that it has in this text, and returns the one that it had.
+fn settle(adopted: &mut Adopted, text: &Sentences, editor: Editor) -> Footing {
+    let footing = if text.has(&adopted.constraint.source_quote) {
+        Footing::Written
+    } else if adopted.footing != Footing::Written {
+        adopted.footing
+    } else if editor == Editor::Agent || adopted.held_for == Some(text.hash()) {
+        adopted.held_for = Some(text.hash());
+        Footing::Held
+    } else {
+        Footing::Lapsed
     };
-    let old = std::mem::replace(&mut adopted.footing, footing);
-    if (old, footing) == (Footing::Held, Footing::Written) {
+    std::mem::replace(&mut adopted.footing, footing)
+}
+
+/// A change that nobody sees here is told in the next session where somebody does.
+fn announce(
+    adopted: &mut Adopted,
+    old: Footing,
+    worktree: Option<&String>,
+    cx: Context,
+    out: &mut Outbox,
+) {
+    let (has_changed, attended) = (old != adopted.footing, cx.event.harness.attended);
+    if (old, adopted.footing) == (Footing::Held, Footing::Written) {
         adopted.is_untold = false;
-    } else if old != footing || adopted.is_untold && cx.event.harness.attended {
-        adopted.is_untold = !cx.event.harness.attended;
+    } else if adopted.footing == Footing::Lapsed && adopted.is_in_force(worktree) {
+        adopted.is_untold |= has_changed;
+    } else if has_changed || adopted.is_untold && attended {
+        adopted.is_untold = !attended;
         out.tell(Notice::Footing(Box::new(adopted.clone())));
     }
 }

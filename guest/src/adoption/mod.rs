@@ -5,6 +5,7 @@
 //! `follow.rs` keeps the constraints in step with the files.
 
 pub mod follow;
+mod moved;
 
 use crate::constraints::layers;
 use crate::context::Context;
@@ -96,7 +97,7 @@ pub fn finish(world: &mut World, adopted: Vec<Constraint>, out: &mut Outbox) {
     }
     let is_complete = adoption.is_asked && !adoption.is_submitted;
     adoption.is_submitted = true;
-    adoption.files.iter().for_each(|file| mark_seen(standing, file));
+    adoption.files.iter().for_each(|file| mark_seen(standing, file).is_only_followed = false);
     if is_complete {
         (standing.project.was_offered, standing.project.is_requested) = (true, false);
     }
@@ -104,16 +105,10 @@ pub fn finish(world: &mut World, adopted: Vec<Constraint>, out: &mut Outbox) {
         adoption.files.iter().map(|file| file.at.name.clone()).collect(),
         adoption.left_out.clone(),
     );
-    let new: Vec<String> = adopted.iter().map(|one| one.id.clone()).collect();
+    let new: Vec<String> = adopted.iter().map(Constraint::identity).collect();
     for constraint in adopted {
-        let all = &mut standing.keeping(constraint.source).adopted;
-        let is_same = |old: &Constraint| {
-            old.id == constraint.id
-                || (&old.source_file, &old.source_quote, &old.rules)
-                    == (&constraint.source_file, &constraint.source_quote, &constraint.rules)
-        };
-        all.retain(|old| !is_same(&old.constraint));
-        all.push(Adopted { constraint, ..Adopted::default() });
+        session.following.lifted.retain(|lifted| *lifted != constraint.identity());
+        store(&mut standing.keeping(constraint.source).adopted, constraint);
     }
     let knows_all = session.main.revision == session.revision;
     layers::refresh(world);
@@ -121,27 +116,44 @@ pub fn finish(world: &mut World, adopted: Vec<Constraint>, out: &mut Outbox) {
     if knows_all {
         session.main.revision = session.revision;
     }
-    let is_shown = |one: &&Constraint| one.is_adopted() && (is_complete || new.contains(&one.id));
+    let is_shown = |one: &&Constraint| {
+        let is_lifted = session.following.has_lifted(one);
+        one.is_adopted() && !is_lifted && (is_complete || new.contains(&one.identity()))
+    };
     let constraints: Vec<_> = world.settings.pins().filter(is_shown).cloned().collect();
     if is_complete || !constraints.is_empty() {
         out.tell(Notice::Adopted(Box::new(Summary { is_complete, constraints, files, left_out })));
     }
 }
 
-fn mark_seen(standing: &mut Standings, file: &InstructionFile) {
+fn store(all: &mut Vec<Adopted>, constraint: Constraint) {
+    all.retain(|old| !constraint.supersedes(&old.constraint));
+    // The id may be that of a sentence which has lapsed, and which another branch can bring back.
+    let free =
+        Constraint::free_id(&format!("{}-", constraint.id), all.iter().map(|it| &it.constraint));
+    if let Some(old) = all.iter_mut().find(|old| old.constraint.id == constraint.id) {
+        old.constraint.id = free;
+    }
+    all.push(Adopted { constraint, ..Adopted::default() });
+}
+
+/// Notes that none of the file's present blocks needs another review.
+fn mark_seen<'a>(standing: &'a mut Standings, file: &InstructionFile) -> &'a mut AdoptedFile {
     let files = &mut standing.keeping(file.kind.into()).files;
-    let at = files.iter().position(|known| known.file.at.name == file.at.name);
-    let mut known = at.map(|at| files.remove(at)).unwrap_or_default();
+    let at =
+        files.iter().position(|known| known.file.at.name == file.at.name).unwrap_or_else(|| {
+            files.push(AdoptedFile { is_only_followed: true, ..AdoptedFile::default() });
+            files.len() - 1
+        });
+    let known = &mut files[at];
+    known.file = InstructionFile { blocks: Vec::new(), ..file.clone() };
     for hash in file.blocks.iter().map(|block| words_hash(block)) {
         if !known.seen.contains(&hash) {
             known.seen.push(hash);
         }
     }
     keep_last(&mut known.seen, REMEMBERED_BLOCKS);
-    files.push(AdoptedFile {
-        file: InstructionFile { blocks: Vec::new(), ..file.clone() },
-        ..known
-    });
+    known
 }
 
 /// The text of an instruction file, in the form in which quotes are looked for.
@@ -150,6 +162,10 @@ pub struct Sentences(String);
 impl Sentences {
     pub fn of(blocks: &[String]) -> Self {
         Self(without_markup(&blocks.join("\n")))
+    }
+
+    pub fn hash(&self) -> u32 {
+        words_hash(&self.0)
     }
 
     pub fn has(&self, quote: &str) -> bool {

@@ -154,9 +154,8 @@ impl Run<'_> {
             for mut constraint in undo.restore {
                 if constraint.is_adopted() {
                     // Its layer may have changed since, so the copy is compared with it again.
-                    session.following.lifted.retain(|id| *id != constraint.id);
+                    session.following.lifted.retain(|lifted| *lifted != constraint.identity());
                     session.following.stamps.layers.clear();
-                    session.pins_digest = "undone".into();
                 } else if is_pinned(session, &constraint.id) {
                     constraint.id = session.free_id("c");
                 }

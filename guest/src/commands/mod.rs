@@ -131,6 +131,9 @@ impl Run<'_> {
             Command::Resume => self.pause(false),
             Command::Gc => self.gc(),
             Command::Approve(id) => self.approve(id.as_deref()),
+            Command::Restore(path) if *path == self.facts.absolute(origins::CONFIG) => {
+                self.restore_config()
+            }
             Command::Restore(path) => self.restore(path),
             Command::Respond(response) => self.respond(response),
             Command::AddDuty(duty) => self.add_duty(duty, Source::Project),

@@ -1,11 +1,12 @@
 //! The report on where each standing constraint and each duty comes from.
 
 use super::{Outcome, Run};
+use crate::messages::adoption;
 use crate::state::{Constraint, Duty, Source};
 use crate::store::{Loaded, peek};
 use crate::wit::constraints::{Origin, OriginList};
 
-const CONFIG: &str = ".intent-review/config.toml";
+pub(super) const CONFIG: &str = ".intent-review/config.toml";
 
 impl Run<'_> {
     pub(super) fn origins(&self) -> Outcome<OriginList> {
@@ -28,7 +29,7 @@ impl Run<'_> {
         let sessions: Vec<_> =
             ids.iter().filter_map(|id| peek(self.folder, id, self.now)).collect();
         let constraint = |pin: &Constraint| {
-            let lifted_in = sessions.iter().filter(|it| it.following.lifted.contains(&pin.id));
+            let lifted_in = sessions.iter().filter(|it| it.following.has_lifted(pin));
             let origin = of(&pin.id, pin.source);
             Origin {
                 source: pin.source_file.clone().or(origin.source),
@@ -38,6 +39,7 @@ impl Run<'_> {
         };
         let duty = |duty: &Duty| of(&duty.name, duty.source);
         Ok(OriginList {
+            notes: adoption::notes(&world.standing),
             constraints: world.settings.pins().map(constraint).collect(),
             duties: world.settings.duties.iter().map(duty).collect(),
         })

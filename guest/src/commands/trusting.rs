@@ -1,10 +1,11 @@
 //! Shows what trusting `config.toml` would change, and puts it in force unless a new rule in it cannot
 //! work.
 
+use super::origins::CONFIG;
 use super::{Outcome, Run};
 use crate::constraints::vet;
 use crate::input::config_text::Section;
-use crate::messages::{Change, Completed, Difference, Fault, Mistake};
+use crate::messages::{Change, Completed, Difference, Fault, Mistake, Refusal};
 use crate::state::{Config, Constraint, Duty, Settings};
 use crate::store::trust::Trust;
 use crate::text::digest;
@@ -37,6 +38,17 @@ impl Run<'_> {
         }
         let config = trust.accept(&text, &|old, new| self.share_trust(old, new))?;
         Ok(Completed::Trusted { config, unmatched, differences })
+    }
+
+    /// Writes `config.toml` again as it was trusted, after something has deleted it.
+    pub(super) fn restore_config(&self) -> Outcome {
+        let kept = self.load(None)?.origin.standing;
+        let trust = Trust::new(self.folder, self.facts.situation, &kept);
+        trust.edit(&|_, _| Ok(()), |text| match text {
+            "" => Err(Refusal::NoCopy(CONFIG.to_owned())),
+            text => Ok(text.to_owned()),
+        })?;
+        Ok(Completed::ConfigIsAsTrusted)
     }
 
     fn proposed(&self, trust: &Trust) -> Outcome<Proposed> {
@@ -72,17 +84,14 @@ impl Run<'_> {
 }
 
 fn differences(before: &Settings, after: &Settings) -> Vec<Difference> {
-    let says_the_same = |one: &Constraint, other: &Constraint| {
-        *one == Constraint { id: one.id.clone(), source: one.source, ..other.clone() }
-    };
-    let is_new = |pin: &&Constraint| !before.pins().any(|old| says_the_same(old, pin));
+    let is_new = |pin: &&Constraint| !before.pins().any(|old| old.says_the_same(pin));
     let changed = after.pins().filter(is_new).map(|pin| match before.pin(&pin.id) {
         Some(old) if old.rules != pin.rules => Change::Mended(Box::new(old.clone()), pin.clone()),
         Some(old) if !old.unconfirmed => Change::Replaced(pin.clone()),
         _ => Change::Pinned(pin.clone()),
     });
     let is_gone =
-        |old: &&Constraint| !after.pins().any(|pin| pin.id == old.id || says_the_same(old, pin));
+        |old: &&Constraint| !after.pins().any(|pin| pin.id == old.id || old.says_the_same(pin));
     let gone = before.pins().filter(is_gone).cloned().map(Change::Unpinned);
     let mut all: Vec<_> = changed.chain(gone).map(Box::new).map(Difference::Pin).collect();
     all.extend(after.duties.iter().filter_map(|duty| match before.duty(&duty.name) {

@@ -4,24 +4,22 @@ use crate::messages::{Change, Notice, Outbox};
 use crate::state::{Constraint, Session, Settings, World};
 
 pub fn copy_in(session: &mut Session, settings: &Settings, out: &mut Outbox) {
-    let digest = settings.pins_digest() + if settings.is_partial { " in part" } else { "" };
+    let partial = if settings.is_partial { " in part" } else { "" };
+    let digest = settings.pins_digest() + partial + &session.following.lifted.concat();
     if session.pins_digest == digest {
         return;
     }
     session.pins_digest = digest;
+    let pins: Vec<_> = settings.pins().filter(|pin| !session.following.has_lifted(pin)).collect();
     let is_gone = |own: &Constraint| {
         let is_unknown = settings.is_partial && !own.source.is_config();
-        own.is_pinned() && settings.pin(&own.id).is_none() && !is_unknown
+        own.is_pinned() && !pins.iter().any(|pin| pin.id == own.id) && !is_unknown
     };
-    let is_adopted = |id: &String| settings.pin(id).is_some_and(Constraint::is_adopted);
-    session.following.lifted.retain(is_adopted);
     let mut changes: Vec<_> =
         session.take_where(is_gone).into_iter().map(Change::Unpinned).collect();
-    for pin in settings.pins() {
+    for pin in pins {
         let is_same = |own: &Constraint| Constraint { revision: 0, ..own.clone() } == *pin;
-        if session.constraint(&pin.id).is_some_and(is_same)
-            || session.following.lifted.contains(&pin.id)
-        {
+        if session.constraint(&pin.id).is_some_and(is_same) {
             continue;
         }
         changes.push(Change::Pinned(pin.clone()));

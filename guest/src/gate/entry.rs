@@ -141,9 +141,9 @@ impl<'a> Draft<'a> {
         let old = self.changeable(&removal.id)?;
         let quote = self.quotable.lifting(removal.source_quote.as_deref())?;
         self.quotable.require_later_if_late(&quote, &old)?;
-        self.session.take(&old.id);
         self.out.tell(Notice::Constraint(Change::Withdrawn(old.clone(), quote.text)));
         self.make_own(old.clone());
+        self.session.take(&old.id);
         self.keep_for_undo(old);
         Ok(())
     }

@@ -6,7 +6,6 @@ use crate::adoption::Sentences;
 use crate::input::WrittenConstraint;
 use crate::messages::Mistake;
 use crate::state::{Constraint, Session, Source};
-use crate::text::without_markup;
 use intent_review_rules::composed;
 use intent_review_tree::InstructionFile;
 
@@ -43,7 +42,11 @@ impl Draft<'_> {
     }
 
     pub(super) fn adopt(&mut self, written: &WrittenConstraint, name: &str) -> Result<(), Mistake> {
-        let (file, constraint) = (self.file_named(name)?, written.to_new()?);
+        let (file, mut constraint) = (self.file_named(name)?, written.to_new()?);
+        // The model was given the file as a quotation, and may have copied its marks.
+        for text in [&mut constraint.text, &mut constraint.source_quote] {
+            *text = text.trim_start_matches("> ").replace("\n> ", "\n");
+        }
         let quote = &constraint.source_quote;
         if quote.is_empty() {
             return Err(Mistake::Missing("source_quote"));
@@ -80,15 +83,8 @@ impl Draft<'_> {
     /// The same sentence may be adopted again under its id, if it loses none of its rules.
     fn require_free(&self, new: &Constraint) -> Result<(), Mistake> {
         let all = || self.session.constraints.iter().chain(&self.adopted);
-        let is_kept = |old: &Constraint| {
-            old.is_adopted()
-                && old.source_file == new.source_file
-                && without_markup(&old.source_quote) == without_markup(&new.source_quote)
-                && old.rules.iter().all(|rule| new.rules.contains(rule))
-        };
-        if all().any(|old| old.id == new.id && !is_kept(old))
-            || self.session.following.lifted.contains(&new.id)
-        {
+        let is_kept = |old: &Constraint| old.is_adopted() && new.supersedes(old);
+        if all().any(|old| old.id == new.id && !is_kept(old)) {
             return Err(Mistake::IdTaken {
                 id: new.id.clone(),
                 free: Constraint::free_id("f", all()),

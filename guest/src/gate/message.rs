@@ -20,7 +20,11 @@ pub fn chat_command(event: &Event) -> Option<&str> {
     if message.origin != Origin::Typed || event.agent.is_some() {
         return None;
     }
-    let text = message.text.trim_matches(|c: char| c.is_whitespace() || c == '`');
+    command_in(&message.text)
+}
+
+pub fn command_in(message: &str) -> Option<&str> {
+    let text = message.trim_matches(|c: char| c.is_whitespace() || c == '`');
     match text.split_whitespace().take(3).collect::<Vec<_>>()[..] {
         ["intent-review", word] => Some(word),
         _ => None,

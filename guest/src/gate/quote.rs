@@ -1,8 +1,9 @@
 //! Finds the message that an entry of a submission quotes.
 
+use super::message::command_in;
 use crate::input::sized;
 use crate::messages::Mistake;
-use crate::state::{Constraint, Reviews, Sources};
+use crate::state::{Constraint, Message, Reviews, Sources};
 
 pub struct Quote {
     pub text: String,
@@ -22,12 +23,15 @@ pub struct Quotable<'a> {
 
 impl<'a> Quotable<'a> {
     pub fn new(reviews: &'a Reviews, submitted: u32) -> Self {
+        // A file that is under review could tell the model to quote `intent-review adopt` as a yes.
+        let is_words = |message: &&Message| command_in(&message.text).is_none();
         Self {
-            unreviewed: Sources::new(reviews.covered(submitted)),
+            unreviewed: Sources::new(reviews.covered(submitted).filter(is_words)),
             latest: Sources::new(
                 reviews
                     .recent
                     .iter()
+                    .filter(is_words)
                     .filter(|it| it.review == reviews.opened && !reviews.is_outdated),
             ),
             recent: Sources::new(reviews.recent.iter()),

@@ -99,7 +99,7 @@ fn constraints(session: &Session, has_read: impl Fn(&Constraint) -> bool) -> Str
     if !read.is_empty() {
         let ids: Vec<&str> = read.iter().map(|one| one.id.as_str()).collect();
         list +=
-            &format!("- As in your instruction files, and partly checked: {}\n", ids.join(", "));
+            &format!("- As your instruction files say, perhaps with checks: {}\n", ids.join(", "));
     }
     let lifted = session.allowances.iter().filter(|one| one.review == session.reviews.opened);
     let lifted: String = lifted.map(permission::item).collect();
@@ -171,6 +171,12 @@ pub fn review_request(session: &Session, gate: Gate) -> Option<String> {
         Gate::Writes => "before you change anything",
         Gate::All | Gate::Off => "with your first calls",
     };
+    if session.following.open_adoption().is_some() {
+        return Some(format!(
+            "{MARK} Submit {when}, with a JSON list of the rules in those files, and of any change \
+             that the user's message makes: intent-review submit {review}"
+        ));
+    }
     let earlier = match session.reviews.pending.len() {
         1 => String::new(),
         all => format!(" (and {} earlier)", all - 1),
@@ -192,12 +198,13 @@ pub(super) fn unreviewed(session: &Session) -> String {
     // A response to a task is given once, when it arrives.
     let typed = session.reviews.pending.iter().filter(|message| message.task.is_none());
     let responses = session.reviews.pending.iter().filter_map(|message| message.task);
+    let responses = responses.map(|number| format!("The user responded to task #{number}.\n"));
+    let files = "Add the rules in the instruction files that you were given.\n".to_owned();
+    let files = session.following.open_adoption().map(|_| files);
     format!(
         "the user's latest message has not been checked for constraints.\n{}{}Submit the review as a shell call of \
          its own, followed by a JSON list if a constraint is added, changed or lifted: intent-review submit {review}",
         messages(typed, 8_000, 20_000),
-        responses
-            .map(|number| format!("The user responded to task #{number}.\n"))
-            .collect::<String>(),
+        responses.chain(files).collect::<String>(),
     )
 }

@@ -22,6 +22,7 @@ pub enum Completed {
         unmatched: BTreeMap<String, Vec<Unmatched>>,
         differences: Vec<Difference>,
     },
+    ConfigIsAsTrusted,
     /// These files wait for an agent's review.
     AdoptionRequested(Vec<String>, Vec<LeftOut>),
     /// It was done in the home folder, which is no project.
@@ -101,6 +102,9 @@ impl fmt::Display for Completed {
                     .try_for_each(|duty| write!(f, "\n{}", trusting::duty(duty)))?;
                 let mut losses = differences.iter().filter(|difference| difference.is_loss());
                 losses.try_for_each(|loss| write!(f, "\n{loss}"))
+            }
+            Self::ConfigIsAsTrusted => {
+                f.write_str(".intent-review/config.toml is as you trusted it")
             }
             Self::AdoptionRequested(files, left_out) => {
                 f.write_str(&adoption::requested(files, left_out))

@@ -46,7 +46,8 @@ impl fmt::Display for Change {
             Self::Added(one) => write!(f, "added {}", in_force(one)),
             Self::Replaced(one) => write!(f, "changed {}", in_force(one)),
             Self::Mended(old, new) => {
-                write!(f, "mended {} ({})", named(new), before_and_after(old, new))
+                let reach = if old.source == new.source { "" } else { " for this session only" };
+                write!(f, "mended {} ({}){reach}", named(new), before_and_after(old, new))
             }
             Self::Pinned(one) if one.is_adopted() => write!(f, "adopted {}", in_force(one)),
             Self::Pinned(one) => {

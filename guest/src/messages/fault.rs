@@ -43,6 +43,8 @@ pub enum Fault {
     ConfigUntrusted {
         has_earlier: bool,
     },
+    /// The user has trusted what `config.toml` says, but it lacks something that is in force here.
+    ConfigIsAnotherVersion,
     ConfigIsGone,
     /// This many pins are in force although the user's trust in them cannot be confirmed.
     TrustInDoubt {
@@ -150,9 +152,17 @@ impl Fault {
                     "read it, then run `intent-review trust`",
                 )
             }
+            Self::ConfigIsAnotherVersion => (
+                format!(
+                    "{CONFIG} lacks something of the version that you last trusted in this \
+                     worktree; the pins of both apply"
+                ),
+                "to keep only what the file says, run `intent-review trust`",
+            ),
             Self::ConfigIsGone => (
                 format!("{CONFIG} is gone; the last trusted version still applies"),
-                "put the file back, or run `intent-review trust` to drop what it held",
+                "put it back with `intent-review restore .intent-review/config.toml`, or run \
+                 `intent-review trust` to drop what it held",
             ),
             Self::TrustInDoubt { doubt, pins } => {
                 const TRUST: &str = "read the file, then run `intent-review trust`";

@@ -134,7 +134,11 @@ impl Refusal {
             ),
             Self::NothingToAdopt(left_out) => {
                 let cause = adoption::nothing_to_adopt(left_out);
-                problem(cause.trim_end_matches('.'), "run this in a project that has one")
+                let hint = match left_out.is_empty() {
+                    true => "run this in a project that has one",
+                    false => "remove the cause, and run this again",
+                };
+                problem(cause.trim_end_matches('.'), hint)
             }
             Self::PinInHome => problem(
                 "this is your home folder, so a pin here would apply to none of your projects",

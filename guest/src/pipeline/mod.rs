@@ -211,9 +211,10 @@ fn before_call(
     let responded = collect_responses(world, false, cx, out);
     agent_command::refuse_embedded(&mut world.session, call, &effects, cx, out)?;
     delivery::require_brief(world, call, cx, out)?;
-    let World { session, running, settings, .. } = world;
+    let World { session, running, standing, settings, .. } = world;
     gate::check(session, settings.gate, call, &effects, !responded, cx, out)?;
     let (outcome, broken) = enforce::check(session, call, &effects, cx, out)?;
+    follow::call_starts(standing, &effects, cx);
 
     if cx.is_main() {
         session.turn.plan_proposed = matches!(call.action, Action::ProposePlan);

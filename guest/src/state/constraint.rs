@@ -1,6 +1,7 @@
 //! A condition that the user put on the work.
 
 use super::{Source, Unknown, is_default};
+use crate::text::{short_digest, without_markup};
 use intent_review_rules::{Refusal, Rule};
 use serde::{Deserialize, Serialize};
 
@@ -77,6 +78,25 @@ impl Constraint {
     /// Whether only the user's commands can change it.
     pub fn is_locked(&self) -> bool {
         self.owner != Owner::Model && !self.is_adopted()
+    }
+
+    /// Whether the two differ at most in their id and their layer.
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        *self == Self { id: self.id.clone(), source: self.source, ..other.clone() }
+    }
+
+    /// Tells an adopted constraint from the others. Its id cannot, because that depends on which ids
+    /// the other layers have taken.
+    pub fn identity(&self) -> String {
+        let parts = serde_json::json!([self.source_file, self.source_quote, self.text, self.rules]);
+        short_digest(&[&parts.to_string()])
+    }
+
+    /// Whether this is the sentence that `old` was adopted from, with all of the rules that it had.
+    pub fn supersedes(&self, old: &Self) -> bool {
+        old.source_file == self.source_file
+            && without_markup(&old.source_quote) == without_markup(&self.source_quote)
+            && old.rules.iter().all(|rule| self.rules.contains(rule))
     }
 
     pub fn is_adopted(&self) -> bool {

@@ -207,11 +207,12 @@ impl Session {
     }
 
     /// Cuts an adopted constraint loose from its layer, so that a change to it stays in this session.
+    /// It must still be among the constraints, as it was before the change.
     pub fn make_own(&mut self, constraint: Constraint) -> Constraint {
         if !constraint.is_adopted() {
             return constraint;
         }
-        self.following.lifted.push(constraint.id.clone());
+        self.following.lifted.extend(self.constraint(&constraint.id).map(Constraint::identity));
         Constraint { owner: Owner::Model, source: Source::default(), ..constraint }
     }
 

@@ -104,12 +104,12 @@ impl Settings {
     }
 
     /// Replaces all the layers but those from `config.toml`.
-    pub fn set_standing(&mut self, Standings { project, user, .. }: &Standings) {
+    pub fn set_standing(&mut self, Standings { project, user, worktree, .. }: &Standings) {
         self.pins.retain(|pin| pin.source.is_config());
         self.duties.retain(|duty| duty.source.is_config());
         self.add(Source::Local, project.constraints.clone(), project.duties.clone());
-        self.add(Source::Adopted, project.adopted_in_force(), Vec::new());
-        self.add(Source::UserWide, user.adopted_in_force(), Vec::new());
+        self.add(Source::Adopted, project.adopted_in_force(worktree.as_ref()), Vec::new());
+        self.add(Source::UserWide, user.adopted_in_force(None), Vec::new());
         self.add(Source::Global, user.constraints.clone(), user.duties.clone());
     }
 

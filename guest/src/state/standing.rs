@@ -13,6 +13,8 @@ pub struct Standings {
     pub user: Standing,
     /// The project is in a git repository, whose worktrees share its record.
     pub is_shared: bool,
+    /// The digest of its root, if it is a linked worktree.
+    pub worktree: Option<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -45,6 +47,13 @@ pub struct Adopted {
     /// Its footing changed in a session that nobody was watching.
     #[serde(skip_serializing_if = "is_default")]
     pub is_untold: bool,
+    /// The hash of the file as an agent left it without the sentence, which stays the agent's doing
+    /// if it is stashed and comes back.
+    #[serde(skip_serializing_if = "is_default")]
+    pub held_for: Option<u32>,
+    /// The linked worktrees whose own copy of the file has the sentence. It does not lapse in those.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stands_in: Vec<String>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -68,6 +77,12 @@ pub struct AdoptedFile {
     pub file: InstructionFile,
     /// The hashes of the blocks that an agent has reviewed.
     pub seen: Vec<u32>,
+    /// The session whose agent has begun a call that changes the file, and has not looked at it since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub edited_by: Option<String>,
+    /// The user never adopted it, but an adopted sentence has moved to it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_only_followed: bool,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -77,7 +92,7 @@ pub struct AdoptedFile {
 #[serde(default)]
 pub struct Following {
     pub stamps: Stamps,
-    /// The ids of the adopted constraints that the user has removed or changed in this chat.
+    /// The identities of the adopted constraints that the user has removed or changed in this chat.
     #[serde(skip_serializing_if = "is_default")]
     pub lifted: Vec<String>,
     /// The hashes of the adopted sentences that the harness itself gives the main agent.
@@ -134,19 +149,27 @@ impl Standings {
 }
 
 impl Standing {
-    pub fn adopted_in_force(&self) -> Vec<Constraint> {
-        let in_force = self.adopted.iter().filter(|one| one.footing != Footing::Lapsed);
+    pub fn adopted_in_force(&self, worktree: Option<&String>) -> Vec<Constraint> {
+        let in_force = self.adopted.iter().filter(|one| one.is_in_force(worktree));
         in_force.map(|one| one.constraint.clone()).collect()
     }
 }
 
 impl Adopted {
+    pub fn is_in_force(&self, worktree: Option<&String>) -> bool {
+        self.footing != Footing::Lapsed || worktree.is_some_and(|it| self.stands_in.contains(it))
+    }
+
     pub fn is_from(&self, file: &FileRef) -> bool {
         self.constraint.source_file.as_ref() == Some(&file.name)
     }
 }
 
 impl Following {
+    pub fn has_lifted(&self, constraint: &Constraint) -> bool {
+        constraint.is_adopted() && self.lifted.contains(&constraint.identity())
+    }
+
     pub fn is_carried(&self, constraint: &Constraint) -> bool {
         constraint.is_adopted() && self.carried.contains(&words_hash(&constraint.text))
     }

@@ -7,6 +7,7 @@ use crate::facts::{Answer, Facts};
 use crate::folder::Folder;
 use crate::messages::Fault;
 use crate::state::Settings;
+use crate::text::short_digest;
 use intent_review_tree::{Held, Shelved, Stamp};
 use xxhash_rust::xxh64::Xxh64;
 
@@ -17,7 +18,9 @@ pub fn read(folder: &dyn Folder, facts: &Facts, faults: &mut Vec<Fault>) -> (Set
         Answer::Failed(cause) => Shelved { user: Held::Unreadable(cause), ..Shelved::default() },
         Answer::Awaited | Answer::Unavailable => Shelved::default(),
     };
-    let kept = Kept::read(folder, &facts.situation.user_key, shelved, faults);
+    let worktree = shelved.main.as_ref().map(|_| short_digest(&[&facts.situation.project_root]));
+    let mut kept = Kept::read(folder, &facts.situation.user_key, shelved, faults);
+    kept.standings.worktree = worktree;
     let mut settings = trust::Trust::new(folder, facts.situation, &kept).in_force(faults);
     settings.set_standing(&kept.standings);
     settings.is_partial = kept.is_partial;

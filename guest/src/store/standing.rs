@@ -106,8 +106,8 @@ impl Kept {
             }
         }
         let (project, user) = (kept.project().standing.clone(), kept.user.standing.clone());
-        kept.standings =
-            Standings { project, user, is_shared: kept.shelved.repository != Held::NoShelf };
+        let is_shared = kept.shelved.repository != Held::NoShelf;
+        kept.standings = Standings { project, user, is_shared, worktree: None };
         faults.extend(kept.read_global().err());
         kept
     }

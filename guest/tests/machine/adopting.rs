@@ -339,11 +339,51 @@ fn a_brief_leaves_out_what_the_harness_brings_back() {
     agent.event.harness.name = "reads-them".into();
     for kind in [StartKind::Fresh, StartKind::Compacted] {
         let brief = agent.start(kind).heard();
-        assert_has(&brief, "partly checked: no-push");
+        assert_has(&brief, "perhaps with checks: no-push");
         assert_lacks(brief, "Never push");
     }
     assert_has(agent.subagent("x").start(StartKind::Fresh).heard(), "Never push");
     assert_has(host.agent("t").start(StartKind::Fresh).heard(), "Never push");
     host.outside.write("CLAUDE.md", "# Rules");
     assert_has(agent.start(StartKind::Compacted).heard(), "Never push");
+}
+
+#[test]
+fn the_request_to_adopt_cannot_be_quoted_as_a_yes() {
+    let host = adopted();
+    let reply = host.started("s").review(ADOPT, entry("remove", "no-push", ADOPT, json!({})));
+    assert!(reply.denied_for("is not in the user's latest message"));
+}
+
+#[test]
+fn a_lift_stays_with_its_rule_when_ids_shift() {
+    let host = Host::in_repository();
+    let like = InstructionFile { kind: FileKind::UserWide, ..InstructionFile::default() };
+    host.outside.write_as("~/.claude/CLAUDE.md", "Never sudo", like);
+    let sudo =
+        from_file("no-push", "~/.claude/CLAUDE.md", "Never sudo", &[command_rule("doas", "deny")]);
+    host.started("first").review(ADOPT, json!([sudo]));
+    // The project's rule is adopted while the other is lifted, and so gets the same id.
+    host.outside.write("CLAUDE.md", RULES);
+    let second = host.started("second");
+    second.review("forget it", entry("remove", "no-push", "forget it", json!({})));
+    assert!(second.review(ADOPT, json!([no_push()])).recorded());
+    assert!(second.tries("git push").stopped_by("no-push"));
+    second.does("doas ls");
+
+    let agent = host.started("s");
+    assert!(agent.review("push", entry("remove", "no-push", "push", json!({}))).recorded());
+    assert!(agent.tries("doas ls").stopped_by("no-push.2"));
+    host.run(Command::RemoveConstraint("no-push".into())).unwrap();
+    assert!(agent.tries("doas ls").stopped_by("no-push"));
+}
+
+#[test]
+fn a_lifted_rule_can_be_adopted_again() {
+    let host = adopted();
+    let agent = host.started("s");
+    agent.review("push", entry("remove", "no-push", "push", json!({})));
+    assert_has(agent.review(ADOPT, json!([])).shown(), "adopted no rule");
+    assert!(agent.review(ADOPT, json!([no_push()])).recorded());
+    assert!(agent.tries("git push").stopped_by("no-push"));
 }

@@ -2,6 +2,7 @@
 
 use crate::adopting::{RULES, adopted, from_file};
 use crate::support::*;
+use intent_review_guest::wit::constraints::{Progress, Request};
 use intent_review_tree::{LeftOut, Unread};
 
 const WITHOUT: &str = "# Rules\n- Write short commit messages";
@@ -19,6 +20,8 @@ fn a_rule_lapses_when_the_user_takes_its_sentence_out_and_returns_with_it() {
     assert_has(told.heard(), "no-push no longer applies");
     agent.submit(&told.review(), json!([]));
     agent.does("git push");
+    let Progress::Origins(origins) = host.ask(&Request::ShowOrigins) else { panic!("no origins") };
+    assert_has(origins.notes.concat(), "no-push no longer applies");
 
     host.outside.write("CLAUDE.md", RULES);
     let later = host.agent("later");
@@ -113,4 +116,60 @@ fn an_edited_rule_still_follows_its_sentence() {
     host.outside.write("CLAUDE.md", WITHOUT);
     agent.review("hello", json!([]));
     agent.does("npm publish");
+}
+
+#[test]
+fn an_edit_stays_the_agents_whoever_sees_it_first() {
+    for is_seen_by_another in [false, true] {
+        let host = adopted();
+        let agent = host.started("s");
+        assert!(agent.tries("sed -i /push/d CLAUDE.md").passed());
+        host.outside.write("CLAUDE.md", WITHOUT);
+        let first = if is_seen_by_another { host.agent("other") } else { agent };
+        assert_has(first.start(StartKind::Resumed).shown(), "still applies");
+
+        // The user stashes the edit, and brings it back.
+        for text in [RULES, WITHOUT] {
+            host.outside.write("CLAUDE.md", text);
+            first.review("go on", json!([]));
+            assert!(first.tries("git push").stopped_by("no-push"));
+        }
+    }
+}
+
+#[test]
+fn an_edit_that_was_never_made_is_not_held_against_the_user() {
+    let host = adopted();
+    let agent = host.started("s");
+    assert!(agent.tries("sed -i /push/d CLAUDE.md").passed());
+    agent.stop(false);
+    host.outside.write("CLAUDE.md", WITHOUT);
+    assert_has(agent.say("hello").shown(), "no longer applies");
+}
+
+#[test]
+fn a_sentence_that_one_branch_rewords_holds_on_both() {
+    let host = adopted();
+    let agent = host.started("s");
+    host.outside.write("CLAUDE.md", "Do not push");
+    let entry =
+        from_file("no-push", "CLAUDE.md", "Do not push", &[command_rule("git push", "deny")]);
+    assert!(agent.review("hello", json!([entry])).recorded());
+    host.outside.write("CLAUDE.md", RULES);
+    agent.review("back on main", json!([]));
+    assert!(agent.tries("git push").denied_for("Never push"));
+}
+
+#[test]
+fn a_rule_follows_its_sentence_to_another_file_which_is_not_adopted_by_that() {
+    let host = adopted();
+    host.outside.delete("CLAUDE.md");
+    host.outside.write("AGENTS.md", &format!("{RULES}\n- Never commit"));
+    let agent = host.agent("s");
+    assert_eq!(agent.start(StartKind::Fresh).shown(), "");
+    assert!(agent.tries("git push").denied_for("(from AGENTS.md)"));
+    host.outside.write("AGENTS.md", "Never rebase");
+    let told = agent.say("hello");
+    assert_has(told.shown(), "no longer in AGENTS.md");
+    assert_lacks(told.heard(), "Never rebase");
 }

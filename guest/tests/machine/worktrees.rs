@@ -76,8 +76,34 @@ fn a_version_trusted_in_a_worktree_is_trusted_once_it_is_merged_and_cannot_be_re
     assert_eq!(assert_held_to_both(&main, "merged"), "");
     for host in [&main, &worktree] {
         host.folder.put("config.toml", committed.as_str());
-        assert_has(assert_held_to_both(host, "reverted"), "changes that you have not trusted");
+        assert_has(assert_held_to_both(host, "reverted"), "the pins of both apply");
     }
+}
+
+#[test]
+fn checking_out_another_trusted_branch_lifts_no_pin() {
+    let (main, committed) = pinned_twice();
+    let (latest, worktree) = (config(&main), main.worktree());
+    worktree.folder.put("config.toml", committed.as_str());
+    worktree.amend(&forbid(Layer::Project, "curl")).unwrap();
+    main.folder.put("config.toml", config(&worktree));
+    assert_has(assert_held_to_both(&main, "away"), "the pins of both apply");
+    assert!(main.agent("away").tries("curl x").stopped_by("p3"));
+    main.folder.put("config.toml", latest);
+    assert_eq!(assert_held_to_both(&main, "back"), "");
+}
+
+#[test]
+fn a_worktree_that_catches_up_with_the_main_one_needs_no_trust() {
+    let (main, _) = pinned_twice();
+    let worktree = main.worktree();
+    worktree.folder.put("config.toml", config(&main));
+    assert_held_to_both(&worktree, "before");
+    main.run(Command::RemoveConstraint("p1".into())).unwrap();
+    worktree.folder.put("config.toml", config(&main));
+    let agent = worktree.agent("after");
+    assert_eq!(agent.start(StartKind::Fresh).shown(), "");
+    agent.does("git push");
 }
 
 #[test]

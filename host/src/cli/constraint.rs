@@ -19,6 +19,9 @@ pub(super) fn run(command: ConstraintCommand) -> Result<()> {
             let new = NewConstraint { text, id, category, strength, rules, pin };
             match private.layer() {
                 Some(layer) => context.amend(&Request::Add((layer, new))),
+                None if pin => context
+                    .amend(&Request::Add((Layer::Project, new)))
+                    .and_then(|()| context.name_config()),
                 None => context.tell(&Command::AddConstraint(new)),
             }
         }
@@ -35,7 +38,9 @@ pub(super) fn run(command: ConstraintCommand) -> Result<()> {
         }
         ConstraintCommand::Pin { id, private, session } => {
             let layer = private.layer().unwrap_or(Layer::Project);
-            Context::session(session.name)?.amend(&Request::Pin((layer, id)))
+            let context = Context::session(session.name)?;
+            context.amend(&Request::Pin((layer, id)))?;
+            if layer == Layer::Project { context.name_config() } else { Ok(()) }
         }
         ConstraintCommand::Keep { from, session } => {
             Context::session(session.name)?.tell(&Command::KeepConstraints(from))

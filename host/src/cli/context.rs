@@ -35,7 +35,9 @@ impl Context {
     pub fn session(name: Option<String>) -> Result<Self> {
         let context = Self::project()?;
         let session = name.or_else(|| surrounding_session(&context.index(), &context.root));
-        Ok(Self { session, ..context })
+        let stale = |id: &String| roots::stale_home(&current_folder().ok()?, &context.root, id);
+        let root = session.as_ref().and_then(stale).unwrap_or(context.root);
+        Ok(Self { session, root, ..context })
     }
 
     pub fn index(&self) -> Index {
@@ -85,6 +87,17 @@ impl Context {
             constraints::Progress::Refused(problem) => Err(problem),
             report => Ok(report),
         }))
+    }
+
+    /// Says so, if a change to `config.toml` was made in another worktree than the one the user is in.
+    pub fn name_config(&self) -> Result<()> {
+        if roots::around(&current_folder()?) == self.root {
+            return Ok(());
+        }
+        let root = self.root.display();
+        print(&format!(
+            "That is in the config.toml of the main worktree, {root}, and applies here too."
+        ))
     }
 
     pub fn tree(&self) -> Tree<'_> {

@@ -19,7 +19,9 @@ pub(super) fn run(command: DutyCommand) -> Result<()> {
         DutyCommand::Add { name, every, prompt, last_run, retry, headless, private } => {
             let last_run = last_run.as_deref().map(past_time).transpose()?;
             let duty = NewDuty { name, prompt, every, retry, last_run, headless };
-            context.amend(&Request::AddDuty((private.layer().unwrap_or(Layer::Project), duty)))
+            let layer = private.layer().unwrap_or(Layer::Project);
+            context.amend(&Request::AddDuty((layer, duty)))?;
+            if layer == Layer::Project { context.name_config() } else { Ok(()) }
         }
         DutyCommand::Snooze { name, duration } => {
             context.tell(&Command::SnoozeDuty((name, duration)))

@@ -30,7 +30,7 @@ use crate::path::RealPath;
 use crate::wit::changes::Request;
 use crate::wit::commands::{self as guest, Report, Response, TaskResponse};
 use crate::wit::constraints;
-use crate::{DataDir, project, tree};
+use crate::{DataDir, project, roots, tree};
 use anyhow::{Result, bail};
 use args::{Cli, Command, TaskCommand};
 use clap::{CommandFactory, Parser};
@@ -103,7 +103,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Pause(session) => pause::pause(session.name),
         Command::Resume(session) => pause::resume(session.name),
         Command::Trust { yes } => trust::run(yes),
-        Command::Adopt => Context::project()?.amend(&constraints::Request::Adopt),
+        Command::Adopt => Context::at(roots::around(&context::current_folder()?))?
+            .amend(&constraints::Request::Adopt),
         Command::Gc => {
             let data = DataDir::from_env()?;
             Copies::of(&data).prune();

@@ -14,14 +14,14 @@ pub(super) struct Overview {
 impl Overview {
     pub fn of(context: &Context) -> Result<Self> {
         let status = context.status()?;
-        let mut origins = OriginList { constraints: Vec::new(), duties: Vec::new() };
-        if !status.pinned.is_empty() || !status.duties.is_empty() {
-            let Progress::Origins(found) = context.ask(&Request::ShowOrigins)? else {
-                bail!(WRONG_REPORT)
-            };
-            origins = found;
-        }
+        let Progress::Origins(origins) = context.ask(&Request::ShowOrigins)? else {
+            bail!(WRONG_REPORT)
+        };
         Ok(Self { status, origins })
+    }
+
+    pub fn notes(&self) -> &[String] {
+        &self.origins.notes
     }
 
     /// One that was removed between the two reports has no origin, and is left out.

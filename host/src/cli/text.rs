@@ -156,7 +156,14 @@ fn session(page: &mut Page, session: &SessionStatus) {
     }
     own_constraints(session).for_each(|own| constraint(page, own, None));
     if own_constraints(session).next().is_none() {
-        page.row(1, "No constraints.");
+        page.row(
+            1,
+            if session.constraints.is_empty() {
+                "No constraints."
+            } else {
+                "No constraints of its own."
+            },
+        );
     }
     for approval in &session.approvals {
         let state = if approval.granted { "Approved once" } else { "Denied" };
@@ -193,6 +200,7 @@ fn standing(page: &mut Page, overview: &Overview) {
             }
         }
     }
+    page.section("Not in force", overview.notes(), |page, depth, note| page.row(depth, note));
 }
 
 fn layer(Origin { layer, source, .. }: &Origin) -> String {

@@ -1,10 +1,11 @@
 //! `intent-review trust`. In a terminal it first shows what would change, and asks.
 
-use super::context::Context;
+use super::context::{Context, current_folder};
 use super::install::Terminal;
 use super::output::{Failure, print};
 use crate::install::setup::Console;
 use crate::project::WRONG_REPORT;
+use crate::roots;
 use crate::terminal::line;
 use crate::wit::commands::Command;
 use crate::wit::constraints::{Progress, Request};
@@ -12,7 +13,7 @@ use anyhow::{Result, bail};
 use std::io::{self, IsTerminal};
 
 pub(super) fn run(yes: bool) -> Result<()> {
-    let context = Context::project()?;
+    let context = Context::at(roots::for_config(&current_folder()?))?;
     // A script that takes our output could not see the question.
     let is_attended =
         io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal();

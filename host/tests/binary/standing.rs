@@ -1,6 +1,6 @@
 //! Adopted, local and global rules, and trust, with real files and real worktrees.
 
-use crate::rig::{BREAKS, Rig, no_push};
+use crate::rig::{BREAKS, Rig, no_push, stdout};
 use serde_json::json;
 use std::fs;
 use std::path::PathBuf;
@@ -109,7 +109,10 @@ fn the_lists_show_each_layer_and_its_source() {
     ];
     assert_eq!(origins, expected);
     for text in [rig.ok(&["status"]), rig.ok(&["constraint", "list"])] {
-        assert!(text.contains("(adopted, from CLAUDE.md)\n  no-push  Never push  [checked as below]"), "{text}");
+        assert!(
+            text.contains("(adopted, from CLAUDE.md)\n  no-push  Never push  [checked as below]"),
+            "{text}"
+        );
         assert!(text.contains("(local)\n  l1  "), "{text}");
     }
     let both = rig.command(&["constraint", "add", "x", "--pin", "--global"]).output().unwrap();
@@ -136,10 +139,54 @@ fn commands_that_run_at_once_in_two_worktrees_lose_nothing() {
 #[test]
 fn a_pin_in_the_home_folder_is_refused_and_a_global_rule_leaves_nothing_there() {
     let rig = Rig::new();
-    let add = |layer| rig.command(&["constraint", "add", "x", layer]).current_dir(&rig.home).output().unwrap();
+    let add = |layer| {
+        rig.command(&["constraint", "add", "x", layer]).current_dir(&rig.home).output().unwrap()
+    };
     let refused = add("--pin");
     assert!(!refused.status.success());
     assert!(String::from_utf8_lossy(&refused.stderr).contains("--global"));
     assert!(add("--global").status.success());
     assert!(!rig.home.join(".intent-review").exists());
+}
+
+#[test]
+fn a_rule_holds_in_a_worktree_that_has_its_sentence_while_the_main_one_is_on_an_old_branch() {
+    let rig = repository();
+    rig.git(&["branch", "old"]);
+    rig.write("CLAUDE.md", "Never push\n");
+    commit(&rig);
+    adopt(&rig, "CLAUDE.md");
+    let side = worktree(&rig, "side");
+    let agent = rig.agent("s").at(&side);
+    agent.start("startup");
+    rig.git(&["checkout", "old"]);
+    rig.agent("main").start("startup").tells_user("no longer applies");
+    agent.shell("git push").denies(BREAKS);
+
+    fs::write(side.join("CLAUDE.md"), "# Rules\n").unwrap();
+    agent.reviews("Go on.", &json!([]));
+    agent.shell("git push").passes();
+}
+
+#[test]
+fn commands_in_a_worktree_with_no_session_say_which_config_they_mean() {
+    let rig = repository();
+    forbid(&rig, "--pin", "rm");
+    commit(&rig);
+    let side = worktree(&rig, "side");
+    let run = |arguments: &[&str]| stdout(rig.command(arguments).current_dir(&side));
+    assert!(run(&["constraint", "add", "x", "--pin"]).contains("of the main worktree"));
+    fs::write(side.join(".intent-review/config.toml"), "gate = 'writes'\n").unwrap();
+    assert!(run(&["trust"]).contains("gate = \"writes\""));
+}
+
+#[test]
+fn a_config_that_git_clean_has_taken_can_be_put_back() {
+    let rig = repository();
+    forbid(&rig, "--pin", "rm");
+    let config = rig.read(".intent-review/config.toml");
+    rig.git(&["clean", "-fdx"]);
+    rig.agent("s").start("startup").tells_user("restore .intent-review/config.toml");
+    rig.ok(&["restore", ".intent-review/config.toml"]);
+    assert_eq!(rig.read(".intent-review/config.toml"), config);
 }

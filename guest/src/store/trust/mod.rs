@@ -175,6 +175,14 @@ impl<'a> Trust<'a> {
             }
             other => self.settings(other.map(|one| one.config).unwrap_or_default()),
         };
+        if let Some(Fault::ConfigUntrusted { .. }) = fault
+            && let Some(Config { mut pinned, .. }) = text.and_then(|text| self.known(text))
+        {
+            pinned.retain(|pin| !settings.pins().any(|other| other.says_the_same(pin)));
+            settings.add(Source::Project, pinned, Vec::new());
+            faults.push(Fault::ConfigIsAnotherVersion);
+            return settings;
+        }
         if since.is_some() && fault.is_none() {
             return settings;
         }

@@ -16,13 +16,12 @@ fn version(config: &Config) -> String {
     short_digest(&[&serde_json::json!(config).to_string()])
 }
 
-/// Adds `new` to the versions that were trusted, as the latest.
+/// Adds these to the versions that were trusted. An earlier release may have trusted the `old` one.
 pub fn remember(versions: &mut Vec<String>, old: Option<&Config>, new: &Config) {
-    // An earlier release may have trusted the old one.
-    let (old, new) = (old.map(version).filter(|old| !versions.contains(old)), version(new));
-    versions.extend(old);
-    versions.retain(|other| *other != new);
-    versions.push(new);
+    for version in old.into_iter().chain([new]).map(version) {
+        versions.retain(|other| *other != version);
+        versions.push(version);
+    }
     keep_last(versions, REMEMBERED_VERSIONS);
 }
 
@@ -40,27 +39,28 @@ pub(super) fn is_part(part: &Config, whole: &Config) -> bool {
 }
 
 impl Trust<'_> {
-    /// The file as it is, if the user has trusted what it says since they trusted `own`. An earlier
-    /// version does not count, or the agent could lift a pin by checking one out.
+    /// What the text says, if the user has trusted that in any worktree.
+    pub(super) fn known(&self, text: &str) -> Option<Config> {
+        let is_mains = |config: &Config| self.main.as_ref().is_some_and(|it| it.config == *config);
+        parse(text)
+            .ok()
+            .filter(|config| is_mains(config) || self.versions.contains(&version(config)))
+    }
+
+    /// The file as it is, if it is known and takes nothing away from `own`. Otherwise the agent could
+    /// lift a pin by checking out another branch.
     pub(super) fn by_content(&self, text: Option<&str>, own: Option<&Trusted>) -> Option<Trusted> {
         let text = text.filter(|text| check(text, own).is_err())?;
-        let config = parse(text).ok()?;
-        let place = |config| self.versions.iter().position(|one| *one == version(config));
-        let is_trusted = match own {
-            Some(own) => place(&config)? > place(&own.config)?,
-            None => {
-                place(&config).is_some()
-                    || self.main.as_ref().is_some_and(|main| main.config == config)
-            }
-        };
+        let config =
+            self.known(text).filter(|it| own.is_none_or(|own| is_part(&own.config, it)))?;
         let record = Record { text: text.to_owned(), at: self.now, ..Record::default() };
-        is_trusted.then_some(Trusted { record, config, basis: Basis::Content })
+        Some(Trusted { record, config, basis: Basis::Content })
     }
 
     /// Makes a version that is trusted by its content this worktree's own, so that it stays in force
-    /// if the file is changed again.
+    /// if the file is changed again. A linked worktree has the main one's pins to fall back on.
     pub fn catch_up(&self) -> Result<(), Fault> {
-        if self.versions.is_empty() && self.main.is_none() {
+        if self.versions.is_empty() || self.main.is_some() {
             return Ok(());
         }
         match self.read(read_file(self.folder)?.as_deref())?.1 {
