@@ -55,8 +55,8 @@ impl audit::Guest for Component {
         crate::plan_audit(&Preopened::new(), &situation, session.as_deref())
     }
 
-    fn judge(situation: Situation, batch: audit::Batch) -> audit::Judging {
-        crate::judge_past_calls(&situation, &batch)
+    fn judge(situation: Situation, batch: audit::Batch, notes: String) -> audit::Judging {
+        crate::judge_past_calls(&situation, &batch, &notes)
     }
 }
 

@@ -231,15 +231,17 @@ impl<'a> Project<'a> {
         redirect: &dyn Fn(Need) -> Need,
     ) -> Result<audit::Judgement> {
         let (mut instance, mut taken) = (self.runtime.instantiate(&self.store, false)?, 0);
+        let mut notes = String::new();
         self.converse(&mut self.needs(None), |situation| {
             known.extend(situation.answers.iter().skip(taken).cloned());
             taken = situation.answers.len();
             let informed = Situation { answers: std::mem::take(known), ..situation.clone() };
-            let judging = instance.judge_past(&informed, batch);
+            let judging = instance.judge_past(&informed, batch, &notes);
             *known = informed.answers;
             let redirected = |Question { key, need }| Question { key, need: redirect(need) };
             Ok(match judging? {
-                audit::Judging::Questions(questions) => {
+                audit::Judging::Questions((questions, new)) => {
+                    notes = new;
                     ControlFlow::Continue(questions.into_iter().map(redirected).collect())
                 }
                 audit::Judging::Judged(judgement) => ControlFlow::Break(judgement),

@@ -179,9 +179,10 @@ impl Instance<'_> {
         &mut self,
         situation: &Situation,
         batch: &audit::Batch,
+        notes: &str,
     ) -> Result<audit::Judging> {
         self.refuel(situation, batch.calls.iter().map(|past| call_bytes(&past.made.call)).sum())?;
-        self.audit()?.call_judge(&mut self.store, situation, batch).map_err(explain)
+        self.audit()?.call_judge(&mut self.store, situation, batch, notes).map_err(explain)
     }
 
     fn audit(&mut self) -> Result<audit::Guest> {

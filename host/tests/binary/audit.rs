@@ -95,7 +95,7 @@ fn calls_that_ran_are_told_from_those_that_did_not() {
         } else {
             assert_eq!(found(&report, "outcome"), ["ran", "failed", "stopped", "refused"]);
             assert!(
-                rig.ok(&["audit"]).contains("would have stopped 4 calls: 2 ran, 2 did not run.")
+                rig.ok(&["audit"]).contains("Would have stopped 4 calls: 2 ran, 2 did not run.")
             );
         }
     }
@@ -239,7 +239,7 @@ fn what_cannot_be_read_is_counted_or_named_and_the_rest_is_judged() {
         past.line(r#"{"type": "assistant", "mess"#);
         past.line(b"\xff\xfe\0");
         past.line("\r");
-        past.line("x".repeat(17 << 20));
+        past.line("x".repeat(9 << 20));
         past.runs(&["git push # HALF", &"(".repeat(100_000)]);
         let path = past.path.clone();
         drop(past);

@@ -2,18 +2,18 @@
 
 use super::hindsight::Hindsight;
 use crate::enforce::{self, proofs};
-use crate::facts::Facts;
 use crate::wit::audit::PastCall;
 use crate::wit::hooks::CallResult;
 use crate::wit::types::{Action, Call};
 use intent_review_rules::{Deed, Effects, Passed, Rule, Site};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// A call with none of these words leaves the branch as it is.
 const MOVING: [&str; 5] = ["checkout", "switch", "branch", "rebase", "stash"];
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Hash, Serialize, Deserialize)]
 pub struct Course {
     /// These two lists are those of `proofs`.
     satisfied: Vec<String>,
@@ -22,13 +22,17 @@ pub struct Course {
 }
 
 /// The branch that is checked out in a folder.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Head {
     pub folder: String,
     pub branch: String,
 }
 
 impl Course {
+    pub fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(self)
+    }
+
     pub fn passed(&self) -> Passed<'_> {
         Passed { since_edit: &self.satisfied, in_turn: &self.prepared }
     }
@@ -62,7 +66,6 @@ impl Course {
         result: &CallResult,
         effects: &Effects,
         rules: &[&Rule],
-        facts: &Facts,
         site: &Site,
     ) {
         proofs::take_in(&mut self.satisfied, rules, result, effects, site);
@@ -70,7 +73,7 @@ impl Course {
         match &result.call.action {
             Action::Delegate => self.skip_gap(rules),
             Action::Shell(shell) if MOVING.iter().any(|word| shell.command.contains(word)) => {
-                let disk = &Hindsight::new(facts, self.head());
+                let disk = &Hindsight::new(site.disk, self.head());
                 let folder = self.head().map_or(&result.call.cwd, |head| &head.folder).clone();
                 let branch = branch_after(&result.call, &folder, &Site { disk, ..*site });
                 // A call that failed may or may not have got as far as changing the branch.

@@ -1,7 +1,6 @@
 //! The disk as a past call found it, as far as that can be told today.
 
 use super::course::Head;
-use crate::facts::Facts;
 use crate::wit::audit::PastCall;
 use crate::wit::types::Action;
 use intent_review_rules::{Disk, Place, PlaceKind, Rule};
@@ -33,10 +32,9 @@ pub fn acts_on(rule: &Rule, act: &str) -> bool {
     rule.to_value()["on"].as_array().is_some_and(|acts| acts.iter().any(|each| each == act))
 }
 
-/// It knows nothing of what is uncommitted, because today's index says nothing about the past.
 #[derive(Clone, Copy)]
 pub struct Hindsight<'a> {
-    today: &'a Facts<'a>,
+    today: &'a dyn Disk,
     head: Option<&'a Head>,
     /// What to take every path for that is not a folder.
     assumed: Option<PlaceKind>,
@@ -45,7 +43,7 @@ pub struct Hindsight<'a> {
 }
 
 impl<'a> Hindsight<'a> {
-    pub fn new(today: &'a Facts<'a>, head: Option<&'a Head>) -> Self {
+    pub fn new(today: &'a dyn Disk, head: Option<&'a Head>) -> Self {
         Self { today, head, assumed: None, hides_text: false }
     }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-pub(super) const LONGEST_LINE: usize = 16 << 20;
+pub(super) const LONGEST_LINE: usize = 8 << 20;
 /// A value can take far more room decoded than written, and a line has no more values than commas.
 const MOST_COMMAS: usize = 300_000;
 

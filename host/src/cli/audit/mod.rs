@@ -18,7 +18,6 @@ use crate::wit::types::Timestamp;
 use crate::{DataDir, Project, Runtime, project, roots};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use scan::Scan;
 use tally::Tally;
 
 #[derive(Args)]
@@ -51,7 +50,7 @@ pub(super) fn run(audit: Audit) -> Result<()> {
     let checklist = project.plan_audit(audit.session.as_deref()).with_context(failure)?;
     let mut tally = Tally::new(checklist.map_err(Failure::from)?, since);
     if tally.checked().next().is_some() {
-        Scan::new(&project, &root, &mut tally).run()?;
+        tally = scan::run(&project, &root, tally)?;
     }
     if audit.json {
         print_json(&json::report(&root, &tally))

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 /// The folders, from the top of a repository, in which harnesses and people keep worktrees.
 const NESTS: [&str; 4] = [".claude/worktrees", ".gemini/worktrees", ".worktrees", "worktrees"];
 
+#[derive(Clone)]
 pub(super) struct Places<'a> {
     root: &'a RealPath,
     /// The top of the working tree that holds the project.
@@ -85,7 +86,11 @@ impl<'a> Places<'a> {
     pub fn redirect(&self, need: Need) -> Need {
         let moved = |path: String| {
             let stand_in = self.stand_in(Path::new(&path));
-            let resolved = || self.stand_in(&self.root.resolve(Path::new(&path)));
+            // A worktree is known by its real path, and a call may name it through a link.
+            let resolved = || {
+                self.gone.first()?;
+                self.stand_in(&self.root.resolve(Path::new(&path)))
+            };
             stand_in.or_else(resolved).map_or(path.clone(), |path| to_text(&path))
         };
         match need {

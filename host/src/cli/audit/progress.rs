@@ -7,16 +7,18 @@ const ERASE_LINE: &str = "\r\x1b[K";
 pub(super) struct Progress {
     is_shown: bool,
     total: u64,
+    done: u64,
     percent: Option<u64>,
 }
 
 impl Progress {
     pub fn new(total: u64) -> Self {
-        Self { is_shown: io::stderr().is_terminal(), total, percent: None }
+        Self { is_shown: io::stderr().is_terminal(), total, done: 0, percent: None }
     }
 
-    pub fn reach(&mut self, bytes: u64) {
-        let percent = (bytes.saturating_mul(100) / self.total.max(1)).min(100);
+    pub fn advance(&mut self, bytes: u64) {
+        self.done += bytes;
+        let percent = (self.done.saturating_mul(100) / self.total.max(1)).min(100);
         if self.is_shown && self.percent.replace(percent) != Some(percent) {
             let megabytes = self.total.div_ceil(1_000_000);
             let _ = write!(

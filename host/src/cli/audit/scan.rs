@@ -6,7 +6,7 @@ use super::judge::Judge;
 use super::lines::{Line, Lines};
 use super::places::Places;
 use super::progress::Progress;
-use super::tally::{Source, Tally};
+use super::tally::{Source, Tally, locked};
 use crate::Project;
 use crate::harness::transcripts::{Log, Outcome, Recorded};
 use crate::path::RealPath;
@@ -16,17 +16,35 @@ use crate::wit::types::Timestamp;
 use anyhow::Result;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::mem;
+use std::panic::resume_unwind;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{mem, thread};
 
 /// A copy of a call is recognised if fewer calls than this have been read since the first.
 const REMEMBERED_CALLS: usize = 900_000;
 
-pub(super) struct Scan<'a> {
-    tally: &'a mut Tally,
+/// Each reader may hold several copies of a long line, so more of them would take too much memory.
+const MOST_READERS: usize = 2;
+/// The component runs on the stack of the thread that calls it.
+const STACK_BYTES: usize = 8 << 20;
+
+/// What the readers share.
+struct Work<'a> {
+    project: &'a Project<'a>,
+    since: Timestamp,
+    places: Places<'a>,
+    files: Mutex<std::vec::IntoIter<Transcript>>,
+    tally: Mutex<Tally>,
+    seen: Mutex<Seen>,
+    progress: Mutex<Progress>,
+}
+
+/// One reader, which takes a transcript at a time.
+struct Scan<'a> {
+    work: &'a Work<'a>,
     judge: Judge<'a>,
     places: Places<'a>,
     heads: Heads,
-    seen: Seen,
 }
 
 /// The transcript that is being read.
@@ -37,29 +55,59 @@ struct Current<'a> {
     branch_recorded: Option<Timestamp>,
 }
 
-impl<'a> Scan<'a> {
-    pub fn new(project: &'a Project<'a>, root: &'a RealPath, tally: &'a mut Tally) -> Self {
-        let (judge, places) = (Judge::new(project, tally), Places::of(root));
-        Self { tally, judge, places, heads: Heads::default(), seen: Seen::default() }
-    }
+pub(super) fn run(project: &Project, root: &RealPath, mut tally: Tally) -> Result<Tally> {
+    let files = files::find(&mut tally);
+    let work = Work {
+        project,
+        since: tally.since,
+        places: Places::of(root),
+        progress: Progress::new(files.iter().map(|file| file.bytes).sum()).into(),
+        files: files.into_iter().into(),
+        tally: tally.into(),
+        seen: Mutex::default(),
+    };
+    let readers = thread::available_parallelism().map_or(1, usize::from).min(MOST_READERS);
+    thread::scope(|scope| {
+        let start = |_| {
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            thread.spawn_scoped(scope, || Scan::run(&work)).ok()
+        };
+        let others: Vec<_> = (1..readers).filter_map(start).collect();
+        Scan::run(&work)?;
+        others.into_iter().try_for_each(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })?;
+    Ok(work.tally.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
 
-    pub fn run(mut self) -> Result<()> {
-        let files = files::find(self.tally);
-        let mut progress = Progress::new(files.iter().map(|file| file.bytes).sum());
-        let mut done = 0;
-        for file in &files {
-            self.read(file, &mut |position| progress.reach(done + position))?;
-            done += file.bytes;
+impl<'a> Scan<'a> {
+    fn run(work: &'a Work<'a>) -> Result<()> {
+        let judge = Judge::new(work.project, &work.tally);
+        let mut scan = Self { work, judge, places: work.places.clone(), heads: Heads::default() };
+        let next = || locked(&work.files).next();
+        while let Some(file) = next() {
+            // What one transcript says of worktrees must not depend on which reader took another.
+            scan.places.clone_from(&work.places);
+            let mut done = 0;
+            let mut reach = |position: u64| {
+                locked(&work.progress).advance(position.saturating_sub(done));
+                done = done.max(position);
+            };
+            scan.read(&file, &mut reach)?;
+            reach(file.bytes);
         }
         Ok(())
+    }
+
+    fn tally(&self) -> MutexGuard<'a, Tally> {
+        locked(&self.work.tally)
     }
 
     /// Another project's transcript is read only as far as the row that shows that.
     fn read(&mut self, file: &Transcript, progress: &mut dyn FnMut(u64)) -> Result<()> {
         let reader = file.host.harness().transcripts().and_then(|all| all.reader(&file.path));
         let Some(mut reader) = reader else { return Ok(()) };
-        let Ok(mut lines) =
-            Lines::open(&file.path).inspect_err(|error| self.tally.cannot_read(&file.path, error))
+        let Ok(mut lines) = Lines::open(&file.path)
+            .inspect_err(|error| self.tally().cannot_read(&file.path, error))
         else {
             return Ok(());
         };
@@ -67,7 +115,8 @@ impl<'a> Scan<'a> {
         log.now = file.modified;
         let (mut current, mut damaged, mut too_long) = (None, 0, 0);
         loop {
-            let line = lines.read().inspect_err(|error| self.tally.cannot_read(&file.path, error));
+            let line =
+                lines.read().inspect_err(|error| self.tally().cannot_read(&file.path, error));
             let skipped = damaged + too_long;
             match line.ok().flatten() {
                 None => break,
@@ -92,23 +141,23 @@ impl<'a> Scan<'a> {
         }
         let Some(current) = &mut current else {
             if damaged + too_long > 0 {
-                self.tally.cannot_read(&file.path, "it does not say which project it belongs to");
+                self.tally().cannot_read(&file.path, "it does not say which project it belongs to");
             }
             return Ok(());
         };
         self.drain(&mut log, current, true)?;
-        self.tally.count_transcript(file, damaged, too_long);
-        self.judge.end_transcript(&self.places, self.tally)
+        self.tally().count_transcript(file, damaged, too_long);
+        self.judge.end_transcript(&self.places)
     }
 
     fn drain(&mut self, log: &mut Log, current: &mut Current, has_ended: bool) -> Result<()> {
         log.worktrees.drain(..).for_each(|top| self.places.add_worktree(&top));
-        let since = self.tally.since;
-        self.tally.unrecorded += log.unrecorded.drain(..).filter(|at| *at >= since).count();
+        let since = self.work.since;
+        self.tally().unrecorded += log.unrecorded.drain(..).filter(|at| *at >= since).count();
         while let Some(recorded) = log.take(has_ended) {
             let bytes = recorded.bytes;
             let (past, source) = self.prepare(recorded, current);
-            self.judge.add(past, source, bytes, &self.places, self.tally)?;
+            self.judge.add(past, source, bytes, &self.places)?;
         }
         Ok(())
     }
@@ -134,7 +183,7 @@ impl<'a> Scan<'a> {
             checked_out: logged.or(checked_out),
             begins_turn: before.turn.is_some(),
             follows_gap: before.has_gap,
-            is_context: at < self.tally.since || !self.seen.is_new(&id),
+            is_context: at < self.work.since || !locked(&self.work.seen).is_new(&id),
         };
         (past, Source { host: current.file.host, session, at, outcome })
     }

@@ -9,6 +9,7 @@ use crate::wit::types::{Action, Call, Timestamp};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(super) const KEPT_FINDINGS: usize = 100;
 pub(super) const KEPT_CHARACTERS: usize = 1000;
@@ -137,6 +138,10 @@ impl Group {
             self.latest.truncate(KEPT_FINDINGS);
         }
     }
+}
+
+pub(super) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn shortened(text: &str, characters: usize) -> String {

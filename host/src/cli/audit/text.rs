@@ -97,9 +97,9 @@ fn broken(page: &mut Page, group: &Group) {
     page.row(
         1,
         format!(
-            "The rule against {} would have {verb} {calls}: {}.",
-            rule.covers,
-            shares.join(", ")
+            "Would have {verb} {calls}: {}. The rule is against {}.",
+            shares.join(", "),
+            rule.covers
         ),
     );
     entry.limit.iter().for_each(|limit| page.row(1, limit));
