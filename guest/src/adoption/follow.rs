@@ -170,9 +170,10 @@ fn announce(
     out: &mut Outbox,
 ) {
     let (has_changed, attended) = (old != adopted.footing, cx.event.harness.attended);
-    if (old, adopted.footing) == (Footing::Held, Footing::Written) {
+    let stands_here = worktree.is_some_and(|it| adopted.stands_in.contains(it));
+    if adopted.footing == Footing::Written && (old == Footing::Held || stands_here) {
         adopted.is_untold = false;
-    } else if adopted.footing == Footing::Lapsed && adopted.is_in_force(worktree) {
+    } else if adopted.footing == Footing::Lapsed && stands_here {
         adopted.is_untold |= has_changed;
     } else if has_changed || adopted.is_untold && attended {
         adopted.is_untold = !attended;

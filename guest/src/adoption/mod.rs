@@ -12,10 +12,14 @@ use crate::context::Context;
 use crate::facts::Facts;
 use crate::gate::message::chat_command;
 use crate::messages::{Notice, Outbox, Summary, adoption};
-use crate::state::{Adopted, AdoptedFile, Adoption, Constraint, Standings, World, keep_last};
+use crate::state::{
+    Adopted, AdoptedFile, Adoption, Constraint, Following, Footing, Standings, World, keep_last,
+};
 use crate::text::{without_markup, words_hash};
 use crate::wit::hooks::{Message, Origin};
-use intent_review_tree::{FileKind, FindInstructions, InstructionFile, Instructions, LeftOut};
+use intent_review_tree::{
+    FileKind, FindInstructions, InstructionFile, Instructions, LeftOut, Unread,
+};
 
 /// Blocks that have left a file are remembered too, because another branch may bring them back.
 const REMEMBERED_BLOCKS: usize = 20_000;
@@ -80,7 +84,10 @@ pub fn open(
     // An import can name any file of the project.
     let hidden: Vec<_> = session.rules().filter_map(|rule| rule.hidden()).collect();
     let hidden: Vec<_> = hidden.iter().map(|paths| paths.places(&cx.site())).collect();
-    adoption.files.retain(|file| !hidden.iter().any(|places| places.matches(&file.at.name)));
+    let is_hidden = |file: &mut InstructionFile| hidden.iter().any(|it| it.matches(&file.at.name));
+    for file in adoption.files.extract_if(.., is_hidden) {
+        adoption.left_out.push(LeftOut { name: file.at.name, cause: Unread::Forbidden });
+    }
     if adoption.is_asked || !adoption.files.is_empty() {
         session.main.owed += &adoption::request(&adoption, standing);
         session.following.adoption = Some(adoption);
@@ -90,7 +97,7 @@ pub fn open(
 /// Stores what a submission has adopted, and shows the user the result.
 pub fn finish(world: &mut World, adopted: Vec<Constraint>, out: &mut Outbox) {
     let World { session, standing, .. } = world;
-    let Some(adoption) = &mut session.following.adoption else { return };
+    let Following { adoption: Some(adoption), lifted, .. } = &mut session.following else { return };
     let is_reviewed = session.reviews.covered(adoption.review).next().is_none();
     if adopted.is_empty() && (adoption.is_submitted || !is_reviewed) {
         return;
@@ -107,8 +114,15 @@ pub fn finish(world: &mut World, adopted: Vec<Constraint>, out: &mut Outbox) {
     );
     let new: Vec<String> = adopted.iter().map(Constraint::identity).collect();
     for constraint in adopted {
-        session.following.lifted.retain(|lifted| *lifted != constraint.identity());
-        store(&mut standing.keeping(constraint.source).adopted, constraint);
+        lifted.retain(|lifted| *lifted != constraint.identity());
+        let mut new = Adopted { constraint, ..Adopted::default() };
+        let is_followed = |file: &InstructionFile| standing.files().any(|it| it.file.at == file.at);
+        // The sentence is from a worktree's own copy, so elsewhere it waits for the merge.
+        if adoption.files.iter().any(|file| new.is_from(&file.at) && !is_followed(file)) {
+            (new.footing, new.stands_in) =
+                (Footing::Lapsed, Vec::from_iter(standing.worktree.clone()));
+        }
+        store(&mut standing.keeping(new.constraint.source).adopted, new);
     }
     let knows_all = session.main.revision == session.revision;
     layers::refresh(world);
@@ -126,7 +140,13 @@ pub fn finish(world: &mut World, adopted: Vec<Constraint>, out: &mut Outbox) {
     }
 }
 
-fn store(all: &mut Vec<Adopted>, constraint: Constraint) {
+fn store(all: &mut Vec<Adopted>, mut new: Adopted) {
+    let constraint = &new.constraint;
+    if let Some(old) = all.iter().find(|old| constraint.supersedes(&old.constraint))
+        && old.footing != Footing::Lapsed
+    {
+        new.footing = Footing::Written;
+    }
     all.retain(|old| !constraint.supersedes(&old.constraint));
     // The id may be that of a sentence which has lapsed, and which another branch can bring back.
     let free =
@@ -134,7 +154,7 @@ fn store(all: &mut Vec<Adopted>, constraint: Constraint) {
     if let Some(old) = all.iter_mut().find(|old| old.constraint.id == constraint.id) {
         old.constraint.id = free;
     }
-    all.push(Adopted { constraint, ..Adopted::default() });
+    all.push(new);
 }
 
 /// Notes that none of the file's present blocks needs another review.
@@ -146,7 +166,10 @@ fn mark_seen<'a>(standing: &'a mut Standings, file: &InstructionFile) -> &'a mut
             files.len() - 1
         });
     let known = &mut files[at];
-    known.file = InstructionFile { blocks: Vec::new(), ..file.clone() };
+    // The copy that is followed may pass to the main worktree, but not to another linked one.
+    let is_first = known.file.at.name.is_empty();
+    let at = if is_first || file.at.checkout.is_none() { &file.at } else { &known.file.at };
+    known.file = InstructionFile { at: at.clone(), blocks: Vec::new(), ..file.clone() };
     for hash in file.blocks.iter().map(|block| words_hash(block)) {
         if !known.seen.contains(&hash) {
             known.seen.push(hash);

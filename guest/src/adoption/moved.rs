@@ -24,7 +24,7 @@ pub(super) fn follow(
         // A file that only this worktree has must not take the place of the main worktree's.
         let fits = |file: &InstructionFile| {
             file.at.name != from.at.name
-                && file.at.checkout == from.at.checkout
+                && (file.at.checkout.is_none() || file.at.checkout == from.at.checkout)
                 && reach(file) == reach(from)
                 && Sentences::of(&file.blocks).has(quote)
         };

@@ -95,6 +95,7 @@ pub(super) fn unread(LeftOut { name, cause }: &LeftOut) -> String {
         Unread::LeavesProject => "it lies outside the project; to adopt it, import it from a file \
                                   of your own, such as an untracked CLAUDE.local.md"
             .into(),
+        Unread::Forbidden => "one of your rules keeps the agent from reading it".into(),
         Unread::Failed(cause) => excerpt(cause, 200),
     };
     format!("{} was not read, because {why}", excerpt(name, 200))
@@ -117,7 +118,7 @@ pub(super) fn nothing_to_adopt(files: &[LeftOut]) -> String {
 /// What `adopt` says in a terminal.
 pub(super) fn requested(files: &[String], unread: &[LeftOut]) -> String {
     format!(
-        "found {}.{}\nNothing is checked yet. Send your agent any message in this project. It then \
+        "found {}.{}\nNothing has changed yet. Send your agent any message in this project. It then \
          records the rules, and you are shown what is checked.",
         names(files),
         left_out(unread)

@@ -224,7 +224,8 @@ impl fmt::Display for Notice {
             }
             Self::StateIsGone => f.write_str(
                 "this session's saved state is gone from .intent-review/ (deleted by `git \
-                 clean`?), so its constraints are no longer enforced. Please state them again.",
+                 clean`?), so the constraints from its chat are no longer enforced. Please state them \
+                 again, and check your pins with `intent-review status`.",
             ),
             Self::FellBack(kept) => write!(
                 f,

@@ -246,7 +246,9 @@ fn a_file_that_the_agent_may_not_read_is_not_shown_to_it() {
     host.outside.write(".env", "TOKEN=hunter2");
     let agent = host.started("s");
     agent.bind("Don't read .env", json!({"kind": "no-read", "paths": [".env"]}));
-    assert_lacks(agent.say(ADOPT).heard(), "hunter2");
+    let asked = agent.say(ADOPT);
+    assert_lacks(asked.heard(), "hunter2");
+    assert_has(agent.submit(&asked.review(), json!([])).shown(), ".env was not read");
 }
 
 #[test]

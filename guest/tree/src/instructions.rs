@@ -85,6 +85,8 @@ pub enum Unread {
     NotUtf8,
     /// An import or a symlink of the project's leads out of it.
     LeavesProject,
+    /// A rule keeps the agent from reading it. Only the component gives this cause.
+    Forbidden,
     /// The cause is the operating system's.
     Failed(String),
 }

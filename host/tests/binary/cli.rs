@@ -30,7 +30,7 @@ fn json_reports_keep_their_keys() {
     );
     assert_eq!(
         keys(&session["constraints"][0]),
-        "category id owner rules session source_quote strength text until"
+        "category id layer lifted_in owner rules session source source_quote strength text until"
     );
     assert_eq!(keys(&session["constraints"][0]["rules"][0]), "covers effect kind");
     assert_eq!(keys(&session["approvals"][0]), "at call constraint granted id");
@@ -40,7 +40,7 @@ fn json_reports_keep_their_keys() {
     );
     assert_eq!(
         keys(&status["duties"][0]),
-        "every headless last_completed last_fired name overdue prompt retry snoozed_until unfinished"
+        "every headless last_completed last_fired layer name overdue prompt retry snoozed_until source unfinished"
     );
     assert_eq!(keys(&rig.json(&["log"])["entries"][0]), "at detail kind");
     assert_eq!(keys(&rig.json(&["check", "ls"])), "effects reason verdict");

@@ -56,6 +56,7 @@ const EXAMPLES: &[(Class, &str)] = &[
     (Users, "hook --host claude"),
     (Anyones, "doctor"),
     (Anyones, "status"),
+    (Anyones, "audit"),
     (Anyones, "log"),
     (Anyones, "constraint list"),
     (Anyones, "check ls"),

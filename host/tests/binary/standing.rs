@@ -97,7 +97,7 @@ fn the_lists_show_each_layer_and_its_source() {
         forbid(&rig, layer, "rm");
     }
     rig.ok(&["constraint", "add", "Be brief"]);
-    let listed = rig.json(&["constraint", "list", "--json"]);
+    let listed = rig.json(&["constraint", "list"]);
     let all = listed["constraints"].as_array().unwrap().iter();
     let origins: Vec<_> = all.map(|one| json!([one["id"], one["layer"], one["source"]])).collect();
     let expected = [
@@ -133,7 +133,7 @@ fn commands_that_run_at_once_in_two_worktrees_lose_nothing() {
     for mut child in (0..32).map(spawn).collect::<Vec<_>>() {
         assert!(child.wait().unwrap().success());
     }
-    assert_eq!(rig.json(&["status", "--json"])["pinned"].as_array().unwrap().len(), 32);
+    assert_eq!(rig.json(&["status"])["pinned"].as_array().unwrap().len(), 32);
 }
 
 #[test]
@@ -189,4 +189,28 @@ fn a_config_that_git_clean_has_taken_can_be_put_back() {
     rig.agent("s").start("startup").tells_user("restore .intent-review/config.toml");
     rig.ok(&["restore", ".intent-review/config.toml"]);
     assert_eq!(rig.read(".intent-review/config.toml"), config);
+}
+
+#[test]
+fn adopting_again_in_a_worktree_takes_nothing_from_the_main_one() {
+    let rig = repository();
+    rig.write("CLAUDE.md", "Never push\n");
+    commit(&rig);
+    adopt(&rig, "CLAUDE.md");
+    let side = worktree(&rig, "side");
+    fs::write(side.join("CLAUDE.md"), "Never rm\n").unwrap();
+    let entry = json!({"op": "add", "id": "rm", "text": "Never rm", "source_file": "CLAUDE.md",
+        "source_quote": "Never rm", "rules": [{"kind": "command", "commands": ["rm"]}]});
+    let agent = rig.agent("s").at(&side);
+    agent.start("startup");
+    agent.reviews("intent-review adopt", &json!([entry])).tells_user("adopted 2");
+    assert_eq!(agent.stop().notice(), "");
+    agent.shell("rm a").denies(BREAKS);
+
+    let main = rig.agent("main");
+    assert_eq!(main.start("startup").notice(), "");
+    main.shell("git push").denies(BREAKS);
+    main.shell("rm a").passes();
+    rig.write("CLAUDE.md", "Never push\n\nNever rm\n");
+    rig.session("merged").shell("rm a").denies(BREAKS);
 }
