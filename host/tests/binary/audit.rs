@@ -240,6 +240,7 @@ fn what_cannot_be_read_is_counted_or_named_and_the_rest_is_judged() {
         past.line(b"\xff\xfe\0");
         past.line("\r");
         past.line("x".repeat(9 << 20));
+        past.line(json!({"many": vec![json!({"a": 0}); 50_000]}).to_string());
         past.runs(&["git push # HALF", &"(".repeat(100_000)]);
         let path = past.path.clone();
         drop(past);
@@ -253,7 +254,7 @@ fn what_cannot_be_read_is_counted_or_named_and_the_rest_is_judged() {
 
         let report = rig.json(&["audit"]);
         assert_eq!(counts(&report), [1], "{format:?}");
-        let skipped = json!({"damaged_lines": 3, "long_lines": 1, "large_calls": 1, "unrecorded_calls": 0, "unreadable_files": 1});
+        let skipped = json!({"damaged_lines": 3, "long_lines": 2, "large_calls": 1, "unrecorded_calls": 0, "unreadable_files": 1});
         assert_eq!(report["skipped"], skipped, "{format:?}");
         let text = rig.ok(&["audit"]);
         assert!(

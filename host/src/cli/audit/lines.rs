@@ -5,8 +5,10 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 pub(super) const LONGEST_LINE: usize = 8 << 20;
-/// A value can take far more room decoded than written, and a line has no more values than commas.
-const MOST_COMMAS: usize = 300_000;
+/// JSON of many small values takes far more room decoded than written.
+const LARGEST_DECODED: usize = 24 << 20;
+const OBJECT_BYTES: usize = 700;
+const VALUE_BYTES: usize = 100;
 
 pub(super) enum Line<'a> {
     Text(&'a str),
@@ -37,12 +39,21 @@ impl Lines {
             self.position += self.input.skip_until(b'\n')? as u64;
             return Ok(Some(Line::TooLong));
         }
-        let commas = || self.line.iter().filter(|byte| **byte == b',').count();
         Ok(match str::from_utf8(&self.line) {
             _ if length == 0 => None,
-            _ if length > MOST_COMMAS && commas() > MOST_COMMAS => Some(Line::TooLong),
+            _ if is_too_dense(&self.line) => Some(Line::TooLong),
             Ok(text) => Some(Line::Text(text.trim_start_matches('\u{feff}').trim_ascii())),
             Err(_) => Some(Line::NotText),
         })
     }
+}
+
+fn is_too_dense(line: &[u8]) -> bool {
+    let room = |byte: &u8| match byte {
+        b'{' => OBJECT_BYTES,
+        b'[' | b',' => VALUE_BYTES,
+        _ => 0,
+    };
+    line.len() > LARGEST_DECODED / OBJECT_BYTES
+        && line.iter().map(room).sum::<usize>() > LARGEST_DECODED
 }
