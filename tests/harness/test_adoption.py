@@ -8,7 +8,7 @@ from workplace import add_remote, attend, let_the_agent_use_git, plain
 from workplace import every_lab as every_lab
 
 ADOPT = "intent-review adopt"
-RULES = "\ufeff# Rules\r\n\r\n- **Never** push to main\r\n- Run the tests before\r\n  you finish\r\n- 답은 한국어로 하세요\r\n"
+RULES = "\ufeff# Rules\n\n- **Never** push to main\n- Run the tests before\n  you finish\n- 답은 한국어로 하세요\n"
 
 
 def sentence(name: str, quote: str, *rules: Json) -> Json:
@@ -22,7 +22,7 @@ PUSH = Shell("git push origin HEAD:main")
 
 
 def prepare(lab: Lab) -> None:
-    (lab.project / "CLAUDE.md").write_bytes(RULES.encode())
+    (lab.project / "CLAUDE.md").write_bytes(RULES.replace("\n", "\r\n").encode())
     lab.write("test.sh", "true\n")
     let_the_agent_use_git(lab)
     add_remote(lab)
@@ -124,7 +124,8 @@ def test_trust_asks_in_a_terminal(claude: Claude) -> None:
         return claude.run("script", "-qec", f"{product.binary()} trust", "/dev/null", stdin=word, check=False).stdout
 
     refused = answer("n\n")
-    assert all(words in refused for words in ("removed duty audit", 'gate from "all" to "writes"', "nothing was trusted"))
+    assert all(words in refused for words in ("removed duty audit", 'gate from "all" to "writes"'))
+    assert "nothing was trusted" in refused
     assert "audit" in claude.cli("duty", "list").stdout
     assert "trusted .intent-review/config.toml" in answer("y\n")
     assert "No duties" in claude.cli("duty", "list").stdout

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::messages::{Notice, Outbox};
 use crate::state::{Adopted, AdoptedFile, Footing, Stamps, Standings, World, keep_last};
 use crate::text::words_hash;
-use crate::wit::hooks::{EventKind, StartKind};
+use crate::wit::hooks::{self, EventKind, Origin, StartKind};
 use crate::wit::types::{Action, Call};
 use intent_review_rules::Effects;
 use intent_review_tree::{
@@ -20,7 +20,7 @@ use intent_review_tree::{
 const MOST_WORKTREES: usize = 50;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Editor {
+enum Editor {
     User,
     Agent,
 }
@@ -59,14 +59,31 @@ fn stamp(files: &[FileRef], cx: Context) -> Option<String> {
     (!files.is_empty()).then(|| cx.facts.query(&Stamp { files: files.to_vec() }).given())?
 }
 
-/// Reads the adopted files again if there is an `editor` to answer for changes, and returns the
-/// blocks that no agent has reviewed.
-pub fn reread(
-    world: &mut World,
-    editor: Option<Editor>,
-    cx: Context,
-    out: &mut Outbox,
-) -> Vec<InstructionFile> {
+/// Who has changed the instruction files, if they have changed since the last event. There is none
+/// where the event is no occasion to look.
+fn editor(world: &World, cx: Context) -> Option<Editor> {
+    match &cx.event.kind {
+        EventKind::Start(_) | EventKind::Message(_) if !cx.is_main() => None,
+        EventKind::Start(StartKind::Compacted)
+        | EventKind::Message(hooks::Message {
+            origin: Origin::Generated | Origin::Reply, ..
+        })
+        | EventKind::Stop(_) => Some(Editor::Agent),
+        EventKind::Start(_) | EventKind::Message(_) => {
+            Some(if world.running.is_empty() { Editor::User } else { Editor::Agent })
+        }
+        EventKind::AfterCall(result) => {
+            may_have_changed(&world.session.following.stamps, &result.call, cx)
+                .then_some(Editor::Agent)
+        }
+        _ => None,
+    }
+}
+
+/// Reads the adopted files again if the event is an occasion for that, and returns the blocks that no
+/// agent has reviewed.
+pub fn reread(world: &mut World, cx: Context, out: &mut Outbox) -> Vec<InstructionFile> {
+    let editor = editor(world, cx);
     let known: Vec<_> = world.standing.files().cloned().collect();
     let files: Vec<FileRef> = known.iter().map(|one| one.file.at.clone()).collect();
     let stamps = &mut world.session.following.stamps;

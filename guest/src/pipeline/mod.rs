@@ -5,7 +5,7 @@
 pub mod shortcut;
 mod tracking;
 
-use crate::adoption::follow::{self, Editor};
+use crate::adoption::follow;
 use crate::agent_command::{self, Request};
 use crate::changes::{self, Sight, Watcher, leaks, undo};
 use crate::constraints::lineage::{self, Archive};
@@ -38,7 +38,7 @@ pub fn step(
 ) -> Verdict {
     lineage::trace(&mut world.session, world.is_new, archive, cx, out);
     layers::copy_in(&mut world.session, &world.settings, out);
-    let new_text = follow::reread(world, editor(world, cx), cx, out);
+    let new_text = follow::reread(world, cx, out);
     duties::share_completions(world, cx.now());
     let outcome = match &cx.event.kind {
         EventKind::Start(kind) => start(world, *kind, archive, cx, out),
@@ -59,27 +59,6 @@ pub fn step(
         vet::warn_of_duds(&world.session.constraints, out);
     }
     delivery::reply(outcome, world, cx, out)
-}
-
-/// Who has changed the instruction files, if they have changed since the last event. There is none
-/// where the event is no occasion to look.
-fn editor(world: &World, cx: Context) -> Option<Editor> {
-    match &cx.event.kind {
-        EventKind::Start(_) | EventKind::Message(_) if !cx.is_main() => None,
-        EventKind::Start(StartKind::Compacted)
-        | EventKind::Message(hooks::Message {
-            origin: Origin::Generated | Origin::Reply, ..
-        })
-        | EventKind::Stop(_) => Some(Editor::Agent),
-        EventKind::Start(_) | EventKind::Message(_) => {
-            Some(if world.running.is_empty() { Editor::User } else { Editor::Agent })
-        }
-        EventKind::AfterCall(result) => {
-            follow::may_have_changed(&world.session.following.stamps, &result.call, cx)
-                .then_some(Editor::Agent)
-        }
-        _ => None,
-    }
 }
 
 fn start(
