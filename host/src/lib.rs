@@ -35,6 +35,7 @@
 mod cli;
 mod copies;
 mod data_dir;
+mod exact_path;
 mod harness;
 mod hook;
 mod index;

@@ -15,6 +15,7 @@ use intent_review_rules::Effects;
 use intent_review_tree::{
     FileKind, FileRef, InstructionFile, LeftOut, ReadInstructions, Reread, Stamp,
 };
+use std::cell::OnceCell;
 
 /// A sentence is remembered to stand in this many linked worktrees.
 const MOST_WORKTREES: usize = 50;
@@ -34,11 +35,27 @@ pub fn may_have_changed(stamps: &Stamps, call: &Call, cx: Context) -> bool {
     !only_looks && stamp(&stamps.files, cx).is_some_and(|now| now != stamps.of_files)
 }
 
-/// Whether the call's own text shows that it changes this file, in any worktree.
-pub fn is_edited_by(file: &FileRef, effects: &Effects) -> bool {
-    let ending = format!("/{}", file.name.trim_start_matches(['~', '/']));
-    let mut changed = effects.writes().into_iter().map(|(path, _)| path).chain(effects.removes());
-    changed.any(|path| path.ends_with(&ending))
+/// The paths that a call's own text shows it to change. They are listed when first asked for, so a
+/// project with no adopted file pays nothing.
+pub struct Edits<'a> {
+    effects: &'a Effects,
+    paths: OnceCell<Vec<String>>,
+}
+
+impl<'a> Edits<'a> {
+    pub fn of(effects: &'a Effects) -> Self {
+        Self { effects, paths: OnceCell::new() }
+    }
+
+    /// Whether the call changes this file, in any worktree.
+    pub fn include(&self, file: &FileRef) -> bool {
+        let paths = self.paths.get_or_init(|| {
+            let written = self.effects.writes().into_iter().map(|(path, _)| path);
+            written.chain(self.effects.removes()).collect()
+        });
+        let ending = format!("/{}", file.name.trim_start_matches(['~', '/']));
+        paths.iter().any(|path| path.ends_with(&ending))
+    }
 }
 
 /// Notes the files that a call is about to change. It may never report back, or another session may
@@ -48,8 +65,9 @@ pub fn call_starts(
     effects: &Effects,
     cx: Context,
 ) {
+    let edits = Edits::of(effects);
     for known in project.files.iter_mut().chain(&mut user.files) {
-        if is_edited_by(&known.file.at, effects) {
+        if edits.include(&known.file.at) {
             known.edited_by = Some(cx.session_id().to_owned());
         }
     }
@@ -84,12 +102,12 @@ fn editor(world: &World, cx: Context) -> Option<Editor> {
 /// agent has reviewed.
 pub fn reread(world: &mut World, cx: Context, out: &mut Outbox) -> Vec<InstructionFile> {
     let editor = editor(world, cx);
-    let known: Vec<_> = world.standing.files().cloned().collect();
-    let files: Vec<FileRef> = known.iter().map(|one| one.file.at.clone()).collect();
+    let files: Vec<FileRef> = world.standing.files().map(|one| one.file.at.clone()).collect();
     let stamps = &mut world.session.following.stamps;
     stamps.files.clone_from(&files);
     let Some(editor) = editor.filter(|_| !files.is_empty()) else { return Vec::new() };
     stamps.of_files = stamp(&files, cx).unwrap_or_default();
+    let known: Vec<_> = world.standing.files().cloned().collect();
     // Some harnesses bring back the text that they read at the start, whatever has changed since.
     let starts = matches!(cx.event.kind, EventKind::Start(kind) if kind != StartKind::Compacted);
     let harness = starts.then(|| cx.event.harness.name.clone());

@@ -102,8 +102,9 @@ fn passes(
 fn is_clean(outline: &Outline, call: &Call, effects: &Effects, cx: Context) -> bool {
     let (site, passed) = (&cx.site(), outline.progress.passed(&outline.satisfied));
     let trial = enforce::Trial { call, effects, passed, site, facts: cx.facts };
+    let edits = follow::Edits::of(effects);
     !agent_command::is_embedded(effects)
-        && !outline.stamps.files.iter().any(|file| follow::is_edited_by(file, effects))
+        && !outline.stamps.files.iter().any(|file| edits.include(file))
         && enforce::refuse_tampering(effects, site).is_ok()
         // Every rule is judged, so that all of their questions go to the host in one round.
         && outline.rules.iter().filter_map(|rule| trial.judge(rule)).count() == 0

@@ -130,7 +130,7 @@ pub struct Adoption {
 }
 
 impl Standings {
-    pub fn both(&self) -> [&Standing; 2] {
+    fn both(&self) -> [&Standing; 2] {
         [&self.project, &self.user]
     }
 

@@ -52,7 +52,7 @@ impl Context {
         explained(self.open().check(self.session.as_deref(), trial))
     }
 
-    fn open(&self) -> Project<'_> {
+    pub fn open(&self) -> Project<'_> {
         Project::new(&self.runtime, self.root.clone())
     }
 
@@ -115,7 +115,7 @@ impl Context {
 }
 
 /// Gives both kinds of failure, the host's and the component's refusal, a next step.
-fn explained<T>(outcome: Result<Result<T, Problem>>) -> Result<T> {
+pub(super) fn explained<T>(outcome: Result<Result<T, Problem>>) -> Result<T> {
     let failure = || {
         Failure::new(
             "cannot use this project's state",

@@ -16,6 +16,7 @@ mod json;
 mod manual;
 mod output;
 mod overview;
+mod page;
 mod pause;
 mod policy;
 mod replay;
@@ -30,7 +31,7 @@ use crate::path::RealPath;
 use crate::wit::changes::Request;
 use crate::wit::commands::{self as guest, Report, Response, TaskResponse};
 use crate::wit::constraints;
-use crate::{DataDir, project, roots, tree};
+use crate::{DataDir, exact_path, project, roots, tree};
 use anyhow::{Result, bail};
 use args::{Cli, Command, TaskCommand};
 use clap::{CommandFactory, Parser};
@@ -175,7 +176,7 @@ fn absolute(path: &Path) -> String {
         || RealPath::new(path).to_path_buf(),
         |(folder, name)| RealPath::new(folder).join(name),
     );
-    tree::to_text(&path)
+    exact_path::to_text(&path)
 }
 
 /// The hook records the agent's commands and replaces them. If one really runs, no hook saw it.

@@ -1,8 +1,8 @@
-//! Reports, laid out for reading. Each row is escaped whole, so no text in it can pose as another row.
+//! Reports, laid out for reading.
 
 use super::overview::Overview;
+use super::page::Page;
 use super::time::{local, relative};
-use crate::terminal::line;
 use crate::wit::commands::{
     Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
 };
@@ -12,46 +12,10 @@ use std::path::Path;
 
 const CHANGED_SHOWN: usize = 10;
 
-#[derive(Default)]
-struct Page(Vec<String>);
-
-impl Page {
-    fn row(&mut self, depth: usize, text: impl AsRef<str>) {
-        self.0.push("  ".repeat(depth) + &line(text.as_ref()));
-    }
-
-    fn heading(&mut self, text: impl AsRef<str>) {
-        if !self.0.is_empty() {
-            self.0.push(String::new());
-        }
-        self.row(0, text);
-    }
-
-    fn section<T>(&mut self, heading: &str, items: &[T], show: fn(&mut Self, usize, &T)) {
-        if !items.is_empty() {
-            self.heading(heading);
-            items.iter().for_each(|item| show(self, 1, item));
-        }
-    }
-
-    /// Problems are shown in every list, because an untrusted config.toml would otherwise look like
-    /// an empty one.
-    fn problems(&mut self, status: &ProjectStatus) {
-        self.section("Problems", &status.problems, |page, depth, problem| {
-            page.row(depth, &problem.cause);
-            page.row(depth + 1, format!("hint: {}", problem.hint));
-        });
-    }
-
-    fn or(&mut self, nothing: &str) {
-        if self.0.is_empty() {
-            self.row(0, nothing);
-        }
-    }
-
-    fn finish(self) -> String {
-        self.0.join("\n")
-    }
+/// Problems are shown in every list, because an untrusted config.toml would otherwise look like an
+/// empty one.
+fn problems(page: &mut Page, status: &ProjectStatus) {
+    page.section("Problems", &status.problems, Page::problem);
 }
 
 pub(super) fn status(root: &Path, overview: &Overview) -> String {
@@ -67,7 +31,7 @@ pub(super) fn status(root: &Path, overview: &Overview) -> String {
     standing(&mut page, overview);
     page.section("Tasks for you", &status.tasks, task);
     page.section("Duties", &Vec::from_iter(overview.duties()), duty);
-    page.problems(status);
+    problems(&mut page, status);
     page.finish()
 }
 
@@ -82,7 +46,7 @@ pub(super) fn constraints(overview: &Overview) -> String {
     }
     standing(&mut page, overview);
     page.or("No constraints.");
-    page.problems(status);
+    problems(&mut page, status);
     page.finish()
 }
 
@@ -90,7 +54,7 @@ pub(super) fn tasks(status: &ProjectStatus) -> String {
     let mut page = Page::default();
     status.tasks.iter().for_each(|each| task(&mut page, 0, each));
     page.or("No open tasks.");
-    page.problems(status);
+    problems(&mut page, status);
     page.finish()
 }
 
@@ -98,7 +62,7 @@ pub(super) fn duties(overview: &Overview) -> String {
     let mut page = Page::default();
     overview.duties().for_each(|each| duty(&mut page, 0, &each));
     page.or("No duties.");
-    page.problems(&overview.status);
+    problems(&mut page, &overview.status);
     page.finish()
 }
 

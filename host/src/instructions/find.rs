@@ -1,9 +1,10 @@
 //! Answers which instruction files any harness would read in a project.
 
 use super::gather::{Gathered, Gathering};
-use super::places::{Places, to_text};
+use super::places::Places;
 use super::search::Search;
 use super::{Worktree, file};
+use crate::exact_path::to_text;
 use crate::harness;
 use crate::harness::reading::{Origin, Source};
 use intent_review_rules::composed;

@@ -1,10 +1,11 @@
 //! Reads the files that the harnesses look for, and those that they import.
 
 use super::markdown::Document;
-use super::places::{Places, tidied, to_text};
+use super::places::{Places, tidied};
 use super::scope::Scope;
 use super::search::Search;
 use super::{Worktree, file};
+use crate::exact_path::to_text;
 use crate::harness::reading::{Imports, Origin, Shape, Source};
 use crate::path::RealPath;
 use crate::sys::fs::Stat;

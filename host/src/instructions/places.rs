@@ -1,11 +1,11 @@
 //! Turns the name of an instruction file into its place on disk, and back.
 
 use crate::data_dir::home;
+use crate::exact_path::{from_text, to_text};
 use crate::harness::reading::Start;
 use crate::path::RealPath;
 use crate::roots::{Checkout, STATE};
-use crate::sys::fs::{bytes_of_path, path_from_bytes};
-use intent_review_tree::{FileRef, Unread, name};
+use intent_review_tree::{FileRef, Unread};
 use std::path::{Component, Path, PathBuf};
 
 pub(super) struct Places {
@@ -117,12 +117,4 @@ pub(super) fn tidied(path: &Path) -> PathBuf {
         }
         tidy
     })
-}
-
-pub(super) fn to_text(path: &Path) -> String {
-    name::to_text(bytes_of_path(path))
-}
-
-fn from_text(text: &str) -> PathBuf {
-    path_from_bytes(&name::to_bytes(text))
 }

@@ -1,7 +1,8 @@
 //! The searches through folders, which share one budget so that they end soon in any tree.
 
 use super::Worktree;
-use super::places::{Places, to_text};
+use super::places::Places;
+use crate::exact_path::to_text;
 use crate::harness::{self, reading::Source};
 use crate::sys::fs::read_file;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};

@@ -31,13 +31,13 @@ pub(crate) use texts::is_binary;
 
 use crate::DataDir;
 use crate::data_dir::home;
+use crate::exact_path::{from_text, to_text};
 use crate::instructions::{find, reread};
 use crate::path::RealPath;
 use crate::shelves::Cupboard;
-use crate::sys::fs::{bytes_of_path, path_from_bytes};
 use anyhow::Result;
 use intent_review_tree::{
-    Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted, name,
+    Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted,
 };
 use intent_review_tree::{FindInstructions, ReadInstructions};
 use intent_review_tree::{Shelve, Shelves, Stamp};
@@ -101,15 +101,6 @@ pub(crate) fn reply<Q: Question>(
     answer: impl FnOnce(Q) -> Result<Q::Answer>,
 ) -> Result<String> {
     Ok(serde_json::to_string(&answer(serde_json::from_str(question)?)?)?)
-}
-
-/// A path as text from which its exact bytes can be recovered.
-pub(crate) fn to_text(path: &Path) -> String {
-    name::to_text(bytes_of_path(path))
-}
-
-fn from_text(path: &str) -> PathBuf {
-    path_from_bytes(&name::to_bytes(path))
 }
 
 /// The folder that holds a path of a snapshot. The root is the empty path.

@@ -9,16 +9,7 @@ const OUR_LINES: &str = "**/.intent-review/*\n!**/.intent-review/config.toml\n";
 const PIN: &str = "Never publish";
 
 fn repository() -> Rig {
-    let rig = Rig::new();
-    rig.write("app/a.txt", "a");
-    rig.git(&["init"]);
-    commit(&rig);
-    rig
-}
-
-fn commit(rig: &Rig) {
-    rig.git(&["add", "-A"]);
-    rig.git(&["commit", "-m", "Go on"]);
+    Rig::repository("mkdir app; printf a > app/a.txt")
 }
 
 fn pin_in(rig: &Rig, folder: &Path) {
@@ -70,7 +61,7 @@ fn constraints_pins_tasks_and_a_pause_come_through() {
             let work = Work::begin(&rig, &rig.project);
             assert_eq!(changes(&rig), "?? .intent-review/config.toml\n");
             if is_committed {
-                commit(&rig);
+                rig.commit();
             }
             rig.git(command);
             let is_left = !is_committed && command.contains(&"-fdX");
@@ -90,7 +81,7 @@ fn stashes_pop_cleanly_and_bring_back_nothing_older() {
         let rig = repository();
         let work = Work::begin(&rig, &rig.project);
         if is_committed {
-            commit(&rig);
+            rig.commit();
         }
         let before = changes(&rig);
         let mut expected = work.agent.constraint_ids();
@@ -171,7 +162,7 @@ fn no_guard_is_made_where_it_would_break_git_add() {
     };
     let brings_folders_back = |rig: &Rig| {
         rig.write(".gitignore", "*\n!*/\n!*.txt\n!.gitignore\n");
-        commit(rig);
+        rig.commit();
     };
     for prepare in [cannot_exclude, brings_folders_back] {
         let rig = repository();
@@ -189,7 +180,7 @@ fn a_list_of_what_to_keep_can_make_room_for_the_guards() {
     for line in [".intent-review/", ".intent-review/*"] {
         let rig = repository();
         rig.write(".gitignore", format!("*\n!*/\n!*.txt\n!.gitignore\n{line}\n"));
-        commit(&rig);
+        rig.commit();
         let agent = rig.session("s");
         agent.is_told("c1", "Never push", no_push());
         rig.git(&["clean", "-fdx"]);

@@ -39,11 +39,6 @@ impl Desk {
         symlink(target, link).unwrap();
     }
 
-    fn commit(&self) {
-        self.rig.git(&["add", "-A"]);
-        self.rig.git(&["commit", "-qm", "Add the rules"]);
-    }
-
     fn ask(&self, name: &str, question: &Value) -> Value {
         let mut command = self.rig.command(&["answer", name, self.root.to_str().unwrap()]);
         command.envs(self.variables.iter().cloned());
@@ -186,7 +181,7 @@ fn the_nested_search_keeps_to_the_projects_own_folders() {
         ("build/AGENTS.md", RULE),
         ("a/.gitignore", "gen\n"),
     ]);
-    desk.commit();
+    desk.rig.commit();
     desk.rig.git(&["worktree", "add", "-q", ".claude/worktrees/w"]);
     desk.rig.git(&["init", "-q", "other"]);
     for folder in
@@ -320,7 +315,7 @@ fn only_the_users_own_file_leads_out_of_the_project() {
     ]);
     desk.link("GEMINI.md", "../key");
     desk.link(".claude/rules", "../../rules");
-    desk.commit();
+    desk.rig.commit();
     desk.write(&[("CLAUDE.local.md", "@~/mine.md @shipped.md @GEMINI.md")]);
     let found = desk.find();
     assert_eq!(found.names(), ["CLAUDE.local.md", "CLAUDE.md", "shipped.md", "~/mine.md"]);
@@ -334,7 +329,7 @@ fn only_the_users_own_file_leads_out_of_the_project() {
         assert_eq!(desk.read(&json!({"name": name})), json!({"unread": "leaves-project"}));
     }
 
-    desk.commit();
+    desk.rig.commit();
     assert_eq!(desk.find().left_out()["~/mine.md"], "leaves-project");
     desk.write(&[(".git/index", "This is damaged.")]);
     assert_eq!(desk.find().left_out()["~/mine.md"], "leaves-project");
@@ -439,7 +434,7 @@ fn comments_and_struck_text_are_dropped_and_other_html_stays() {
 fn a_linked_worktree_is_named_only_for_text_that_the_main_one_lacks() {
     let mut desk =
         Desk::with(&[("app/CLAUDE.md", RULE), ("app/AGENTS.md", RULE), ("CLAUDE.md", RULE)]);
-    desk.commit();
+    desk.rig.commit();
     desk.rig.git(&["worktree", "add", "-q", ".claude/worktrees/w"]);
     desk.write(&[
         (".claude/worktrees/w/app/AGENTS.md", "Changed."),
@@ -477,7 +472,7 @@ fn a_linked_worktree_is_named_only_for_text_that_the_main_one_lacks() {
 #[test]
 fn a_worktree_of_a_bare_repository_is_always_named() {
     let mut desk = Desk::with(&[("CLAUDE.md", RULE)]);
-    desk.commit();
+    desk.rig.commit();
     desk.rig.git(&["clone", "-q", "--bare", ".", "../bare/.git"]);
     desk.rig.git(&["-C", "../bare", "worktree", "add", "-q", "w"]);
     desk.root = desk.rig.home.join("bare/w");

@@ -118,6 +118,32 @@ impl Rig {
         stdout(git.args(arguments))
     }
 
+    /// Really runs a shell script in the project, with no hook around it.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        let mut shell = self.spawnable("/bin/sh");
+        shell.env("PATH", env::var_os("PATH").unwrap()).args(["-ec", script]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            shell
+                .env(format!("GIT_{role}_NAME"), "t")
+                .env(format!("GIT_{role}_EMAIL"), "t@example.com");
+        }
+        stdout(&mut shell)
+    }
+
+    /// A repository in which whatever `script` makes is committed.
+    pub fn repository(script: &str) -> Self {
+        let rig = Self::new();
+        rig.sh(&format!("git init -qb main; {script}; git add -A; git commit -qm start"));
+        rig
+    }
+
+    #[track_caller]
+    pub fn commit(&self) {
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-m", "Work"]);
+    }
+
     /// A Claude Code session that has sent nothing yet.
     pub fn agent(&self, id: &str) -> Agent<'_> {
         let (cwd, variables) =

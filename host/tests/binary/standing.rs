@@ -6,16 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 
 fn repository() -> Rig {
-    let rig = Rig::new();
-    rig.write("README.md", "An example.\n");
-    rig.git(&["init"]);
-    commit(&rig);
-    rig
-}
-
-fn commit(rig: &Rig) {
-    rig.git(&["add", "-A"]);
-    rig.git(&["commit", "-m", "Work"]);
+    Rig::repository("echo An example. > README.md")
 }
 
 fn worktree(rig: &Rig, name: &str) -> PathBuf {
@@ -39,7 +30,7 @@ fn adopt(rig: &Rig, file: &str) {
 fn a_new_worktree_is_held_to_every_layer_without_a_word() {
     let rig = repository();
     forbid(&rig, "--pin", "rm");
-    commit(&rig);
+    rig.commit();
     rig.write("CLAUDE.local.md", "Never push\n");
     adopt(&rig, "CLAUDE.local.md");
     for (layer, command) in [("--pin", "curl"), ("--local", "wget"), ("--global", "ssh")] {
@@ -78,7 +69,7 @@ fn what_is_adopted_in_a_worktree_outlasts_it_once_its_file_is_merged() {
 fn adopted_and_local_rules_outlast_the_whole_state_folder() {
     let rig = repository();
     rig.write("CLAUDE.md", "Never push\n");
-    commit(&rig);
+    rig.commit();
     adopt(&rig, "CLAUDE.md");
     forbid(&rig, "--local", "rm");
     rig.git(&["clean", "-ffdx"]);
@@ -154,7 +145,7 @@ fn a_rule_holds_in_a_worktree_that_has_its_sentence_while_the_main_one_is_on_an_
     let rig = repository();
     rig.git(&["branch", "old"]);
     rig.write("CLAUDE.md", "Never push\n");
-    commit(&rig);
+    rig.commit();
     adopt(&rig, "CLAUDE.md");
     let side = worktree(&rig, "side");
     let agent = rig.agent("s").at(&side);
@@ -172,7 +163,7 @@ fn a_rule_holds_in_a_worktree_that_has_its_sentence_while_the_main_one_is_on_an_
 fn commands_in_a_worktree_with_no_session_say_which_config_they_mean() {
     let rig = repository();
     forbid(&rig, "--pin", "rm");
-    commit(&rig);
+    rig.commit();
     let side = worktree(&rig, "side");
     let run = |arguments: &[&str]| stdout(rig.command(arguments).current_dir(&side));
     assert!(run(&["constraint", "add", "x", "--pin"]).contains("of the main worktree"));
@@ -195,7 +186,7 @@ fn a_config_that_git_clean_has_taken_can_be_put_back() {
 fn adopting_again_in_a_worktree_takes_nothing_from_the_main_one() {
     let rig = repository();
     rig.write("CLAUDE.md", "Never push\n");
-    commit(&rig);
+    rig.commit();
     adopt(&rig, "CLAUDE.md");
     let side = worktree(&rig, "side");
     fs::write(side.join("CLAUDE.md"), "Never rm\n").unwrap();

@@ -11,12 +11,12 @@ mod scan;
 mod tally;
 mod text;
 
-use super::context::current_folder;
+use super::context::{Context, explained};
 use super::output::{Failure, print, print_json};
 use super::time;
+use crate::project;
 use crate::wit::types::Timestamp;
-use crate::{DataDir, Project, Runtime, project, roots};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use tally::Tally;
 
@@ -38,24 +38,16 @@ pub(super) fn run(audit: Audit) -> Result<()> {
         let hint = "give a duration such as 12h, 30d or 8w, or a past date such as 2026-01-31";
         Failure::new(format!("cannot use --since {:?}", audit.since), hint)
     })?;
-    let (runtime, root) =
-        (Runtime::load(DataDir::from_env()?)?, roots::for_command(&current_folder()?));
-    let project = Project::new(&runtime, root.clone());
-    let failure = || {
-        Failure::new(
-            "cannot use this project's state",
-            "`intent-review doctor` looks for the cause",
-        )
-    };
-    let checklist = project.plan_audit(audit.session.as_deref()).with_context(failure)?;
-    let mut tally = Tally::new(checklist.map_err(Failure::from)?, since);
+    let context = Context::project()?;
+    let (project, root) = (context.open(), &context.root);
+    let mut tally = Tally::new(explained(project.plan_audit(audit.session.as_deref()))?, since);
     if tally.checked().next().is_some() {
-        tally = scan::run(&project, &root, tally)?;
+        tally = scan::run(&project, root, tally)?;
     }
     if audit.json {
-        print_json(&json::report(&root, &tally))
+        print_json(&json::report(root, &tally))
     } else {
-        print(&text::report(&root, &tally))
+        print(&text::report(root, &tally))
     }
 }
 

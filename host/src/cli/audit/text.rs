@@ -1,42 +1,14 @@
 //! An audit in words.
 
 use super::tally::{Finding, Group, Tally, shortened};
+use crate::cli::page::Page;
 use crate::cli::time::local;
 use crate::harness::transcripts::Outcome;
-use crate::terminal;
 use std::path::Path;
 
 const SHOWN_FINDINGS: usize = 5;
 const SHOWN_FILES: usize = 10;
 const SHOWN_CHARACTERS: usize = 200;
-
-#[derive(Default)]
-struct Page(String);
-
-impl Page {
-    fn row(&mut self, depth: usize, text: impl AsRef<str>) {
-        self.0 += &format!("{}{}\n", "  ".repeat(depth), terminal::line(text.as_ref()));
-    }
-
-    fn heading(&mut self, text: impl AsRef<str>) {
-        self.0.push('\n');
-        self.row(0, text);
-    }
-
-    fn section<T>(
-        &mut self,
-        title: &str,
-        items: impl IntoIterator<Item = T>,
-        show: fn(&mut Self, T),
-    ) {
-        for (position, item) in items.into_iter().enumerate() {
-            if position == 0 {
-                self.heading(title);
-            }
-            show(self, item);
-        }
-    }
-}
 
 pub(super) fn report(root: &Path, tally: &Tally) -> String {
     let mut page = Page::default();
@@ -45,12 +17,9 @@ pub(super) fn report(root: &Path, tally: &Tally) -> String {
     checked().filter(|group| group.count() > 0).for_each(|group| broken(&mut page, group));
     page.section("No call was found that breaks:", checked().filter(|it| it.count() == 0), named);
     page.section("Not checked:", tally.groups.iter().filter(|group| !group.entry.checked), named);
-    page.section("Skipped:", skipped(tally), |page, text| page.row(1, text));
-    page.section("Problems:", &tally.problems, |page, problem| {
-        page.row(1, &problem.cause);
-        page.row(2, format!("hint: {}", problem.hint));
-    });
-    page.0
+    page.section("Skipped:", skipped(tally), Page::row);
+    page.section("Problems:", &tally.problems, Page::problem);
+    page.finish()
 }
 
 fn summary(page: &mut Page, root: &Path, tally: &Tally) {
@@ -74,11 +43,11 @@ fn summary(page: &mut Page, root: &Path, tally: &Tally) {
     }
 }
 
-fn named(page: &mut Page, group: &Group) {
+fn named(page: &mut Page, depth: usize, group: &Group) {
     let entry = &group.entry;
     let covers = entry.rule.as_ref().map(|rule| format!(" ({})", rule.covers)).unwrap_or_default();
-    page.row(1, format!("{}: {}{covers}", entry.id, shortened(&entry.text, SHOWN_CHARACTERS)));
-    entry.limit.iter().for_each(|limit| page.row(2, limit));
+    page.row(depth, format!("{}: {}{covers}", entry.id, shortened(&entry.text, SHOWN_CHARACTERS)));
+    entry.limit.iter().for_each(|limit| page.row(depth + 1, limit));
 }
 
 fn broken(page: &mut Page, group: &Group) {

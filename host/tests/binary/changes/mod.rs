@@ -14,12 +14,12 @@ mod outside;
 mod protected;
 mod restoring;
 
-use crate::rig::{Agent, Reply, Rig, stdout};
+use crate::rig::{Agent, Reply, Rig};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
-use std::{env, fs};
 
 /// A command of which the analysis can tell nothing.
 const OPAQUE: &str = "frobnicate";
@@ -30,26 +30,6 @@ fn only(path: &str) -> Value {
 }
 
 impl Rig {
-    /// Really runs a shell script in the project, with no hook around it.
-    #[track_caller]
-    fn sh(&self, script: &str) -> String {
-        let mut shell = self.spawnable("/bin/sh");
-        shell.env("PATH", env::var_os("PATH").unwrap()).args(["-ec", script]);
-        for role in ["AUTHOR", "COMMITTER"] {
-            shell
-                .env(format!("GIT_{role}_NAME"), "t")
-                .env(format!("GIT_{role}_EMAIL"), "t@example.com");
-        }
-        stdout(&mut shell)
-    }
-
-    /// A repository in which whatever `script` makes is committed.
-    fn repository(script: &str) -> Self {
-        let rig = Self::new();
-        rig.sh(&format!("git init -qb main; {script}; git add -A; git commit -qm start"));
-        rig
-    }
-
     fn without_git(script: &str) -> Self {
         let rig = Self::new();
         rig.sh(&format!("rmdir .git; mkdir .intent-review; {script}"));
