@@ -5,7 +5,7 @@ use crate::bindings::wasi::filesystem::types::{
     Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags,
 };
 use crate::wit::types::Situation;
-use crate::wit::{audit, changes, commands, constraints, hooks};
+use crate::wit::{audit, changes, commands, constraints, hooks, ledger};
 use crate::{Folder, IoError};
 
 struct Component;
@@ -47,6 +47,16 @@ impl constraints::Guest for Component {
         request: constraints::Request,
     ) -> constraints::Progress {
         crate::run_on_constraints(&Preopened::new(), &situation, session.as_deref(), &request)
+    }
+}
+
+impl ledger::Guest for Component {
+    fn run(
+        situation: Situation,
+        session: Option<String>,
+        request: ledger::Request,
+    ) -> ledger::Progress {
+        crate::run_on_ledger(&Preopened::new(), &situation, session.as_deref(), &request)
     }
 }
 

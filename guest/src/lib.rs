@@ -32,7 +32,9 @@ mod sweep;
 mod tasks;
 mod text;
 
-pub use commands::{judge_past_calls, plan_audit, run, run_on_changes, run_on_constraints};
+pub use commands::{
+    judge_past_calls, plan_audit, run, run_on_changes, run_on_constraints, run_on_ledger,
+};
 pub use engine::{decide, idle};
 pub use folder::{Folder, IoError};
 
@@ -44,6 +46,6 @@ mod bindings {
 /// The types of the interface.
 pub mod wit {
     pub use crate::bindings::exports::intent_review::core::{
-        audit, changes, commands, constraints, hooks, types,
+        audit, changes, commands, constraints, hooks, ledger, types,
     };
 }

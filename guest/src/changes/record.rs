@@ -10,7 +10,9 @@ use super::{Blame, Sight, marks, take_over};
 use crate::context::Context;
 use crate::enforce::allowances::{Allowed, Sifted};
 use crate::messages::{Alert, Note, Notice, Outbox, StopReason};
-use crate::state::{Author, ChangedFile, Changes, DAY, Excuse, Report, Session, View, Watch};
+use crate::state::{
+    Author, ChangedFile, Changes, Counted, DAY, Excuse, Report, Session, View, Watch,
+};
 use crate::wit::types::Call;
 use intent_review_rules::Effects;
 use intent_review_tree::{Change, Seen};
@@ -77,7 +79,7 @@ fn take_in_seen(
         session.watch = Watch::default();
     }
     let (allowed, site) = (Allowed::of(session, cx.now()), cx.site());
-    let Session { changes: state, constraints, id, progress, satisfied, .. } = session;
+    let Session { changes: state, constraints, id, progress, satisfied, tallies, .. } = session;
     let earlier = state.reports.clone();
     state.view = View { snapshot, hidden: listed, restored: Vec::new() };
     state
@@ -132,6 +134,13 @@ fn take_in_seen(
     let stored = state.reports.iter().chain(&reports);
     let lost = hold(id, &state.view, &earlier, stored, added, cx.facts);
 
+    for (at, report) in reports.iter().enumerate() {
+        if warnings.contains(&at) {
+            tallies.count(&report.constraint, &report.text, Counted::Warned);
+        } else if report.author == Author::Agent {
+            tallies.count(&report.constraint, &report.text, Counted::Breach);
+        }
+    }
     let has_told = store_and_tell(state, reports, &warnings, &lost, out);
     let broken: Vec<String> = state.open().map(|report| report.constraint.clone()).collect();
     broken.iter().for_each(|id| session.guard(id));

@@ -4,7 +4,7 @@ use super::by_path::Place;
 use super::versions::{amend, hold, owner, standings};
 use super::{basic, take_over};
 use crate::facts::{Answer, Facts};
-use crate::state::{Author, ChangedFile, Changes, Report, Session};
+use crate::state::{Author, ChangedFile, Changes, Counted, Report, Session};
 use crate::wit::types::Call;
 use intent_review_rules::{Leave, Site, WayBack, analyse, composed};
 use intent_review_tree::{Restore, Restored, Standing, Wanted};
@@ -149,6 +149,13 @@ pub(super) fn restore(
 /// Takes the changes at these places, or all of them, as they are. Returns their names.
 pub fn accept(session: &mut Session, places: &[Place], facts: &Facts) -> Vec<String> {
     settle(session, facts);
+    let is_meant = |file: &ChangedFile| {
+        places.is_empty() || places.iter().any(|it| it.holds(&file.path, &file.aliases))
+    };
+    for report in session.changes.open().filter(|it| places.is_empty() || it.shown().any(is_meant))
+    {
+        session.tallies.count(&report.constraint, &report.text, Counted::Accepted);
+    }
     let mut accepted = Vec::new();
     amend(session, facts, |changes| {
         changes.vanished.clear();
@@ -158,9 +165,7 @@ pub fn accept(session: &mut Session, places: &[Place], facts: &Facts) -> Vec<Str
             );
         }
         changes.retain(|author, file| {
-            let is_meant =
-                places.is_empty() || places.iter().any(|it| it.holds(&file.path, &file.aliases));
-            let is_accepted = is_meant && author != Author::Allowed;
+            let is_accepted = is_meant(file) && author != Author::Allowed;
             accepted.extend((is_accepted && !file.quiet).then(|| file.name().to_owned()));
             !is_accepted
         });

@@ -2,7 +2,7 @@
 
 use super::layered::{Amendment, warned_if};
 use super::{Outcome, Run};
-use crate::constraints::{self, vet};
+use crate::constraints::{self, policies, vet};
 use crate::input::config_text::{Section, without_entry};
 use crate::input::{WrittenConstraint, items, parse_rules, read};
 use crate::messages::{Change, Completed, Logged, Mistake, Note, Outbox, Refusal};
@@ -40,6 +40,31 @@ impl Run<'_> {
         vet::settle(new, &vet::relative_to(known, site), site, self.facts)
     }
 
+    /// Adds a warning if the stored constraint names a policy that is not installed. The question
+    /// behind that must have been asked before anything was saved.
+    pub(super) fn stored(
+        &self,
+        change: Change,
+        new: &Constraint,
+        unmatched: Vec<Unmatched>,
+    ) -> Completed {
+        let completed = Completed::Stored(Box::new(change), unmatched);
+        match policies::missing(new, self.facts) {
+            Some(missing) => Completed::LacksPolicy(Box::new(completed), missing),
+            None => completed,
+        }
+    }
+
+    /// The user's own layers take no rule whose policy is missing. A session or a `config.toml` may be
+    /// set up before its policy is installed.
+    pub(super) fn require_policies(&self, new: &Constraint) -> Outcome<()> {
+        let missing = policies::missing(new, self.facts);
+        missing
+            .filter(|_| !new.source.is_config())
+            .map(Refusal::PolicyIsMissing)
+            .map_or(Ok(()), Err)
+    }
+
     /// What `~` means. The host is asked only if one of these constraints has a rule.
     pub(super) fn home_for(&self, constraints: &[Constraint]) -> Option<String> {
         let has_rules = constraints.iter().any(|constraint| !constraint.rules.is_empty());
@@ -60,11 +85,13 @@ impl Run<'_> {
             ..written.to_new()?
         };
         let unmatched = self.vet(&mut constraint, &[]).map_err(Refusal::BadRule)?;
+        self.require_policies(&constraint)?;
         let chosen_id = new.id.as_ref().map(|_| constraint.id.clone());
         if let Some(source) = layer {
             let is_in_home = self.is_in_home(source);
-            let change = self.pin(&constraint, chosen_id, source)?;
-            return Ok(warned_if(is_in_home, Completed::Stored(Box::new(change), unmatched)));
+            let pin = self.pin(&constraint, chosen_id, source)?;
+            let stored = self.stored(Change::Pinned(pin.clone()), &pin, unmatched);
+            return Ok(warned_if(is_in_home, stored));
         }
         self.update(Some(&self.session()?), &|World { session, .. }, out| {
             let id = chosen_id.clone().unwrap_or_else(|| session.free_id("u"));
@@ -78,10 +105,15 @@ impl Run<'_> {
             let constraint = Constraint { id: id.clone(), set_by, ..constraint.clone() };
             session.put(constraint.clone());
             session.remember(Undo { remove: vec![id], ..Undo::default() });
-            let change = Change::Added(constraint);
+            let change = Change::Added(constraint.clone());
             out.log(Logged::ByCommand(change.clone()));
-            Ok(Completed::Stored(Box::new(change), unmatched.clone()))
+            Ok(self.stored(change, &constraint, unmatched.clone()))
         })
+    }
+
+    /// The session that has a constraint with this id.
+    pub(super) fn session_with(&self, id: &str) -> Outcome<String> {
+        self.session_where(&|world| world.session.constraint(id).is_some())
     }
 
     pub(super) fn remove_constraint(&self, id: &str) -> Outcome {
@@ -99,7 +131,7 @@ impl Run<'_> {
             self.amend(pin.source, &Amendment { name, in_file, in_record })?;
             return Ok(Completed::Changes(vec![Change::Unpinned(pin.clone())]));
         }
-        self.update(Some(&self.session()?), &|World { session, .. }, out| {
+        self.update(Some(&self.session_with(id)?), &|World { session, .. }, out| {
             let gone = session.take(id).ok_or_else(|| Refusal::NoSuchConstraint(id.to_owned()))?;
             session.remember(Undo { restore: vec![gone.clone()], ..Undo::default() });
             Ok(logged(vec![Change::Removed(gone)], out))

@@ -3,9 +3,10 @@
 use super::constraints::given_rules;
 use super::layered::Amendment;
 use super::{Outcome, Run};
+use crate::constraints::policies;
 use crate::input::config_text::{Section, with_values};
 use crate::input::sized;
-use crate::messages::{Change, Completed, Logged, Refusal};
+use crate::messages::{Change, Logged, Refusal};
 use crate::state::{Constraint, Standing, Undo, World};
 use crate::wit::constraints::ConstraintEdit;
 use intent_review_rules::Unmatched;
@@ -17,7 +18,7 @@ impl Run<'_> {
         if let Some(pin) = settings.pin(&edit.id) {
             return self.edit_pin(pin, settings.stored_name(&edit.id), edit);
         }
-        let session = self.session_where(&|world| world.session.constraint(&edit.id).is_some())?;
+        let session = self.session_with(&edit.id)?;
         self.update(Some(&session), &|World { session, .. }, out| {
             let old = session.constraint(&edit.id).cloned();
             let old = old.ok_or_else(|| Refusal::NoSuchConstraint(edit.id.clone()))?;
@@ -25,9 +26,9 @@ impl Run<'_> {
             session.put(Constraint { set_by: Some(session.reviews.opened), ..new.clone() });
             session.guard(&new.id);
             session.remember(Undo { restore: vec![old.clone()], ..Undo::default() });
-            let change = change(old, new);
+            let change = change(old, new.clone());
             out.log(Logged::ByCommand(change.clone()));
-            Ok(Completed::Stored(Box::new(change), unmatched))
+            Ok(self.stored(change, &new, unmatched))
         })
     }
 
@@ -51,7 +52,7 @@ impl Run<'_> {
             Ok(())
         };
         self.amend(old.source, &Amendment { name, in_file, in_record })?;
-        Ok(Completed::Stored(Box::new(change(old.clone(), new)), unmatched))
+        Ok(self.stored(change(old.clone(), new.clone()), &new, unmatched))
     }
 
     fn edited(
@@ -68,9 +69,12 @@ impl Run<'_> {
         if new.text != old.text && !old.is_adopted() {
             new.source_quote.clear();
         }
+        // `stored` needs this answer, and by then it is too late to ask.
+        policies::missing(old, self.facts);
         let Some(rules) = &edit.rules else { return Ok((new, Vec::new())) };
         new.rules = given_rules(rules)?;
         let unmatched = self.vet(&mut new, &old.rules).map_err(Refusal::BadRule)?;
+        self.require_policies(&new)?;
         Ok((new, unmatched))
     }
 }

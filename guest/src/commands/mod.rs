@@ -8,6 +8,7 @@ mod constraints;
 mod duties;
 mod edit;
 mod exceptions;
+mod history;
 mod layered;
 mod origins;
 mod pinning;
@@ -29,8 +30,9 @@ use crate::store::standing::Writing;
 use crate::store::{self, Extent, Loaded, SessionSlot, encode, shelves};
 use crate::sweep::Sweep;
 use crate::wit;
-use crate::wit::commands::{Command, LogEntry, Progress, Report};
+use crate::wit::commands::{Command, Progress, Report};
 use crate::wit::types::Situation;
+use std::cell::RefCell;
 
 type Outcome<T = Completed> = Result<T, Refusal>;
 
@@ -41,6 +43,8 @@ struct Run<'a> {
     now: u64,
     /// The session that the user named.
     named: Option<&'a str>,
+    /// The sessions that it has changed, and that the user could take for another.
+    to_name: RefCell<Vec<String>>,
 }
 
 /// Carries out a command, as `commands.run` describes.
@@ -51,9 +55,7 @@ pub fn run(
     command: &Command,
 ) -> Progress {
     let facts = Facts::new(situation);
-    let outcome =
-        Run { folder, facts: &facts, now: situation.now, named: session }.dispatch(command);
-    match outcome {
+    match Run::new(folder, &facts, session).dispatch(command) {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(report) => Progress::Reported(report),
         Err(refusal) => Progress::Refused(refusal.problem()),
@@ -69,11 +71,11 @@ pub fn run_on_changes(
 ) -> wit::changes::Progress {
     use wit::changes::Progress;
     let facts = Facts::new(situation);
-    let run = Run { folder, facts: &facts, now: situation.now, named: session };
+    let run = Run::new(folder, &facts, session);
     match run.on_changes(request) {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(changes::Reply::Breaches(breaches)) => Progress::Breaches(breaches),
-        Ok(changes::Reply::Done(completed)) => Progress::Done(completed.to_string()),
+        Ok(changes::Reply::Done(completed)) => Progress::Done(run.words(&completed)),
         Err(refusal) => Progress::Refused(refusal.problem()),
     }
 }
@@ -87,13 +89,13 @@ pub fn run_on_constraints(
 ) -> wit::constraints::Progress {
     use wit::constraints::{Layer, Progress, Request};
     let facts = Facts::new(situation);
-    let run = Run { folder, facts: &facts, now: situation.now, named: session };
+    let run = Run::new(folder, &facts, session);
     let source = |layer: &Layer| match layer {
         Layer::Local => Source::Local,
         Layer::Project => Source::Project,
         Layer::Global => Source::Global,
     };
-    let done = |completed: Completed| Progress::Done(completed.to_string());
+    let done = |completed: Completed| Progress::Done(run.words(&completed));
     let outcome = match request {
         Request::Edit(edit) => run.edit_constraint(edit).map(done),
         Request::Add((layer, new)) => run.add_constraint(new, Some(source(layer))).map(done),
@@ -112,7 +114,35 @@ pub fn run_on_constraints(
     }
 }
 
-impl Run<'_> {
+/// Carries out a request, as `ledger.run` describes.
+pub fn run_on_ledger(
+    folder: &dyn Folder,
+    situation: &Situation,
+    session: Option<&str>,
+    request: &wit::ledger::Request,
+) -> wit::ledger::Progress {
+    use wit::ledger::{Progress, Request};
+    let facts = Facts::new(situation);
+    let run = Run::new(folder, &facts, session);
+    let outcome = match request {
+        Request::ShowAttention => run.attention().map(Progress::Attention),
+        Request::ShowHistories => run.histories().map(Progress::Histories),
+        Request::ShowAllHistories => run.all_histories().map(Progress::Histories),
+        Request::Dismiss(id) => run.dismiss(id.as_deref()).map(|it| Progress::Done(run.words(&it))),
+        Request::Other((name, _)) => Err(Refusal::UnknownRequest(name.clone())),
+    };
+    match outcome {
+        _ if !facts.complete() => Progress::Questions(facts.questions()),
+        Ok(progress) => progress,
+        Err(refusal) => Progress::Refused(refusal.problem()),
+    }
+}
+
+impl<'a> Run<'a> {
+    fn new(folder: &'a dyn Folder, facts: &'a Facts<'a>, named: Option<&'a str>) -> Self {
+        Self { folder, facts, now: facts.situation.now, named, to_name: RefCell::default() }
+    }
+
     fn dispatch(&self, command: &Command) -> Outcome<Report> {
         let completed = match command {
             Command::Status => return self.status().map(Report::Status),
@@ -141,7 +171,7 @@ impl Run<'_> {
             Command::RemoveDuty(name) => self.remove_duty(name),
             Command::CompleteDuty(name) => self.complete_duty(name),
         };
-        Ok(Report::Text(completed?.to_string()))
+        Ok(Report::Text(self.words(&completed?)))
     }
 
     /// The project's state and, if one is given, that of a session, with its pins up to date.
@@ -175,6 +205,7 @@ impl Run<'_> {
         for _ in 0..MAX_TRIES {
             let (Loaded { mut world, origin, .. }, out) =
                 (self.load(session)?, &mut Outbox::default());
+            session.iter().for_each(|id| self.name_if_in_doubt(&world, id));
             let completed = change(&mut world, out)?;
             self.settled()?;
             out.post(&mut world, None, self.now);
@@ -194,13 +225,11 @@ impl Run<'_> {
         self.facts.complete().then_some(()).ok_or(Refusal::QuestionIsOpen)
     }
 
-    fn log(&self) -> Outcome<Vec<LogEntry>> {
-        let log = self.view(Some(&self.session()?))?.session.log;
-        Ok(log.into_iter().map(|(at, kind, detail)| LogEntry { at, kind, detail }).collect())
-    }
-
     fn pause(&self, pause: bool) -> Outcome {
-        let session = self.session()?;
+        let is_paused =
+            |id: &str| SessionSlot::open(self.folder, id).is_ok_and(|it| it.is_paused());
+        let session = if pause { self.session()? } else { self.session_among(&is_paused)? };
+        self.name_if_in_doubt(&self.view(None)?, &session);
         self.settled()?;
         Ok(Completed::Pause(pause::set(self.folder, self.facts.situation, &session, pause)?))
     }

@@ -11,29 +11,58 @@ use std::cell::RefCell;
 
 impl Run<'_> {
     pub(super) fn pin_constraint(&self, id: &str, source: Source) -> Outcome {
-        let standing = self.view(None)?.settings.pin(id).cloned();
-        let session = if standing.is_some() { None } else { Some(self.session()?) };
+        let project = self.view(None)?;
+        let standing = project.settings.pin(id).cloned();
+        let session = if standing.is_some() { None } else { Some(self.session_with(id)?) };
+        session.iter().for_each(|id| self.name_if_in_doubt(&project, id));
         let own = self.view(session.as_deref())?.session.constraint(id).cloned();
         let constraint =
             standing.or(own).ok_or_else(|| Refusal::NoSuchConstraint(id.to_owned()))?;
-        if constraint.is_pinned() && constraint.source.layer() == source.layer() {
-            return Ok(Completed::PinnedAlready(id.to_owned()));
+        let is_in_layer =
+            |pin: &Constraint| pin.is_pinned() && pin.source.layer() == source.layer();
+        if is_in_layer(&constraint) {
+            return Ok(Completed::PinnedAlready(Box::new(constraint)));
         }
+        self.require_movable(&constraint, source)?;
+        self.require_policies(&Constraint { source, ..constraint.clone() })?;
         let is_in_home = self.is_in_home(source);
-        let change = self.pin(&constraint, None, source)?;
+        let is_twin = |pin: &&Constraint| {
+            is_in_layer(pin) && pin.text == constraint.text && pin.rules == constraint.rules
+        };
+        let completed = match project.settings.pins().find(is_twin) {
+            Some(twin) => Completed::PinnedAlready(Box::new(twin.clone())),
+            None => {
+                Completed::Changes(vec![Change::Pinned(self.pin(&constraint, None, source)?)])
+            }
+        };
         if session.is_some() {
             self.update(session.as_deref(), &|world, _| Ok(world.session.take(id)))?;
         }
-        Ok(warned_if(is_in_home, Completed::Changes(vec![change])))
+        Ok(warned_if(is_in_home, completed))
     }
 
-    /// Writes the constraint to the layer, under this id or a free one.
+    /// Refuses a standing constraint that cannot leave its layer, or that other projects would lose.
+    fn require_movable(&self, constraint: &Constraint, to: Source) -> Outcome<()> {
+        match constraint.source {
+            Source::MainWorktree => {
+                let main = self.load(None)?.origin.standing.shelved.main;
+                let root = main.map(|main| main.root).unwrap_or_default();
+                Err(Refusal::InMainWorktree { name: constraint.id.clone(), root })
+            }
+            from if from.is_everywhere() && !to.is_everywhere() => {
+                Err(Refusal::WouldNarrow(constraint.id.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes the constraint to the layer, under this id or a free one, and returns it as it is there.
     pub(super) fn pin(
         &self,
         constraint: &Constraint,
         id: Option<String>,
         source: Source,
-    ) -> Outcome<Change> {
+    ) -> Outcome<Constraint> {
         let settings = self.view(None)?.settings;
         // Someone who has pins in the home folder already does start their agent there.
         let has_pins = settings.pins().any(|pin| pin.source == Source::Project);
@@ -82,6 +111,6 @@ impl Run<'_> {
             Ok(())
         };
         self.amend(source, &Amendment { name: &constraint.id, in_file, in_record })?;
-        Ok(Change::Pinned(new.take()))
+        Ok(new.take())
     }
 }

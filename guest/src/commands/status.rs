@@ -2,17 +2,23 @@
 
 use super::{Outcome, Run};
 use crate::changes::undo;
+use crate::constraints::policies;
 use crate::messages::{Fault, Outbox, adoption, dud};
 use crate::state::{ChangedFile, Constraint, Duty, Owner, Report, Task, World, tag};
 use crate::store::{Loaded, SessionSlot};
 use crate::wit::commands as report;
+use crate::wit::ledger::SessionAttention;
 use std::collections::BTreeSet;
 
 impl Run<'_> {
     pub(super) fn status(&self) -> Outcome<report::ProjectStatus> {
         let Loaded { world, faults, .. } = self.load(None)?;
         let mut problems: Vec<_> = faults.iter().map(Fault::problem).collect();
-        problems.extend(world.settings.pins().filter_map(dud));
+        let flaws = |constraint: &Constraint| {
+            let missing = policies::missing(constraint, self.facts);
+            dud(constraint).into_iter().chain(missing.map(|it| it.problem()))
+        };
+        problems.extend(world.settings.pins().flat_map(flaws));
         problems.extend(world.standing.adopted().filter_map(adoption::held));
         let mut sessions = Vec::new();
         for id in self.candidates(&world)? {
@@ -25,7 +31,7 @@ impl Run<'_> {
                 Ok(own) if own.is_new && !own.session.imported => {}
                 Ok(own) => {
                     let constraints = own.session.constraints.iter();
-                    problems.extend(constraints.filter(|one| !one.is_pinned()).filter_map(dud));
+                    problems.extend(constraints.filter(|one| !one.is_pinned()).flat_map(flaws));
                     sessions.push(self.session_status(&own, slot.is_paused()));
                 }
                 Err(unreadable) => problems.push(unreadable.problem()),
@@ -39,6 +45,20 @@ impl Run<'_> {
             gate: world.settings.gate.name().to_owned(),
             problems,
         })
+    }
+
+    pub(super) fn attention(&self) -> Outcome<Vec<SessionAttention>> {
+        let world = self.view(None)?;
+        let of_session = |id: String| {
+            let live = world.list.is_live(&id, self.facts);
+            let paused = SessionSlot::open(self.folder, &id)?.is_paused();
+            let approvals =
+                self.view(Some(&id)).map(|own| own.session.approvals).unwrap_or_default();
+            let waiting =
+                approvals.into_iter().filter(|it| live && !paused && it.is_waiting(self.now));
+            Ok(SessionAttention { id, live, paused, waiting: waiting.map(|it| it.id).collect() })
+        };
+        self.candidates(&world)?.into_iter().map(of_session).collect()
     }
 
     fn session_status(&self, world: &World, paused: bool) -> report::SessionStatus {

@@ -2,6 +2,7 @@
 
 pub mod layers;
 pub mod lineage;
+pub mod policies;
 pub mod vet;
 
 use crate::messages::{Change, Notice, Outbox};

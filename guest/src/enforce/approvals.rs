@@ -2,7 +2,7 @@
 
 use super::Trial;
 use crate::messages::Finding;
-use crate::state::{Approval, Session, keep_last};
+use crate::state::{Approval, Counted, Session, keep_last};
 use crate::text::excerpt;
 use crate::wit::hooks::CallResult;
 use crate::wit::types::Call;
@@ -21,6 +21,7 @@ pub fn of(call: &Call, findings: &[Finding], now: u64) -> Approval {
         constraint: constraint.unwrap_or_default(),
         breaks,
         at: now,
+        waits: findings.first().is_some_and(|gravest| gravest.severity == Severity::Ask),
         ..Approval::default()
     }
 }
@@ -40,10 +41,32 @@ pub fn issue(session: &mut Session, approval: Approval) -> String {
     id
 }
 
-/// The id under which a denied call waits for the user.
+/// The id under which the user can approve a denied call. A call that is denied again keeps its id.
 pub(super) fn request(session: &mut Session, approval: Approval) -> String {
-    let waiting = session.approvals.iter().find(|one| one.call == approval.call);
-    waiting.map(|one| one.id.clone()).unwrap_or_else(|| issue(session, approval))
+    let Some(known) = session.approvals.iter_mut().find(|one| one.call == approval.call) else {
+        return issue(session, approval);
+    };
+    *known = Approval { id: known.id.clone(), after_review: known.after_review, ..approval };
+    known.id.clone()
+}
+
+/// Lets the denied call at this position in the session's list run once.
+pub fn grant(session: &mut Session, position: usize, now: u64) {
+    let Some(approval) = session.approvals.get_mut(position) else { return };
+    let overruled = if approval.granted { Vec::new() } else { approval.breaks.clone() };
+    (approval.granted, approval.at) = (true, now);
+    session.count(&overruled, Counted::Approved);
+}
+
+/// Forgets that the call was denied, because the user has allowed it in another way.
+pub(super) fn drop_request(session: &mut Session, call: &Call) {
+    let digest = call.digest();
+    session.approvals.retain(|approval| approval.granted || approval.call != digest);
+}
+
+/// The user has had their say in the chat, so nothing waits for them. They can still approve it.
+pub fn stop_waiting(session: &mut Session) {
+    session.approvals.iter_mut().for_each(|approval| approval.waits = false);
 }
 
 /// The granted approval that lets a call with these findings through, if there is one. The caller
@@ -87,6 +110,10 @@ pub fn call_ended(session: &mut Session, result: &CallResult) {
     }
     let digest = result.call.digest();
     let spent: Vec<_> = session.in_use.extract_if(.., |(call, _)| *call == digest).collect();
+    // The call has run, so the user said yes at the harness's prompt.
+    if let Some((_, asked)) = spent.iter().find(|(_, approval)| approval.id.is_empty()) {
+        session.count(&asked.breaks, Counted::Approved);
+    }
     for (_, approval) in spent.into_iter().filter(|_| result.succeeded == Some(false)) {
         issue(session, Approval { granted: true, is_retry: true, ..approval });
     }

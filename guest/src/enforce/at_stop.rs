@@ -5,7 +5,7 @@ use crate::changes::Sight;
 use crate::context::Context;
 use crate::facts::Answer;
 use crate::messages::{Lack, Notice, Outbox, Shortfall, StopReason};
-use crate::state::{Progress, Session};
+use crate::state::{Counted, Progress, Session};
 use crate::wit::hooks::CallResult;
 use crate::wit::types::Action;
 use intent_review_rules::{Effects, Found, Rule, Severity};
@@ -60,6 +60,7 @@ pub fn blocks_stop(session: &mut Session, cx: Context, out: &mut Outbox) -> Opti
     for shortfall in &due {
         session.progress.sent_back.push(Progress::key(&shortfall.rule));
         session.guard(&shortfall.constraint.id);
+        session.count(std::slice::from_ref(&shortfall.constraint.id), Counted::SentBack);
         out.tell(Notice::SentBack(Box::new(shortfall.clone())));
     }
     (!due.is_empty()).then_some(StopReason::Unmet(due))

@@ -10,13 +10,15 @@ mod trial;
 pub use trial::Trial;
 
 use crate::changes::undo;
+use crate::constraints::policies;
 use crate::context::Context;
 use crate::delivery::Outcome;
 use crate::messages::{Denial, Finding, Logged, Note, Notice, Outbox, Remedy, Ruled, Way};
-use crate::state::Session;
+use crate::state::{Counted, Session};
 use crate::wit::types::Call;
 use allowances::{Sifted, can_be_lifted};
 use intent_review_rules::{self as rules, Effects, Severity, Site};
+use intent_review_tree::Policies;
 
 /// What the call would do. It is analysed only if that is `needed`, or if it may concern us.
 pub fn effects(call: &Call, needed: bool, site: &Site) -> Result<Effects, Denial> {
@@ -56,6 +58,9 @@ pub fn check(
     let (satisfied, progress) = (session.satisfied.clone(), session.progress.clone());
     let trial = Trial { call, effects, passed: progress.passed(&satisfied), site, facts: cx.facts };
     let sifted = trial.sift(session);
+    if cx.facts.knows(&Policies {}) {
+        policies::warn_of_those_set_aside(&session.constraints, cx.facts, out);
+    }
     let logged = |finding: &Finding, how| Logged::Ruled {
         call: call.summary(),
         finding: Box::new(finding.clone()),
@@ -65,6 +70,7 @@ pub fn check(
     let Some(first) = findings.first() else {
         if let Some(lifted) = sifted.lifted.first().or(sifted.narrowly_lifted.first()) {
             out.log(logged(lifted, Ruled::Allowed));
+            approvals::drop_request(session, call);
         }
         return Ok((Outcome::Pass, sifted));
     };
@@ -75,6 +81,8 @@ pub fn check(
     };
 
     if first.severity == Severity::Warn {
+        let ids: Vec<String> = findings.iter().map(|one| one.constraint.id.clone()).collect();
+        session.count(&ids, Counted::Warned);
         out.log(logged(first, Ruled::Warned));
         out.note(Note::Warning(findings.clone()));
         return Ok((Outcome::Pass, sifted));
@@ -83,6 +91,7 @@ pub fn check(
     request.breaks.iter().for_each(|id| session.guard(id));
     if let Some(locked) = findings.iter().find(|one| !can_be_lifted(&one.constraint, one.severity))
     {
+        session.count(&request.breaks, Counted::Denied(&request.summary));
         out.log(logged(locked, Ruled::Locked));
         out.tell(stopped(locked, None));
         return Err(Denial::Breaks(sifted.standing, Remedy::Locked));
@@ -94,10 +103,12 @@ pub fn check(
         return Ok((Outcome::Pass, sifted));
     }
     if first.severity == Severity::Ask && cx.event.harness.can_ask {
+        session.count(&request.breaks, Counted::Asked(&request.summary));
         out.log(logged(first, Ruled::Asked));
         approvals::spend(session, request, &trial);
         return Ok((Outcome::Ask(findings.clone()), sifted));
     }
+    session.count(&request.breaks, Counted::Denied(&request.summary));
     let approval = approvals::request(session, request);
     out.log(logged(first, Ruled::Denied(approval.clone())));
     out.tell(stopped(first, Some(approval.clone())));

@@ -1,6 +1,7 @@
 //! Holds one call against some rules. Nothing is changed, and no exception is allowed for.
 
 use super::policy;
+use crate::constraints::policies::is_set_aside;
 use crate::facts::Facts;
 use crate::messages::{Finding, Objection};
 use crate::state::Constraint;
@@ -32,7 +33,9 @@ impl Trial<'_> {
         let mut findings = Vec::new();
         for constraint in constraints {
             for rule in &constraint.rules {
-                if let Some((severity, objection)) = self.judge(rule) {
+                let Some((severity, objection)) = self.judge(rule) else { continue };
+                let has_failed = matches!(objection, Objection::PolicyFailed { .. });
+                if !(has_failed && is_set_aside(constraint, rule, self.facts)) {
                     let (constraint, rule) = (constraint.clone(), rule.clone());
                     findings.push(Finding { constraint, rule, severity, objection });
                 }

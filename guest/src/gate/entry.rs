@@ -169,6 +169,7 @@ impl<'a> Draft<'a> {
             summary: mending(&old, &new),
             constraint: excerpt(&old.text, 200),
             mend: Some(mend),
+            waits: true,
             at: self.cx.now(),
             ..Approval::default()
         };

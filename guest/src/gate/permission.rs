@@ -11,7 +11,7 @@ use crate::enforce::allowances::can_be_lifted;
 use crate::enforce::{Trial, approvals};
 use crate::input::{items, name, read, sized};
 use crate::messages::{Change, Finding, Lifted, Mistake, Note, Notice};
-use crate::state::{Allowance, Approval, Constraint, keep_last};
+use crate::state::{Allowance, Approval, Constraint, Counted, keep_last};
 use crate::wit::types::{Action, Call, FileWrite};
 use intent_review_rules::{Leave, Severity, analyse};
 use serde::Deserialize;
@@ -100,6 +100,7 @@ impl Draft<'_> {
             });
         }
         keep_last(&mut self.session.allowances, MAX_ALLOWANCES);
+        self.session.count(&self.undo.allowed, Counted::Allowed);
         for Granted { constraint, leave, quote } in granted {
             let calls = self.samples(&constraint, &leave);
             let findings = calls.iter().flat_map(|call| self.standing(call));
@@ -170,6 +171,7 @@ impl Draft<'_> {
         let command = is_one_command.then(|| command.to_owned());
         let approval =
             Approval { granted: true, command, ..approvals::of(&call, &findings, self.cx.now()) };
+        self.session.count(&approval.breaks, Counted::Approved);
         approvals::issue(&mut self.session, approval);
         self.out.tell(Notice::MayRunOnce { call: call.summary(), quote: quote.text });
         Ok(())
@@ -191,7 +193,7 @@ impl Draft<'_> {
         }
         let Some(mend) = &approval.mend else {
             self.out.tell(Notice::MayRunOnce { call: approval.summary.clone(), quote: quote.text });
-            self.session.approvals[at] = Approval { granted: true, at: now, ..approval };
+            approvals::grant(&mut self.session, at, now);
             return Ok(());
         };
         let mended = constraints::mend(&mut self.session, mend);

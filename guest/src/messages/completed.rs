@@ -1,8 +1,8 @@
 //! What one of the user's commands did.
 
-use super::{Change, Difference, adoption, changes, constraint, count, trusting};
+use super::{Change, Difference, MissingPolicy, adoption, changes, constraint, count, trusting};
 use crate::changes::undo::Undone;
-use crate::state::{Config, Duty};
+use crate::state::{Approval, Config, Constraint, Duty};
 use intent_review_rules::Unmatched;
 use intent_review_tree::LeftOut;
 use std::collections::BTreeMap;
@@ -12,7 +12,10 @@ pub enum Completed {
     Changes(Vec<Change>),
     /// A constraint was added or edited, and these paths in its rules match no file.
     Stored(Box<Change>, Vec<Unmatched>),
-    PinnedAlready(String),
+    /// The layer has this constraint already.
+    PinnedAlready(Box<Constraint>),
+    /// It was done, but the constraint cannot work yet.
+    LacksPolicy(Box<Completed>, MissingPolicy),
     HasThemAll,
     /// The latest change was to the pins, which `undo` does not take back.
     NothingUndone,
@@ -35,6 +38,7 @@ pub enum Completed {
         id: String,
         call: String,
     },
+    Dismissed(Vec<Approval>),
     AsItWasKept(String),
     Restored(Undone),
     Accepted(Vec<String>),
@@ -82,7 +86,14 @@ impl fmt::Display for Completed {
                 f.write_str(&changes.iter().map(Change::to_string).collect::<Vec<_>>().join("\n"))
             }
             Self::Stored(change, paths) => write!(f, "{change}{}", constraint::warning(paths)),
-            Self::PinnedAlready(id) => write!(f, "{id} is pinned already"),
+            Self::PinnedAlready(pin) => match adoption::extent(pin.source) {
+                "" => write!(f, "{} is pinned already", pin.id),
+                extent => write!(f, "{} is already in force{extent}", pin.id),
+            },
+            Self::LacksPolicy(completed, missing) => {
+                let problem = missing.problem();
+                write!(f, "{completed}\nWarning: {}. Next: {}.", problem.cause, problem.hint)
+            }
             Self::HasThemAll => f.write_str("this session has all of those constraints already"),
             Self::NothingUndone => f.write_str(
                 "nothing was undone, because the latest change was to a pin. Change pins with \
@@ -126,6 +137,16 @@ impl fmt::Display for Completed {
             Self::Removed { sessions } => write!(f, "removed {}", count(*sessions, "session")),
             Self::Approved { id, call } => {
                 write!(f, "approved {id}: `{call}` may run once. Tell the agent to try again.")
+            }
+            Self::Dismissed(approvals) if approvals.is_empty() => {
+                f.write_str("no denied call is listed, so there is nothing to dismiss")
+            }
+            Self::Dismissed(approvals) => {
+                let line = |one: &Approval| match one.mend {
+                    Some(_) => format!("dismissed {}: {}", one.id, one.summary),
+                    None => format!("dismissed {}: `{}`", one.id, one.summary),
+                };
+                f.write_str(&approvals.iter().map(line).collect::<Vec<_>>().join("\n"))
             }
             Self::AsItWasKept(path) => {
                 write!(

@@ -50,8 +50,9 @@ impl fmt::Display for Change {
                 write!(f, "mended {} ({}){reach}", named(new), before_and_after(old, new))
             }
             Self::Pinned(one) if one.is_adopted() => write!(f, "adopted {}", in_force(one)),
+            Self::Pinned(one) if one.source.is_config() => write!(f, "pinned {}", in_force(one)),
             Self::Pinned(one) => {
-                write!(f, "pinned {}{}", in_force(one), adoption::extent(one.source))
+                write!(f, "added {}{}", in_force(one), adoption::extent(one.source))
             }
             Self::Kept(one) => write!(f, "kept {}", in_force(one)),
             Self::Restored(one) => write!(f, "restored {}", in_force(one)),
@@ -60,7 +61,10 @@ impl fmt::Display for Change {
                 write!(f, "removed {} (you said \"{}\")", named(one), excerpt(quote, 200))
             }
             Self::Unpinned(one) if one.is_adopted() => write!(f, "dropped {}", named(one)),
-            Self::Unpinned(one) => write!(f, "unpinned {}", named(one)),
+            Self::Unpinned(one) if one.source.is_config() => write!(f, "unpinned {}", named(one)),
+            Self::Unpinned(one) => {
+                write!(f, "removed {}, which was{}", named(one), adoption::extent(one.source))
+            }
             Self::EndedWithTurn(one) => {
                 write!(f, "{} ended with the turn: {}", one.id, excerpt(&one.text, 200))
             }

@@ -24,6 +24,7 @@ pub enum Logged {
     AnsweredInChat(u32),
     ByCommand(Change),
     Approved { id: String, call: String },
+    Dismissed { id: String, call: String },
     Restored(Vec<String>),
     Accepted(Vec<String>),
 }
@@ -62,7 +63,7 @@ impl Logged {
             },
             Self::SecretWithheld(_) | Self::AnsweredInChat(_) => "task",
             Self::ByCommand(_) => "constraint",
-            Self::Approved { .. } | Self::Accepted(_) => "approval",
+            Self::Approved { .. } | Self::Dismissed { .. } | Self::Accepted(_) => "approval",
         }
     }
 }
@@ -123,6 +124,7 @@ impl fmt::Display for Logged {
             Self::AnsweredInChat(task) => write!(f, "task #{task} was answered in chat"),
             Self::ByCommand(change) => write!(f, "{change}, by the user's command"),
             Self::Approved { id, call } => write!(f, "approved {id}: `{call}` may run once"),
+            Self::Dismissed { id, call } => write!(f, "the user dismissed {id}: `{call}`"),
             Self::Restored(paths) => write!(f, "the user restored {}", changes::names(paths)),
             Self::Accepted(paths) => write!(f, "the user accepted {}", changes::names(paths)),
         }

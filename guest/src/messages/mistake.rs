@@ -294,7 +294,7 @@ impl fmt::Display for Mistake {
             Self::NoSuchApproval(id) => write!(
                 f,
                 "no denied call {id} is waiting; for a call not yet tried, give its exact \
-                 `command` instead"
+                 `command` instead. If its constraint has gone or changed, leave this entry out"
             ),
             Self::ApprovedTooEarly(id) => {
                 write!(f, "that message came before {id} was waiting; ask the user")

@@ -1,8 +1,8 @@
 //! What the user is told in the harness.
 
 use super::{
-    Change, Fault, Finding, Leak, Lifted, SECRET_ADVICE, Shortfall, Summary, adoption, changes,
-    constraint, count, dud, permission,
+    Change, Fault, Finding, Leak, Lifted, MissingPolicy, SECRET_ADVICE, Shortfall, Summary,
+    adoption, changes, constraint, count, dud, permission,
 };
 use crate::changes::undo::Undone;
 use crate::state::{Adopted, Constraint, Report, Task};
@@ -17,6 +17,7 @@ pub enum Notice {
     Unmatched(String, Vec<Unmatched>),
     /// A stored rule of this constraint has an entry that can never match.
     Dud(Box<Constraint>),
+    PolicyIsMissing(MissingPolicy),
     /// A call was denied. No approval can let it through if the constraint is locked.
     Stopped {
         call: String,
@@ -78,10 +79,12 @@ pub enum Notice {
         limit: usize,
     },
     TaskAssigned(Task),
-    HowToRespond(u32),
+    /// The text is the command that shows the tasks, here and in `OpenTasks`.
+    HowToRespond(u32, String),
+    ResponseDelivered(u32, String),
     TaskWithdrawn(Task),
     TaskOfAnotherSession(u32),
-    OpenTasks(Vec<Task>),
+    OpenTasks(Vec<Task>, String),
     SecretWithheld,
     DutyDue(String),
     DutyDone(String),
@@ -104,6 +107,9 @@ impl Notice {
             Self::Gap(gap) => Some(short_digest(&["gap", &format!("{:?}", gap.cause)])),
             Self::TextUnread(_) => Some(short_digest(&["text unread"])),
             Self::Dud(one) => Some(short_digest(&["dud", &one.id, &format!("{:?}", one.dud())])),
+            Self::PolicyIsMissing(it) => {
+                Some(short_digest(&["policy", &it.constraint, &it.policy]))
+            }
             Self::ExitCodeHidden(_) => Some(short_digest(&["exit code hidden"])),
             Self::CannotFollow(file) => Some(short_digest(&["unread", &format!("{file:?}")])),
             Self::ReplyHidden => Some(short_digest(&["reply hidden"])),
@@ -123,6 +129,7 @@ impl Notice {
             Self::AgentIsStuck
             | Self::OldestMessageDropped
             | Self::Dud(_)
+            | Self::PolicyIsMissing(_)
             | Self::ExitCodeHidden(_)
             | Self::ReplyHidden
             | Self::Fault(_)
@@ -144,7 +151,7 @@ impl Notice {
             Self::TaskAssigned(_)
             | Self::TaskWithdrawn(_)
             | Self::TaskOfAnotherSession(_)
-            | Self::OpenTasks(_) => "task",
+            | Self::OpenTasks(..) => "task",
             Self::DutyDue(_) | Self::DutyDone(_) => "duty",
             Self::Stopped { .. }
             | Self::Offer(_)
@@ -152,7 +159,8 @@ impl Notice {
             | Self::OnlyThisSession(_)
             | Self::InForce(_)
             | Self::Paused
-            | Self::HowToRespond(_)
+            | Self::HowToRespond(..)
+            | Self::ResponseDelivered(..)
             | Self::SecretWithheld
             | Self::More(_) => return None,
         })
@@ -166,6 +174,10 @@ impl fmt::Display for Notice {
             Self::Unmatched(id, paths) => write!(f, "in {id}, {}", constraint::unmatched(paths)),
             Self::Dud(constraint) => dud(constraint)
                 .map_or(Ok(()), |problem| write!(f, "{}. Next: {}.", problem.cause, problem.hint)),
+            Self::PolicyIsMissing(missing) => {
+                let problem = missing.problem();
+                write!(f, "{}. Next: {}.", problem.cause, problem.hint)
+            }
             Self::Stopped { call, finding, approval } => {
                 f.write_str(&permission::stopped(call, finding, approval.as_deref()))
             }
@@ -289,10 +301,12 @@ impl fmt::Display for Notice {
                 write!(f, "task #{number} for you: {title} ({why})")?;
                 options.iter().zip(1..).try_for_each(|(option, n)| write!(f, " [{n}] {option}"))
             }
-            Self::HowToRespond(number) => write!(
-                f,
-                "respond in `intent-review tasks`, or start a message with `Answer to #{number}:`"
-            ),
+            Self::HowToRespond(number, view) => {
+                write!(f, "respond in `{view}`, or start a message with `#{number}:`")
+            }
+            Self::ResponseDelivered(number, text) => {
+                write!(f, "the agent has your response to task #{number}: {}", excerpt(text, 300))
+            }
             Self::TaskWithdrawn(Task { number, title, .. }) => {
                 write!(f, "task #{number} is no longer needed: {title}")
             }
@@ -303,11 +317,11 @@ impl fmt::Display for Notice {
                  too"
                 )
             }
-            Self::OpenTasks(tasks) => {
+            Self::OpenTasks(tasks, view) => {
                 let titles = tasks.iter().map(|task| format!("#{} {}", task.number, task.title));
                 let titles = titles.collect::<Vec<_>>().join("; ");
                 let open = count(tasks.len(), "open task");
-                write!(f, "{open} for you (see `intent-review tasks`): {titles}")
+                write!(f, "{open} for you (see `{view}`): {titles}")
             }
             Self::SecretWithheld => write!(
                 f,

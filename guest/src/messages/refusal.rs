@@ -1,6 +1,6 @@
 //! Why one of the user's commands was not carried out.
 
-use super::{Fault, Mistake, SECRET_ADVICE, adoption, changes};
+use super::{Fault, MissingPolicy, Mistake, SECRET_ADVICE, adoption, changes};
 use crate::changes::undo::Undone;
 use crate::state::{Approval, DAY, HOUR, MINUTE, Session, tag};
 use crate::store::shelves::Unshelved;
@@ -28,6 +28,9 @@ pub enum Refusal {
     TooManyConstraints,
     NothingToAdopt(Vec<LeftOut>),
     PinInHome,
+    /// The constraint with this id applies to all projects, and would be taken from the others.
+    WouldNarrow(String),
+    PolicyIsMissing(MissingPolicy),
     /// What has this id or name is in the `config.toml` of the main worktree, which has this root.
     InMainWorktree {
         name: String,
@@ -36,6 +39,7 @@ pub enum Refusal {
     NothingWasLeftBehind,
     NothingToUndo,
     NoCallIsWaiting,
+    NothingToDismiss(String),
     SeveralCallsAreWaiting(Vec<Approval>),
     NoCopy(String),
     /// Some of the files could not be restored.
@@ -144,6 +148,15 @@ impl Refusal {
                 "this is your home folder, so a pin here would apply to none of your projects",
                 "use --global for all your projects, or run this inside the project",
             ),
+            Self::WouldNarrow(id) => problem(
+                &format!("{id} applies to all your projects already, and so to this one"),
+                &format!(
+                    "to keep it for this project only, run `intent-review constraint remove {}`, \
+                     and add it again with --pin or --local",
+                    changes::shell_word(id)
+                ),
+            ),
+            Self::PolicyIsMissing(missing) => missing.refusal(),
             Self::InMainWorktree { name, root } => problem(
                 &format!("{name} is in the config.toml of the repository's main worktree"),
                 &format!("run this command in {}", excerpt(root, 500)),
@@ -159,6 +172,10 @@ impl Refusal {
             Self::NoCallIsWaiting => problem(
                 "no such call is waiting for approval",
                 "`intent-review status` lists those that are",
+            ),
+            Self::NothingToDismiss(id) => problem(
+                &format!("there is no denied call `{}`", excerpt(id, 64)),
+                "`intent-review status` lists the ids",
             ),
             Self::SeveralCallsAreWaiting(approvals) => {
                 let line = |one: &Approval| format!("\n  {}  {}", one.id, one.summary);
@@ -221,6 +238,17 @@ impl Refusal {
                 problem("the last run is in the future", "give a time that has passed")
             }
         }
+    }
+}
+
+impl SessionLine {
+    /// The line that tells the user which session their command has changed.
+    pub fn as_changed(&self) -> String {
+        let about = self.state.as_ref().map(|(session, _)| match session.last_message.as_str() {
+            "" => format!(" ({}, no message yet)", session.harness),
+            message => format!(" ({}, last message: {message})", session.harness),
+        });
+        format!("That was in session {}{}.", tag(&self.id), about.unwrap_or_default())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::adoption::follow;
 use crate::agent_command::{self, Request};
 use crate::changes::{self, Sight, Watcher, leaks, undo};
 use crate::constraints::lineage::{self, Archive};
-use crate::constraints::{self, layers, vet};
+use crate::constraints::{self, layers, policies, vet};
 use crate::context::Context;
 use crate::delivery::{self, Outcome};
 use crate::enforce::{approvals, at_stop};
@@ -57,6 +57,7 @@ pub fn step(
     }
     if matches!(cx.event.kind, EventKind::Start(_) | EventKind::Message(_)) {
         vet::warn_of_duds(&world.session.constraints, out);
+        policies::warn_of_those_set_aside(&world.session.constraints, cx.facts, out);
     }
     delivery::reply(outcome, world, cx, out)
 }
@@ -115,14 +116,18 @@ fn user_message(
     delivery::catch_up(world, cx);
     let from_user = message::is_from_user(&mut world.session.turn, text);
     let is_prompt = from_user && text.origin == Origin::Typed;
-    collect_responses(world, is_prompt, cx, out);
+    let is_relayed =
+        is_prompt && responses::take_relayed(&mut world.session, &world.project, &text.text, out);
+    collect_responses(world, is_prompt && !is_relayed, cx, out);
     if !from_user || text.text.trim().is_empty() {
         return Outcome::Pass;
     }
     if !message::is_repeat(&world.session.reviews, text) {
         if is_prompt {
             begin_turn(&mut world.session, &mut world.running, text.turn.as_ref(), cx, out);
-            responses::take_chat_answer(&mut world.session, &mut world.project, &text.text, out);
+        }
+        if is_prompt && !is_relayed {
+            responses::take_chat_answers(&mut world.session, &mut world.project, &text.text, out);
         }
         message::receive(&mut world.session, world.settings.gate, text, cx, out);
         if is_prompt {

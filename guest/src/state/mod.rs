@@ -16,6 +16,7 @@ mod session;
 mod session_list;
 mod settings;
 mod standing;
+mod tally;
 mod watch;
 
 pub use audience::{Audience, UnreadDenial};
@@ -33,6 +34,7 @@ pub use settings::{Settings, Source};
 pub use standing::{
     Adopted, AdoptedFile, Adoption, Following, Footing, Stamps, Standing, Standings,
 };
+pub use tally::{Counted, Tallies, Tally};
 pub use watch::{Watch, WatchedFile};
 
 /// The version of the stored format that this program reads and writes.

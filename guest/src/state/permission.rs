@@ -44,6 +44,9 @@ pub struct Approval {
     pub after_review: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub granted: bool,
+    /// The agent has put it to the user, who has not written since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waits: bool,
     /// It was given back because its call failed, and ends with the user's next message.
     #[serde(skip_serializing_if = "is_default")]
     pub is_retry: bool,
@@ -67,6 +70,16 @@ impl Allowance {
 }
 
 impl Approval {
+    /// Whether a command that names this id, or none, is about it.
+    pub fn is_meant_by(&self, id: Option<&str>, now: u64) -> bool {
+        self.is_current(now) && id.map_or(!self.granted, |id| id == self.id)
+    }
+
+    /// Whether the user should be reminded of it. A plain denial has done what they asked for.
+    pub fn is_waiting(&self, now: u64) -> bool {
+        self.waits && !self.granted && self.is_current(now)
+    }
+
     pub fn is_current(&self, now: u64) -> bool {
         now.abs_diff(self.at) < DAY
     }

@@ -1,14 +1,13 @@
 //! One conversation's state.
 
 use super::{
-    Allowance, Approval, Audience, Changes, Constraint, FORMAT, Following, Owner, Progress,
-    Reviews, Source, Unknown, Watch, is_default, keep_last,
+    Allowance, Approval, Audience, Changes, Constraint, Counted, FORMAT, Following, Owner,
+    Progress, Reviews, Source, Tallies, Unknown, Watch, is_default, keep_last,
 };
 use crate::text::{digest, excerpt};
 use intent_review_rules::{Passed, Rule};
 use serde::{Deserialize, Serialize};
 
-const LOG_ENTRIES: usize = 60;
 const REMEMBERED_REMOVALS: usize = 20;
 const UNDO_STEPS: usize = 10;
 const MAX_SUBAGENTS: usize = 32;
@@ -93,6 +92,8 @@ pub struct Session {
     /// Each entry has a time, a kind and a detail.
     #[serde(default)]
     pub log: Vec<(u64, String, String)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tallies: Tallies,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -148,6 +149,7 @@ impl Undo {
 
 impl Session {
     pub const MAX_CONSTRAINTS: usize = 1000;
+    pub const LOG_ENTRIES: usize = 60;
 
     pub fn new(id: &str, now: u64) -> Self {
         Self {
@@ -185,6 +187,13 @@ impl Session {
         own.for_each(|constraint| constraint.guarded = true);
     }
 
+    /// Counts something for each of the constraints that have these ids.
+    pub fn count(&mut self, ids: &[String], counted: Counted) {
+        for constraint in self.constraints.iter().filter(|one| ids.contains(&one.id)) {
+            self.tallies.count(&constraint.id, &constraint.text, counted);
+        }
+    }
+
     pub fn free_id(&self, prefix: &str) -> String {
         Constraint::free_id(prefix, &self.constraints)
     }
@@ -194,6 +203,11 @@ impl Session {
         self.revision = self.revision.saturating_add(1);
         constraint.revision = self.revision;
         self.drop_mends(&constraint.id);
+        let loses_a_rule =
+            |old: &&Constraint| old.rules.iter().any(|it| !constraint.rules.contains(it));
+        if let Some(old) = self.constraint(&constraint.id).filter(loses_a_rule).cloned() {
+            self.drop_denials(&old);
+        }
         match self.constraints.iter_mut().find(|old| old.id == constraint.id) {
             Some(old) => {
                 self.progress.hand_over(&old.rules, &constraint.rules);
@@ -222,6 +236,8 @@ impl Session {
             .remove(self.constraints.iter().position(|constraint| constraint.id == id)?);
         self.revision = self.revision.saturating_add(1);
         self.drop_mends(id);
+        self.drop_denials(&gone);
+        self.approvals.retain(|one| one.breaks != [id]);
         self.allowances.retain(|allowance| allowance.constraint != id);
         self.removed.push((self.revision, gone.id.clone(), excerpt(&gone.text, 60)));
         keep_last(&mut self.removed, REMEMBERED_REMOVALS);
@@ -231,6 +247,26 @@ impl Session {
     /// What the user was asked to agree to was a change from the constraint as it was then.
     fn drop_mends(&mut self, id: &str) {
         self.approvals.retain(|one| one.mend.as_ref().is_none_or(|mend| mend.constraint != id));
+    }
+
+    /// Forgets the denied calls that only this constraint stopped.
+    fn drop_denials(&mut self, gone: &Constraint) {
+        let Self { approvals, constraints, .. } = self;
+        approvals.retain_mut(|approval| {
+            if approval.granted || approval.mend.is_some() {
+                return true;
+            }
+            if approval.breaks.is_empty() {
+                // The first release stored only the text.
+                return approval.constraint != excerpt(&gone.text, 200);
+            }
+            approval.breaks.retain(|id| *id != gone.id);
+            let first = approval.breaks.first();
+            if let Some(first) = constraints.iter().find(|one| Some(&one.id) == first) {
+                approval.constraint = excerpt(&first.text, 200);
+            }
+            first.is_some()
+        });
     }
 
     /// Removes the constraints that pass the test, and returns them.
@@ -262,7 +298,7 @@ impl Session {
 
     pub fn record(&mut self, now: u64, kind: &str, detail: &str) {
         self.log.push((now, kind.to_owned(), excerpt(detail, 300)));
-        keep_last(&mut self.log, LOG_ENTRIES);
+        keep_last(&mut self.log, Self::LOG_ENTRIES);
     }
 
     /// What this subagent, or the main agent for `None`, has been told.

@@ -14,7 +14,7 @@ pub mod trust;
 pub mod upgrade;
 
 pub use json::encode;
-pub use session::{PAUSED, SESSIONS, SessionSlot, peek};
+pub use session::{PAUSED, SESSIONS, SessionSlot, peek, stored_ids};
 
 use crate::facts::Facts;
 use crate::folder::{Folder, IoError};

@@ -2,7 +2,7 @@
 
 use super::legacy;
 use super::record::Slot;
-use crate::folder::{Folder, IoError, create_with_parents, unless};
+use crate::folder::{Folder, IoError, create_with_parents, names, unless};
 use crate::messages::{Fault, Note, Notice, Outbox};
 use crate::state::Session;
 use crate::text::digest;
@@ -100,6 +100,15 @@ impl SessionSlot {
             }
         }
     }
+}
+
+/// The ids of all the sessions whose state can be read.
+pub fn stored_ids(folder: &dyn Folder) -> Vec<String> {
+    let id = |key: &String| {
+        let mut slot = Slot::open(folder, format!("{SESSIONS}/{key}")).ok()?;
+        Some(slot.read::<Session>(folder).ok()??.id)
+    };
+    names(folder, SESSIONS).unwrap_or_default().iter().filter_map(id).collect()
 }
 
 /// A session's state, if it can be read. Nothing is said about damage.

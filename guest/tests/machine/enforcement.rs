@@ -149,3 +149,24 @@ fn the_state_is_guarded_from_git_clean_in_a_session_without_rules() {
     assert!(agent.tries("git clean -ffdx").denied_for("Only the user may change"));
     agent.does("git clean -fdx");
 }
+
+#[test]
+fn a_call_past_a_limit_is_given_its_cause_and_one_piece_of_advice() {
+    let host = Host::new();
+    let agent = host.started("s");
+    agent.bind("never push", command_rule("git push", "deny"));
+    for (command, cause) in [
+        (format!("echo {}ls{}", "$(".repeat(60), ")".repeat(60)), "32 deep"),
+        (format!("{}ls", "eval ".repeat(200)), "too deep"),
+        (format!("{}ls", "ls && ".repeat(2000)), "1,000 commands"),
+        (format!("echo {}", "{".repeat(20_000)), "braces"),
+        (format!("a=xxxxxxxx\n{}", "a=$a$a\n".repeat(64)), "64 MB"),
+        ("#".repeat(5 << 20), "4 MB"),
+    ] {
+        let denial = agent.tries(&command);
+        assert!(denial.denied_for(cause), "{}", denial.heard());
+        let heard = denial.heard();
+        let after_the_cause: Vec<_> = heard.split(". ").skip(1).collect();
+        assert_eq!(after_the_cause, ["Split it into smaller calls."]);
+    }
+}

@@ -85,7 +85,7 @@ fn a_session_constraint_is_moved_into_a_layer() {
         agent.bind("Don't push", command_rule("git push", "deny"));
         assert_has(
             host.amend(&Request::Pin((layer, "c1".into()))).unwrap(),
-            &format!("pinned {id}"),
+            &format!("added {id}"),
         );
         assert_eq!(agent.constraints(), ["Don't push"]);
         assert!(host.started("later").tries("git push").stopped_by(id));

@@ -18,6 +18,7 @@ mod enforcement;
 mod following;
 mod gate;
 mod layers;
+mod ledger;
 mod mending;
 mod model;
 mod restore;

@@ -15,6 +15,7 @@ mod instructions;
 mod look;
 pub mod name;
 mod output;
+mod pane;
 mod shelves;
 mod versions;
 
@@ -26,6 +27,7 @@ pub use instructions::{
 };
 pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
 pub use output::{Mask, Masking, Output, Quote, Quotes, Reply};
+pub use pane::TaskPane;
 pub use shelves::{Held, MainCheckout, Shelf, Shelve, Shelved, Shelves, Stamp};
 pub use versions::{
     Check, Difference, Hold, Kind, Owner, Restore, Restored, Standing, Texts, Version, Wanted,
@@ -60,6 +62,15 @@ pub struct Find {
 impl Question for Find {
     const NAME: &'static str = "find";
     /// Relative to `folder`. A folder's name ends with `/`.
+    type Answer = Vec<String>;
+}
+
+/// Which policies has the user installed?
+#[derive(Serialize, Deserialize)]
+pub struct Policies {}
+
+impl Question for Policies {
+    const NAME: &'static str = "policies";
     type Answer = Vec<String>;
 }
 

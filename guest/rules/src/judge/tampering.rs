@@ -16,7 +16,7 @@ const USERS_OWN: &[(&[&str], &[&str])] = &[
     (
         &[
             "approve", "pause", "resume", "trust", "restore", "gc", "init", "update", "remove",
-            "hook", "tasks", "accept", "answer", "adopt",
+            "hook", "tasks", "accept", "answer", "adopt", "dismiss",
         ],
         &[],
     ),

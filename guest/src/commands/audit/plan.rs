@@ -15,7 +15,7 @@ use intent_review_rules::Rule;
 /// Lists the rules, as `audit.plan` describes.
 pub fn plan_audit(folder: &dyn Folder, situation: &Situation, session: Option<&str>) -> Planning {
     let facts = Facts::new(situation);
-    let run = Run { folder, facts: &facts, now: situation.now, named: session };
+    let run = Run::new(folder, &facts, session);
     match run.checklist() {
         _ if !facts.complete() => Planning::Questions(facts.questions()),
         Ok(checklist) => Planning::Planned(checklist),

@@ -6,6 +6,7 @@ use intent_review_guest::Folder;
 use intent_review_guest::wit::commands::{self, Command, Problem, ProjectStatus, Report};
 use intent_review_guest::wit::constraints;
 use intent_review_guest::wit::hooks::{self, Event, Verdict};
+use intent_review_guest::wit::ledger;
 use intent_review_guest::wit::types::{Answer, Fact, Need, Place, PlaceKind, Question, Situation};
 use intent_review_tree::MainCheckout;
 use serde_json::Value;
@@ -144,6 +145,15 @@ impl Host {
         self.converse(&|| (), |situation| {
             match intent_review_guest::run_on_constraints(&self.folder, situation, None, request) {
                 constraints::Progress::Questions(questions) => Err(questions),
+                outcome => Ok(outcome),
+            }
+        })
+    }
+
+    pub fn ledger(&self, request: &ledger::Request) -> ledger::Progress {
+        self.converse(&|| (), |situation| {
+            match intent_review_guest::run_on_ledger(&self.folder, situation, None, request) {
+                ledger::Progress::Questions(questions) => Err(questions),
                 outcome => Ok(outcome),
             }
         })
