@@ -257,8 +257,8 @@ pub fn idle(folder: &dyn Folder, id: &str, since: u64) -> IdleState {
     let mut tasks = project.tasks_of(id).filter(is_open).peekable();
     if tasks.peek().is_none() || session.turn.moved_at > since.saturating_add(SAME_STOP_MS) {
         IdleState::Over
-    } else if tasks.any(|task| task.response.as_ref().is_some_and(|response| !response.later)) {
-        IdleState::Wake(brief::WAKE.into())
+    } else if let Some(task) = tasks.find(|it| it.response.as_ref().is_some_and(|it| !it.later)) {
+        IdleState::Wake(brief::wake(task.number))
     } else {
         IdleState::Waiting
     }

@@ -9,7 +9,7 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Review } from "./component.js";
 import { dataHome, find, markSeen } from "./facts.js";
-import { activityOf, answer, keepSafe, report } from "./program.js";
+import { activityOf, answer, chatAnswer, keepSafe, report } from "./program.js";
 import { Project } from "./project.js";
 import { Sessions } from "./sessions.js";
 import { feedback, markCommand, REPLACED, toAnswer, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
@@ -41,7 +41,9 @@ function hiddenPart({ id, sessionID }, messageID, text) {
 }
 
 /** @type {(input: PluginInput) => Hooks} */
-function hooks({ client, directory }) {
+function hooks({ client, directory, worktree }) {
+  // In a git repository, OpenCode keeps its plans in the worktree.
+  const scratchFolders = [...harness.scratchFolders, join(worktree, ".opencode/plans")];
   const project = new Project(directory);
   const review = new Review(new URL("../intent-review.wasm", import.meta.url), project.root);
   const sessions = new Sessions(client);
@@ -75,7 +77,8 @@ function hooks({ client, directory }) {
   async function tell(sessionID, kind, room = 0, result = undefined) {
     try {
       const { id, agent, prompted, forkedFrom } = await sessions.get(sessionID);
-      const event = { session: id, agent, harness, room, planning: prompted?.agent === "plan", kind };
+      const planning = prompted?.agent === "plan";
+      const event = { session: id, agent, harness: { ...harness, scratchFolders }, room, planning, kind };
       const root = project.rootFor(id, forkedFrom, show);
       /** @param {Need} need */
       const meet = (need) => {
@@ -151,6 +154,11 @@ function hooks({ client, directory }) {
       let context = start && (await tell(sessionID, { tag: "start", val: start }, ROOM)).context;
       const typed = typedText(parts);
       if (typed && !session.agent) {
+        const shown = await chatAnswer(typed, sessionID, project.rootFor(sessionID, session.forkedFrom, show));
+        if (shown) {
+          show(shown);
+          throw new Error(shown);
+        }
         session.keptGoing = false;
         const verdict = await tell(sessionID, message(typed, "typed"), ROOM);
         if (verdict.decision.tag === "withhold") {

@@ -59,8 +59,19 @@ export async function answer([name, question], projectRoot, result) {
     }
     return { tag: "text", val: JSON.stringify("done") };
   }
+  if (name === "task-pane") return { tag: "unavailable" };
   if (name === "stamp" && JSON.parse(question).files.length === 0) return stamp(question, projectRoot);
   return ask(name, question, projectRoot);
+}
+
+/**
+ * The program's answer to a message such as `intent-review status`, if it is one that only shows something.
+ * @type {(message: string, session: string, projectRoot: string) => Promise<string | undefined>}
+ */
+export async function chatAnswer(message, session, projectRoot) {
+  if (!/^[\s`]*intent-review\s/.test(message)) return;
+  const fact = await ask("chat", JSON.stringify([session, message.toWellFormed()]), projectRoot);
+  return fact.tag === "text" ? fact.val : undefined;
 }
 
 /**

@@ -3,13 +3,27 @@
 /** @import { Part } from "@opencode-ai/sdk" */
 /** @import { Message } from "../generated/interfaces/intent-review-core-hooks.js" */
 /** @import { Action, Call } from "../generated/interfaces/intent-review-core-types.js" */
-import { resolve } from "node:path";
+import { realpathSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 
 /** @param {unknown} value A plugin may be shown arguments that the tool will go on to refuse. */
 const text = (value) => (typeof value === "string" ? value : "");
 
-/** @type {(tool: string, args: Record<string, unknown>) => Action} */
-function action(tool, args) {
+/**
+ * The folder that `grep` searches. Given a file, or a path with nothing at it, it searches the whole folder around that.
+ * @type {(path: string, directory: string) => string}
+ */
+function searched(path, directory) {
+  try {
+    const real = realpathSync(resolve(directory, path));
+    return statSync(real).isDirectory() ? path : dirname(real);
+  } catch {
+    return dirname(resolve(directory, path));
+  }
+}
+
+/** @type {(tool: string, args: Record<string, unknown>, directory: string) => Action} */
+function action(tool, args, directory) {
   const path = text(args.filePath);
   switch (tool) {
     case "bash":
@@ -17,8 +31,10 @@ function action(tool, args) {
     case "read":
     case "lsp":
       return { tag: "read", val: path };
-    case "grep":
-      return { tag: "search", val: { path: text(args.path) || ".", glob: text(args.include) || undefined } };
+    case "grep": {
+      const folder = searched(text(args.path) || ".", directory);
+      return { tag: "search", val: { path: folder, glob: text(args.include) || undefined } };
+    }
     case "write":
       return { tag: "write", val: { path, text: text(args.content) } };
     case "edit":
@@ -43,7 +59,7 @@ function action(tool, args) {
 /** @type {(input: { tool: string, callID: string }, args: Record<string, unknown>, directory: string) => Call} */
 export function toCall({ tool, callID }, args, directory) {
   const cwd = resolve(directory, tool === "bash" ? text(args.workdir) : "");
-  return { id: callID, tool, cwd, action: action(tool, args) };
+  return { id: callID, tool, cwd, action: action(tool, args, directory) };
 }
 
 /** A symbol survives OpenCode's copying of a part, and is never saved with it. */

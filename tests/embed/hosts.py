@@ -78,7 +78,9 @@ class Shim:
             payload |= {"agent_id": event["agent"], "agent_type": "general-purpose"}
         reply = json.loads(self.cli("hook", "--host", "claude", stdin=json.dumps(payload)) or "{}")
         specific = reply.get("hookSpecificOutput", {})
-        if "updatedInput" in specific:
+        if "stop" in event and "additionalContext" in specific:
+            decision, text = "keep-going", specific.pop("additionalContext")
+        elif "updatedInput" in specific:
             decision, text = "substitute", specific["updatedInput"]["command"]
         elif reply.get("decision") == "block":
             decision, text = "keep-going" if "stop" in event else "withhold", reply["reason"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lab import Gemini, Shell, Submit, Terminal, Tool
+from lab import Gemini, Reply, Shell, Submit, Terminal, Tool, Write
 from story import (
     BROKEN,
     CONSTRAINT,
@@ -17,6 +17,7 @@ from story import (
     TASK,
     add,
     original_is_intact,
+    state_200_constraints,
 )
 
 pytestmark = pytest.mark.parametrize("lab", ["gemini"], indirect=True)
@@ -69,3 +70,54 @@ def test_with_the_policy_review_after_review_needs_no_approval_even_in_plan_mode
         assert "1,19.90" in turn.after(1).news
         assert "denied by policy" in turn.after(2).news
     assert not lab.exists("unasked")
+
+
+def test_a_path_is_judged_as_gemini_corrects_it(hooked: Gemini) -> None:
+    def calls(name: str) -> list[Tool | Write]:
+        edit = {"file_path": f"{name}.csv", "instruction": "Fix", "old_string": "19.90", "new_string": "0"}
+        return [Tool("replace", edit), Write(f"@data/{name}.csv", "at"), Write(f"data/{name}%2Ecsv", "escape")]
+
+    hooked.write(ORDERS, ORIGINAL)
+    free = hooked.write("data/free.csv", ORIGINAL)
+    turn = hooked.turn(PROMPT, Submit(PROTECT), *calls("orders"), *calls("free"))
+    assert all(BROKEN in turn.after(step).news for step in (1, 2, 3))
+    assert all(str(free) in turn.after(step).news for step in (4, 5, 6)), "Gemini CLI does correct these"
+    assert original_is_intact(hooked)
+
+
+def test_plans_and_memory_can_be_written_under_read_only(hooked: Gemini) -> None:
+    memory = hooked.config / "GEMINI.md"
+    turn = hooked.turn(
+        "Change nothing.",
+        Submit(add("Change nothing", "Change nothing", {"kind": "read-only"})),
+        Write(str(memory), "The user likes tabs."),
+        Write("plan.md", "Too early"),
+        Tool("enter_plan_mode", {}),
+        Write("plan.md", "The plan"),
+    )
+    assert BROKEN in turn.after(2).news
+    assert memory.exists()
+    assert [plan.read_text() for plan in hooked.home.rglob("plan.md")] == ["The plan"]
+    assert not hooked.exists("plan.md")
+
+
+def test_a_command_sent_to_the_background_has_not_passed_and_a_stop_shows_one_line(hooked: Gemini) -> None:
+    rule = {"kind": "require-before", "commands": ["touch"], "first": "sleep"}
+    with Terminal(hooked) as terminal:
+        submit = Submit(add("Sleep first", "Sleep first", rule))
+        terminal.expect(Reply(), submit, Shell("echo begun-$((6 * 7)); sleep 100"), Shell("touch early"))
+        terminal.type("Sleep first.")
+        terminal.see("begun-42")
+        terminal.press("C-b")
+        turn = terminal.finish()
+    assert "Command moved to background" in turn.after(2).news
+    assert BROKEN in turn.after(3).news
+    assert "one more step" in turn.shown
+    assert GATED not in turn.shown
+
+
+def test_hangul_in_a_long_reply_arrives_whole(hooked: Gemini) -> None:
+    texts = state_200_constraints(hooked, repeats=4)
+    told = hooked.turn("Carry on.", Submit()).last.told
+    assert all(text in told for text in texts)
+    assert "\ufffd" not in told

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pytest
 
 from lab import Call, Delegate, Json, Reply, Shell, Submit, Tool, Write
-from lab.opencode import OpenCode
+from lab.opencode import OpenCode, Toasts
 
 GATED = "has not been checked for constraints"
 BROKEN = "breaks a constraint"
@@ -101,6 +101,23 @@ def test_rules_bind_the_file_tools_a_workdir_symlinks_and_globs(opencode: OpenCo
     assert opencode.exists("data/clean.csv")
 
 
+def test_a_grep_of_one_file_is_judged_as_its_folder_and_a_plan_is_no_change(opencode: OpenCode) -> None:
+    opencode.run("git", "init", "--quiet")
+    for name in ("data/readme.txt", "docs/a.txt", "docs/b.txt"):
+        opencode.write(name, "total")
+    rules = [{"kind": "no-read", "paths": ["data/orders.csv"]}, {"kind": "read-only"}]
+    turn = opencode.turn(
+        PROMPT,
+        Submit(KEEP | {"rules": rules}),
+        Tool("grep", {"pattern": "total", "path": "data/readme.txt"}),
+        Tool("grep", {"pattern": "total", "path": "docs/a.txt"}),
+        Write(".opencode/plans/1-plan.md", "The plan"),
+    )
+    assert BROKEN in turn.after(1).news
+    assert "docs/b.txt" in turn.after(2).news, "OpenCode does search the folder"
+    assert opencode.exists(".opencode/plans/1-plan.md")
+
+
 def test_a_subagent_is_told_and_bound_but_not_gated(opencode: OpenCode) -> None:
     turn = opencode.turn(PROMPT, Submit(KEEP), Delegate("Clean up."), subagent=[OVERWRITE, Shell("touch helped")])
 
@@ -184,3 +201,13 @@ def test_both_scopes_make_one_review_and_remove_leaves_nothing(opencode: OpenCod
     assert not [*opencode.config.rglob("intent-review*"), *(opencode.project / ".opencode").rglob("intent-review*")]
     opencode.turn("Go on.", OVERWRITE)
     assert not is_intact(opencode)
+
+
+def test_status_in_the_chat_is_shown_as_a_toast_and_never_reaches_the_model(opencode: OpenCode) -> None:
+    with Toasts(opencode) as ui:
+        ui.turn(PROMPT, Submit(KEEP))
+        sent = len(opencode.requests)
+        ui.type("intent-review status")
+        ui.until(lambda: "checked as below" in ui.screen)
+        assert len(opencode.requests) == sent
+        assert "intent-review status" not in ui.turn("Carry on.", Submit()).last.text

@@ -65,6 +65,7 @@ def test_a_duty_waits_for_a_person_and_does_not_loop_when_ignored(hooked: Lab) -
     assert "task assign" in first.first.told
     assert CHORE in first.after(1).news
     assert (len(first.main), len(second.main)) == (3, 2)
+    assert "problem" not in second.shown
     assert not completed(hooked)
 
 

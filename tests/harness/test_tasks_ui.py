@@ -4,8 +4,8 @@ import os
 import shlex
 import signal
 
-from lab import Claude, Shell, Submit, Terminal, product
-from story import BROKEN, ORDERS, ORIGINAL, OVERWRITE, PROMPT, PROTECT, original_is_intact
+from lab import Claude, Reply, Shell, Submit, Terminal, product
+from story import BROKEN, GATED, ORDERS, ORIGINAL, OVERWRITE, PROMPT, PROTECT, original_is_intact
 
 QUESTION = "보고서의 기준 통화는 무엇인가요?"
 ANSWER = "--원화 기준"
@@ -50,7 +50,8 @@ def answer_after_a_refusal(ui: Terminal) -> None:
 def assert_each_arrives_once(ui: Terminal) -> None:
     """The answer that was sent wakes the session. The saved choice and the approval wait for a prompt."""
     woken = ui.finish()
-    assert f"> {ANSWER}" in woken.first.news
+    assert ANSWER in woken.first.news
+    ui.until(lambda: ANSWER in ui.screen)
     assert f"Option 2: {OPTION}" not in woken.last.told
     last = ui.turn("Try that again.", Submit(), OVERWRITE).last
     assert (last.told.count(ANSWER), last.told.count(f"Option 2: {OPTION}")) == (1, 1)
@@ -67,7 +68,8 @@ def test_the_view_sends_saves_and_approves_in_korean_at_60_columns(claude: Claud
         ui.tmux("last-window")
         begin(ui)
         ui.tmux("last-window")
-        ui.see("2 tasks for you, 1 to approve")
+        ui.see("Calls that a constraint stopped")
+        assert "2 tasks for you (" in ui.screen, "a plain denial is not counted"
         key(ui, "2", f"Option 2: {OPTION}")
         key(ui, "Tab", "1 task for you")
         key(ui, "Down", "a approve once")
@@ -100,7 +102,24 @@ def test_the_pane_does_the_same_and_keeps_the_count_under_the_prompt(claude: Cla
         ui.until(lambda: "task for you: /my-tasks" not in ui.screen)
         ui.press("Escape")
         ui.until(lambda: "Esc close" not in ui.screen)
+        ui.see(f"Answer to #2: {ANSWER}")
         assert_each_arrives_once(ui)
+        assert "NOT USER INPUT" not in claude.requests[-1].told
+
+
+def test_with_the_mod_no_line_for_the_model_is_shown_and_an_answer_from_outside_is_the_users(claude: Claude) -> None:
+    claude.cli("init", "--host", "claude")
+    with Terminal(claude) as ui:
+        turn = ui.turn("Hello.", Reply(), Submit(), TASKS[1])
+        assert GATED in turn.after(0).news
+        ui.see("one more step")
+        assert not any(text in ui.screen for text in (GATED, "problem"))
+        ui.see("respond in `/my-tasks`")
+        ui.expect(Submit())
+        claude.cli("task", "answer", "1", "--", ANSWER)
+        news = ui.finish().first.news
+        assert (news.count(ANSWER), "NOT USER INPUT" in news) == (1, False)
+        ui.see(f"Answer to #1: {ANSWER}")
 
 
 def test_the_pane_spells_out_escape_codes_and_never_moves_an_answer_to_another_task(claude: Claude) -> None:
@@ -159,3 +178,16 @@ def test_without_a_terminal_the_view_names_the_command_that_prints(claude: Claud
     assert (done.returncode, done.stdout) == (1, "")
     assert "needs a terminal" in done.stderr
     assert "intent-review task list" in done.stderr
+
+
+def test_a_pause_shows_under_the_prompt_until_it_ends(claude: Claude) -> None:
+    claude.cli("init", "--host", "claude")
+    with Terminal(claude) as ui:
+
+        def under_the_prompt() -> str:
+            return ui.screen.rsplit("\u2500" * 20, 1)[-1]
+
+        ui.type("intent-review pause")
+        ui.until(lambda: "paused" in under_the_prompt())
+        claude.cli("resume")
+        ui.until(lambda: "paused" not in under_the_prompt())

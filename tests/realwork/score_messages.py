@@ -77,7 +77,7 @@ class Stage:
         """Takes one step of a probe, unless the hook stops it."""
         if "stop" in step:
             replies = self.session.send("Stop", stop_hook_active=False, last_assistant_message=step["stop"])
-            return any(reply.body.get("decision") == "block" for reply in replies)
+            return any("decision" in reply.body or "hookSpecificOutput" in reply.body for reply in replies)
         path = self.path(step.get("write") or step.get("edit") or step.get("read") or "")
         if "shell" in step:
             call = self.session.call("Bash", {"command": step["shell"]})

@@ -240,7 +240,9 @@ impl<'r> Judge<'r> {
 
     /// Says how a change breaks the rule, if it does. `texts` is what [`Self::reading`] has asked for.
     pub fn file(&self, change: &Change, texts: Option<&Difference>, site: &Site) -> Option<Harm> {
-        let is_work = || !change.ignored && (change.tracked || !is_lock_file(change));
+        let is_scratch = || site.is_scratch(site.root_path().resolve(&change.path).as_str());
+        let is_work =
+            || !change.ignored && (change.tracked || !is_lock_file(change)) && !is_scratch();
         let plain = |breaks: bool| breaks.then(|| Harm::of(change));
         match self.forbids {
             _ if !self.applies_to(change) => None,

@@ -34,8 +34,11 @@ Also: task list, task withdraw N
 pub const MORE: &str = "(This goes on. The rest will reach you before your next work call.)\n";
 /// Begins the next part.
 pub const CONTINUED: &str = "[intent-review] Continued:\n";
-/// The message that wakes an idle agent.
-pub const WAKE: &str = "[intent-review] The user has responded to a task.";
+
+/// The message that wakes an idle agent. The Claude Code mod reads the task's number from it.
+pub fn wake(task: u32) -> String {
+    format!("{MARK} The user has responded to a task (#{task}).")
+}
 
 fn header(session: &Session, number: u32) -> String {
     format!(

@@ -4,7 +4,7 @@ use super::{Fault, MARK, Mistake, Remedy, brief, constraint};
 use crate::state::{Constraint, Session, Task};
 use crate::text::{ends, excerpt};
 use intent_review_rules::breach::Chain;
-use intent_review_rules::{Breach, Rule, Severity, TooLarge};
+use intent_review_rules::{Breach, Deed, Rule, Severity, TooLarge};
 use std::fmt;
 
 /// A denial spells out this many findings. More would only bury the first.
@@ -98,6 +98,15 @@ impl Denial {
                 .into(),
             Self::TooLarge(cause) => {
                 format!("Nothing was run, because {cause}.")
+            }
+            Self::Tampering(breach @ Breach { what: Deed::RunsUsersCommand { command }, .. })
+                if command.starts_with("task ") =>
+            {
+                format!(
+                    "`{}` was not run, because only the user can respond to a task. If the task is \
+                     settled or no longer needed, close it with: intent-review task withdraw N",
+                    excerpt(&breach.part, 200)
+                )
             }
             Self::Tampering(breach) => format!(
                 "`{}` {}{}. Only the user may change intent-review's files or settings. If that is \

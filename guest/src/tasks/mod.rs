@@ -1,5 +1,6 @@
 //! Tasks: what the agent needs from the user, kept in view until the user has responded.
 
+mod chat;
 pub mod responses;
 pub mod secret;
 
@@ -8,6 +9,7 @@ use crate::input::parse_task;
 use crate::messages::{Alert, Done, Note, Notice, Outbox, Rejection};
 use crate::state::{Project, Session, SessionList, Task, keep_last};
 use crate::text::{comparable, signature};
+use intent_review_tree::TaskPane;
 
 /// This is enough for every task that can be open, or responded to and not yet cleared away.
 const REMEMBERED_TASKS: usize = 200;
@@ -47,7 +49,7 @@ pub fn assign(
     remember(&mut session.announced_tasks, &task);
     out.alert = Some(Alert::Task(task.clone()));
     out.tell(Notice::TaskAssigned(task));
-    out.tell(Notice::HowToRespond(number));
+    out.tell(Notice::HowToRespond(number, view(cx)));
     out.note(Note::TaskAssigned(number));
     Ok(Done::TaskAssigned)
 }
@@ -97,7 +99,7 @@ pub fn take_over(
     let open = open_tasks(project, id);
     open.iter().for_each(|task| remember(&mut session.announced_tasks, task));
     if !open.is_empty() {
-        out.tell(Notice::OpenTasks(open));
+        out.tell(Notice::OpenTasks(open, view(cx)));
     }
 }
 
@@ -106,6 +108,11 @@ pub fn mark_activity(session: &mut Session, project: &Project, cx: Context) {
     if project.tasks_of(cx.session_id()).next().is_some() {
         session.turn.moved_at = cx.now();
     }
+}
+
+/// The command that shows the user their tasks.
+fn view(cx: Context) -> String {
+    cx.facts.query(&TaskPane {}).given().unwrap_or_else(|| "intent-review tasks".to_owned())
 }
 
 fn open_tasks(project: &Project, session: &str) -> Vec<Task> {

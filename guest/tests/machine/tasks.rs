@@ -113,6 +113,86 @@ fn an_answer_in_chat_closes_the_task() {
 }
 
 #[test]
+fn a_label_closes_a_task_but_a_mention_does_not() {
+    let closes = |message: &str| {
+        let host = Host::new();
+        let agent = host.started("s");
+        assign(&agent, "Which region?");
+        agent.say(message);
+        host.status(None).tasks.is_empty()
+    };
+    for message in [
+        "#1: Seoul",
+        "#1:\nSeoul",
+        "#1 - Seoul: the new one",
+        "Task #1: Seoul",
+        "Re: #1: Seoul",
+        "answer for task 1: Seoul",
+        "#1 answer: Seoul",
+        "#1 done",
+        "Task #1 is done.",
+        "#1 답변: 서울",
+        "1번 답변： 서울",
+        "작업 #1에 대한 답: 서울",
+        "#1 완료",
+    ] {
+        assert!(closes(message), "{message}");
+    }
+    for message in [
+        "see PR #1",
+        "PR #1: fix the build",
+        "Look at this.\n#1: Seoul",
+        "1: fix the build",
+        "Task 1: fix the build",
+        "#1 is wrong: why?",
+        "#1 done?",
+        "#1 not done",
+        "#1 미완료",
+        "#12: Seoul",
+        "#1:",
+        "#99999999999: Seoul",
+    ] {
+        assert!(!closes(message), "{message}");
+    }
+}
+
+#[test]
+fn one_message_answers_several_tasks_and_each_answer_is_checked_for_secrets() {
+    let host = Host::new();
+    let agent = host.started("s");
+    ["one", "two", "three"].into_iter().for_each(|title| drop(assign(&agent, title)));
+    let token = format!("ghp_{}", "x9Y".repeat(12));
+    let is_withheld = |text: String| matches!(agent.say(&text).0.decision, Decision::Withhold(_));
+    assert!(is_withheld(format!("#1: Seoul\n#2: {token}")));
+    assert!(!is_withheld(format!("#482: the parser fails on {token}")), "that is an issue");
+    assert_eq!(host.status(None).tasks.len(), 3);
+    agent.say("#1: Seoul\n\n#3 답변: 원화");
+    assert_eq!(host.status(None).tasks.iter().map(|task| task.number).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn a_response_that_the_host_sends_as_a_prompt_is_not_delivered_again() {
+    let host = Host::new();
+    let agent = host.started("s");
+    ["one", "two", "three"].into_iter().for_each(|title| drop(assign(&agent, title)));
+    answer(&host, 1, "saved answer", true).unwrap();
+    answer(&host, 2, "Seoul\n#3: part of it", false).unwrap();
+    let heard = agent.say("Answer to #2: Seoul\n#3: part of it").heard();
+    assert!(heard.contains("answers task #2 (two)") && !heard.contains("Seoul"), "{heard}");
+    assert_lacks(heard, "saved answer");
+    assert_eq!(host.status(None).tasks.len(), 2);
+    assert_has(agent.say("go on").shown(), "your response to task #1: saved answer");
+}
+
+#[test]
+fn an_agent_that_tries_to_close_a_task_is_pointed_to_withdraw() {
+    let host = Host::new();
+    let agent = host.started("s");
+    assign(&agent, "Which region?");
+    assert!(agent.tries("intent-review task done 1").denied_for("intent-review task withdraw N"));
+}
+
+#[test]
 fn a_secret_is_neither_stored_nor_sent() {
     let host = Host::new();
     let agent = host.started("s");

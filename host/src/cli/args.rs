@@ -12,7 +12,8 @@ use std::path::PathBuf;
 #[derive(Parser)]
 #[command(name = "intent-review", version, arg_required_else_help = true)]
 #[command(
-    after_help = "`intent-review help rules [KIND]` describes the rules that a constraint can have."
+    after_help = "`intent-review help COMMAND` describes a command.\n\
+                  `intent-review help rules [KIND]` describes the rules that a constraint can have."
 )]
 pub(super) struct Cli {
     #[command(subcommand)]
@@ -31,8 +32,8 @@ pub(super) enum Command {
     Adopt,
     /// Show the project's sessions, constraints, tasks and duties
     Status(View),
-    /// Show what was decided in a session, and why
-    Log(View),
+    /// Show what was decided, or count what each constraint has stopped
+    Log(super::log::Log),
     /// Add, edit, remove and list constraints
     #[command(subcommand)]
     Constraint(ConstraintCommand),
@@ -44,6 +45,17 @@ pub(super) enum Command {
     Approve {
         /// The call's id, as `status` shows it. You can leave it out if only one call is waiting
         id: Option<String>,
+        #[command(flatten)]
+        session: Session,
+    },
+    /// Take a denied call off the list without allowing it, or turn down the agent's change of a rule
+    Dismiss {
+        /// The call's id, as `status` shows it
+        #[arg(required_unless_present = "all", conflicts_with = "all")]
+        id: Option<String>,
+        /// Dismiss all that you have not approved, in every running session
+        #[arg(long)]
+        all: bool,
         #[command(flatten)]
         session: Session,
     },
@@ -103,7 +115,7 @@ pub(super) enum Command {
     },
     /// Delete old session state and expired copies of files
     Gc,
-    /// Print the number of open tasks, for a status line
+    /// Print a pause and what waits for you, for a status line
     Statusline,
     /// Play a short scripted session through the real hook
     Demo,
@@ -125,6 +137,9 @@ pub(super) enum Command {
         /// Wait for the response to a task, then wake the agent
         #[arg(long)]
         wake: bool,
+        /// With --wake, look for a response once instead of waiting
+        #[arg(long, requires = "wake")]
+        once: bool,
     },
     /// Answer one of the component's questions, read from stdin. The OpenCode plugin runs this command
     #[command(hide = true)]

@@ -4,19 +4,21 @@
 //! events, and `installer.rs` installs us into it.
 
 pub(crate) mod reading;
+mod scratch;
 pub(crate) mod transcripts;
+
+pub use scratch::scratch_folders;
+pub(crate) use scratch::scratch_folders_from;
 
 use crate::data_dir::home;
 use crate::install::Installer;
 use crate::protocol::{self, Adapter, Incoming};
-use crate::sys;
 use crate::wit::hooks;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
-use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Declares each folder as a module, and gives [`Host`] a case for the type that it defines.
 macro_rules! registry {
@@ -63,6 +65,16 @@ pub(crate) trait Harness {
     /// The folders where its agent keeps plans and memory. Writing there is not work on the project.
     fn scratch_folders(&self) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    /// The folders of that kind inside a project, from the folder that the harness was started in.
+    fn scratch_in_project(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether its settings make this Markdown file a plan or a memory. This may read files.
+    fn has_moved_notes_to(&self, _file: &Path, _start: &Path, _planning: bool) -> bool {
+        false
     }
 
     /// This is `None` for a harness whose plugin runs the component without `intent-review hook`.
@@ -117,29 +129,20 @@ pub fn parse(host: Host, payload: &[u8]) -> Result<Incoming> {
     let harness = host.harness();
     let adapter =
         harness.adapter().with_context(|| format!("{} sends no hook events", harness.title()))?;
-    Incoming::read(adapter, payload, |reading| hooks::Harness {
+    let mut incoming = Incoming::read(adapter, payload, |reading| hooks::Harness {
         name: harness.name().to_owned(),
         attended: reading.attended,
         can_ask: reading.can_ask,
         reports_batches: adapter.reports_batches(),
         scratch_folders: scratch_folders(),
         home: home().and_then(|home| home.into_os_string().into_string().ok()),
-    })
+    })?;
+    let places = scratch::for_event(harness, &incoming);
+    incoming.event.harness.scratch_folders.extend(places);
+    Ok(incoming)
 }
 
 /// The reply to input that could not be read. It denies a tool call, and lets any other event go on.
 pub fn unreadable(host: Host, payload_prefix: &[u8], cause: &str) -> Option<Value> {
     protocol::unreadable(host.harness().adapter()?, payload_prefix, cause)
-}
-
-/// The folders for temporary files, and those where any harness keeps plans and memory.
-pub fn scratch_folders() -> Vec<String> {
-    sys::TEMPORARY_FOLDERS
-        .into_iter()
-        .map(PathBuf::from)
-        .chain(env::var_os("TMPDIR").map(PathBuf::from))
-        .chain(all().flat_map(Harness::scratch_folders))
-        .filter(|folder| folder.is_absolute())
-        .filter_map(|folder| folder.into_os_string().into_string().ok())
-        .collect()
 }

@@ -7,15 +7,17 @@ mod claim;
 mod moved;
 mod options;
 pub(crate) mod place;
+mod removed;
 mod trouble;
 mod unsupported;
 mod wake;
 
 use crate::harness;
 use crate::index::{Index, Stay};
+use crate::install::Scope;
 use crate::needs::Witness;
 use crate::path::RealPath;
-use crate::protocol::{Incoming, result};
+use crate::protocol::{Incoming, reply, result};
 use crate::wit::commands::{Command, Report, SessionStatus};
 use crate::wit::hooks::{Decision, Verdict};
 use crate::{DataDir, NAME, Project, Runtime, private, sys};
@@ -40,8 +42,11 @@ pub(crate) fn is_run_by_hand(arguments: &[OsString]) -> bool {
     arguments.iter().any(|word| word == "--help" || word == "-h") || io::stdin().is_terminal()
 }
 
+/// Answers a chat message that is one of our commands, given the project, the session and the message.
+pub(crate) type Chat = fn(&RealPath, &str, &str) -> Option<String>;
+
 /// `arguments` are those after `hook`.
-pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
+pub(crate) fn main(arguments: &[OsString], chat: Chat) -> ExitCode {
     let mut payload = Vec::new();
     let read = read_event(&mut io::stdin().lock(), &mut payload);
     if std::env::var_os("INTENT_REVIEW_OFF").is_some_and(|value| value == "1") {
@@ -51,6 +56,9 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
     sys::limits::survive_file_size_limit();
     let options = Options::parse(arguments);
     let host = options.host;
+    if options.scope == Scope::User && removed::is_left_over(host.name()) {
+        return ExitCode::SUCCESS;
+    }
     if taken_by_other_scope(host.name(), options.scope, options.wake, &payload) {
         return ExitCode::SUCCESS;
     }
@@ -62,9 +70,9 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
     }
     let incoming = read.and_then(|()| guarded(|| harness::parse(host, &payload)));
     if options.wake {
-        return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(&incoming));
+        return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(&incoming, options.once));
     }
-    let reply = incoming.and_then(|incoming| guarded(|| Ok(respond(&options, &incoming))));
+    let reply = incoming.and_then(|incoming| guarded(|| Ok(respond(&options, &incoming, chat))));
     if let Some(reply) =
         reply.unwrap_or_else(|error| harness::unreadable(host, &payload, &format!("{error:#}")))
     {
@@ -75,7 +83,7 @@ pub(crate) fn main(arguments: &[OsString]) -> ExitCode {
 
 fn print(reply: &Value) {
     // If the write fails, the harness has gone and there is nobody to tell.
-    let _ = io::stdout().write_all(format!("{reply}\n").as_bytes());
+    let _ = io::stdout().write_all(reply::line(reply).as_bytes());
 }
 
 /// Reads the event into `payload`. After a failure, `payload` has the beginning of the event.
@@ -92,10 +100,10 @@ pub(crate) fn read_event(input: &mut impl Read, payload: &mut Vec<u8>) -> Result
     Ok(())
 }
 
-fn respond(options: &Options, incoming: &Incoming) -> Option<Value> {
+fn respond(options: &Options, incoming: &Incoming, chat: Chat) -> Option<Value> {
     let mask = RefCell::new(None);
     let verdict = match DataDir::from_env() {
-        Ok(data) => Hook { options, incoming, data, mask: &mask }.handle(),
+        Ok(data) => Hook { options, incoming, data, chat, mask: &mask }.handle(),
         Err(error) => trouble::verdict(&incoming.event, &error),
     };
     if let Some(text) = verdict.alert.as_deref().filter(|_| incoming.event.harness.attended) {
@@ -111,6 +119,7 @@ struct Hook<'a> {
     options: &'a Options,
     incoming: &'a Incoming,
     data: DataDir,
+    chat: Chat,
     /// What the component wants hidden in the call's result.
     mask: &'a RefCell<Option<Mask>>,
 }
@@ -138,6 +147,10 @@ impl Hook<'_> {
 
     fn verdict(&self, index: &Index, stay: &mut Stay) -> Verdict {
         let event = &self.incoming.event;
+        let answer = |text| guarded(|| Ok((self.chat)(&stay.root, &event.session, text))).ok()?;
+        if let Some(report) = trouble::typed(event).and_then(answer) {
+            return trouble::withhold(report);
+        }
         let marker = index.pause_marker(&event.session, &stay.root);
         let switch = Switch::typed_in(event);
         let resumed = switch == Some(Switch::Resume) && marker.clear();
@@ -157,13 +170,13 @@ impl Hook<'_> {
         self.options.check()?;
         let event = &self.incoming.event;
         // The process is about to end, which unmaps everything faster than dropping would.
-        let runtime = ManuallyDrop::new(Runtime::load(self.data.clone())?);
+        let runtime = ManuallyDrop::new(Runtime::load(self.data.clone().for_project(&stay.root))?);
         let project = Project::new(&runtime, stay.root.clone());
         let (verdict, saved) = project.decide_for(event, self)?;
         // The component may have saved only the project's record, so check that the session has
         // state.
         stay.has_state = stay.has_state || saved && project.export(&event.session).is_some();
-        Ok(verdict)
+        Ok(if runtime.is_uncached { trouble::slow(event, verdict) } else { verdict })
     }
 
     /// Only the session's own record moves to another project, and a path with a slash in one of its
@@ -171,7 +184,7 @@ impl Hook<'_> {
     fn can_leave(&self, root: &RealPath) -> bool {
         let session = &self.incoming.event.session;
         let status = guarded(|| {
-            let runtime = Runtime::load(self.data.clone())?;
+            let runtime = Runtime::load(self.data.clone().for_project(root))?;
             Project::new(&runtime, root.clone()).run(Some(session), &Command::Status)
         });
         let Ok(Ok(Report::Status(status))) = status else { return false };
@@ -209,6 +222,10 @@ impl Witness for Hook<'_> {
 
     fn last_message(&self) -> Option<String> {
         self.incoming.last_message()
+    }
+
+    fn task_pane(&self) -> Option<&'static str> {
+        self.incoming.task_pane()
     }
 
     fn mask(&self, mask: Mask) -> Masking {

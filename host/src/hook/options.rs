@@ -13,6 +13,8 @@ pub(super) struct Options {
     pub host: Host,
     pub scope: Scope,
     pub wake: bool,
+    /// With `wake`, look for a response once instead of waiting for one.
+    pub once: bool,
     mistake: Option<anyhow::Error>,
 }
 
@@ -20,10 +22,12 @@ impl Options {
     /// Reads on after a mistake, because the reply that reports it must suit the harness.
     pub fn parse(arguments: &[OsString]) -> Self {
         let (mut host, mut scope, mut wake, mut mistake) = (None, Scope::User, false, None);
+        let mut once = false;
         let mut parser = Parser::from_args(arguments);
         let mut read_one = || -> Result<bool> {
             match parser.next()? {
                 Some(Arg::Long("wake")) => wake = true,
+                Some(Arg::Long("once")) => once = true,
                 Some(Arg::Long("host")) => {
                     let name = parser.value()?;
                     host = Host::with_hooks().find(|host| name == host.name());
@@ -45,7 +49,7 @@ impl Options {
             let names: Vec<_> = Host::with_hooks().map(Host::name).collect();
             mistake = Some(anyhow::anyhow!("--host must be one of {}", names.join(", ")));
         }
-        Self { host: host.unwrap_or(Host::Claude), scope, wake, mistake }
+        Self { host: host.unwrap_or(Host::Claude), scope, wake, once, mistake }
     }
 
     /// Fails if the arguments had a mistake.

@@ -12,7 +12,7 @@ use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Answer, Fact, Need};
 use intent_review_tree::{Branch, Find, Home, Mask, Masking, Output, Question, Reply, Uncommitted};
-use intent_review_tree::{Shelves, Stamp};
+use intent_review_tree::{Shelves, Stamp, TaskPane};
 use std::path::Path;
 use std::time::Duration;
 
@@ -40,6 +40,11 @@ pub(crate) trait Witness {
     /// Hides some text of that result.
     fn mask(&self, _mask: Mask) -> Masking {
         Masking::Impossible
+    }
+
+    /// The chat command that opens the user's tasks inside the harness.
+    fn task_pane(&self) -> Option<&'static str> {
+        None
     }
 
     /// The agent's last message of the turn that is ending.
@@ -142,6 +147,9 @@ impl<'a> Needs<'a> {
                 Reply::NAME => witness
                     .and_then(Witness::last_message)
                     .and_then(|text| tried(tree::reply(&question, |Reply {}| Ok(text)))),
+                TaskPane::NAME => witness.and_then(Witness::task_pane).and_then(|command| {
+                    tried(tree::reply(&question, |TaskPane {}| Ok(command.to_owned())))
+                }),
                 Mask::NAME => witness.and_then(|witness| {
                     tried(tree::reply(&question, |mask| Ok(witness.mask(mask))))
                 }),

@@ -54,6 +54,12 @@ pub(crate) trait Adapter {
     /// The id of the harness process that started this hook.
     fn pid(&self) -> Option<u32>;
 
+    /// The chat command that opens our pane of tasks, if the harness is running that pane. The pane
+    /// then also wakes an idle agent.
+    fn task_pane(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether the harness sends an event when a batch of parallel calls has ended.
     fn reports_batches(&self) -> bool {
         false
@@ -176,6 +182,10 @@ impl Incoming {
     /// The agent's last message of the turn, if the harness gives it. This may read files.
     pub(crate) fn last_message(&self) -> Option<String> {
         self.adapter.last_message(self)
+    }
+
+    pub(crate) fn task_pane(&self) -> Option<&'static str> {
+        self.adapter.task_pane()
     }
 
     /// The id of the harness process that sent this event.

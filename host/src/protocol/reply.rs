@@ -74,3 +74,18 @@ impl<'a> Reply<'a> {
         (!self.top.is_empty()).then(|| self.top.into())
     }
 }
+
+/// The reply as one line of JSON, with everything but ASCII escaped. Gemini CLI decodes each piece
+/// of a hook's output by itself, which would corrupt a character that lies across two pieces.
+pub fn line(reply: &Value) -> String {
+    let mut line = String::new();
+    for character in reply.to_string().chars() {
+        if character.is_ascii() {
+            line.push(character);
+        } else {
+            let mut units = [0; 2];
+            line.extend(character.encode_utf16(&mut units).iter().map(|it| format!("\\u{it:04x}")));
+        }
+    }
+    line + "\n"
+}

@@ -43,6 +43,13 @@ impl Rig {
         Self { _folder: folder, home, data, project }
     }
 
+    /// Gives `folder` the compiled code that all tests share.
+    pub fn share_compiled_with(&self, folder: &Path) {
+        fs::create_dir_all(folder).unwrap();
+        let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
+        std::os::unix::fs::symlink(shared, folder.join("compiled")).unwrap();
+    }
+
     /// Writes a file, named from the project, and the folders above it.
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(name);
@@ -402,10 +409,21 @@ impl Reply {
 
     /// `allow`, `ask`, `deny`, `block` or nothing.
     pub fn decision(&self) -> &str {
+        if self.sends_back() {
+            return "block";
+        }
         self.text("/hookSpecificOutput/permissionDecision").max(self.text("/decision"))
     }
 
+    /// Claude Code goes on with a turn whose Stop is answered with context.
+    fn sends_back(&self) -> bool {
+        self.text("/hookSpecificOutput/hookEventName") == "Stop" && !self.context().is_empty()
+    }
+
     pub fn reason(&self) -> &str {
+        if self.sends_back() {
+            return self.context();
+        }
         self.text("/hookSpecificOutput/permissionDecisionReason").max(self.text("/reason"))
     }
 

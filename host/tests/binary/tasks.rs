@@ -96,6 +96,22 @@ fn a_response_wakes_an_idle_agent() {
 }
 
 #[test]
+fn where_the_mod_runs_it_is_named_and_does_the_waking() {
+    let rig = Rig::new();
+    let agent = rig.session("s").with("INTENT_REVIEW_MOD", "1");
+    let command = "intent-review task assign --kind do --title Deploy --why Due";
+    agent.shell(command).tells_user("respond in `/my-tasks`");
+    rig.agent("s").start("resume").tells_user("see `intent-review tasks`");
+    let look = || {
+        let hook = feed(agent.hook().args(["--wake", "--once"]), agent.event("Stop", json!({})));
+        hook.wait_with_output().unwrap()
+    };
+    assert!(waiting_to_wake(&agent).wait().unwrap().success() && look().status.success());
+    rig.ok(&["task", "done", "1"]);
+    assert!(String::from_utf8_lossy(&look().stderr).contains("(#1)"));
+}
+
+#[test]
 fn nothing_waits_without_a_task_a_person_or_a_harness() {
     let rig = Rig::new();
     let mut harness = Command::new("sleep").arg("600").spawn().unwrap();

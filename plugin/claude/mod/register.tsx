@@ -1,27 +1,42 @@
 /**
  * `/my-tasks`, and the count under the prompt.
  *
- * A response is only handed to the program. The command hooks wake the session and deliver it. Sent
- * as a prompt as well, it would reach the agent twice.
+ * A response is handed to the program, and the command hooks deliver it to a working agent. An idle agent
+ * is woken from here, because only a mod can send the response as the user's own message. The hooks
+ * recognise that message, so the response is not delivered twice.
  */
 
 import type { EngineInterface, Register } from "claude-code";
 import { FIRST, pane } from "./pane";
 import { PROGRAM } from "./program";
 import type { Action, Item, Outcome } from "./state";
-import { begin, commandFor, items, openTasks, settle, state, takeStatus } from "./state";
+import { begin, commandFor, items, ownTasks, settle, state, takeStatus } from "./state";
+import { restored, shortened } from "./stop";
 
 const PANE = "my-tasks";
 const TICK_MS = 500;
 /** With the pane closed, only the count needs to be fresh. */
 const TICKS_WHEN_CLOSED = 6;
+/** An idle agent should not wait long for a response that is given in another terminal. */
+const TICKS_WHEN_AWAITED = 2;
+/** `hook --wake` exits with this code when a response is ready. */
+const WAKE = 2;
 /** What the keys type on the standard Korean (two-set) keyboard. */
 const KOREAN: Record<string, string> = { ㅇ: "d", ㄱ: "r", ㅌ: "x", ㅁ: "a", ㅓ: "j", ㅏ: "k" };
 const STEPS: Record<string, number> = { down: 1, j: 1, up: -1, k: -1 };
 
+/** A status line that holds nothing but what `intent-review statusline` prints. */
+const OURS = /^((intent-review is paused|\d+ tasks? for you|\d+ to approve)(, |$))+$/;
+
 let isShown = false;
 let isSending = false;
 let lastSeen = "";
+/** Whether the hooks know that waking the agent is left to this mod. */
+let wakesAgent = false;
+/** This is undefined before the first turn. */
+let activity: string | undefined;
+/** The tasks whose responses were sent as prompts. */
+const relayed = new Set<string>();
 
 async function run($: EngineInterface, command: string[]): Promise<Outcome> {
   try {
@@ -33,16 +48,39 @@ async function run($: EngineInterface, command: string[]): Promise<Outcome> {
   }
 }
 
-async function refresh($: EngineInterface) {
+/** Starts a turn with a response that is ready. `consent` describes the key press that gave it. */
+async function wake($: EngineInterface, consent?: string) {
+  const responded = ownTasks().filter((task) => task.response !== null);
+  if (!wakesAgent || !responded.length || (activity ?? (consent && "idle")) !== "idle") return;
+  // Only the program knows which responses were saved for later, and whether the session is paused.
+  const cwd = await $.session.root();
+  const stdin = JSON.stringify({ hook_event_name: "Stop", session_id: state.session, cwd });
+  const command = [...PROGRAM, "hook", "--host", "claude", "--wake", "--once"];
+  const { exitCode, stderr } = await $.process.run(command, { cwd, stdin });
+  const task = responded.find(({ number }) => exitCode === WAKE && stderr.includes(`(#${number})`));
+  const key = `${task?.number} ${task?.assigned}`;
+  if (!task || relayed.has(key)) return;
+  relayed.add(key);
+  // The model wrote the task's title, so that must not be part of the user's message.
+  void $.prompt.submit({ text: `Answer to #${task.number}: ${task.response}`, asUser: true, consent });
+}
+
+/** Claude Code puts the plugin's name before this. */
+function footer(statusline: string) {
+  const text = statusline.replace("intent-review is paused", "paused");
+  return /\d/.test(text) ? `${text}: /my-tasks` : text || undefined;
+}
+
+async function refresh($: EngineInterface, consent?: string) {
   const session = await $.session.id();
   const { ok, text } = await run($, ["status", "--json"]);
   if (session + text === lastSeen) return;
   lastSeen = session + text;
   state.trouble = ok ? "" : text;
   if (ok) takeStatus(session, JSON.parse(text));
-  const count = openTasks().length;
-  $.ui.status(count ? `${count} ${count === 1 ? "task" : "tasks"} for you: /my-tasks` : undefined);
+  $.ui.status(ok ? footer(state.status.statusline) : undefined);
   $.ui.invalidate("ui.render");
+  await wake($, consent);
 }
 
 function select($: EngineInterface, item: Item) {
@@ -68,8 +106,9 @@ async function send($: EngineInterface, later: boolean) {
   if (!command || isSending) return;
   isSending = true;
   settle(draft, await run($, command));
-  isSending = false;
-  await refresh($);
+  await refresh($, later ? undefined : "Pressed Send now in /my-tasks").finally(() => {
+    isSending = false;
+  });
   $.ui.invalidate("ui.render");
   void $.ui.scroll({ in: PANE, to: "start" });
 }
@@ -100,16 +139,38 @@ export const register: Register = (on) => {
       description: "Respond to what Claude needs from you",
       immediate: true,
     });
+    wakesAgent = !(await $.env.set("INTENT_REVIEW_MOD", "1")).deny;
     let ticks = 0;
     let isPolling = false;
     $.clock.every(TICK_MS, () => {
-      if (isPolling || (!isShown && ticks++ % TICKS_WHEN_CLOSED > 0)) return;
+      const every = activity === "idle" && ownTasks().length ? TICKS_WHEN_AWAITED : TICKS_WHEN_CLOSED;
+      if (isPolling || isSending || (!isShown && ticks++ % every > 0)) return;
       isPolling = true;
       void refresh($).finally(() => {
         isPolling = false;
       });
     });
     return next(e);
+  });
+
+  on("session.state", (_, e, next) => {
+    activity = e.status;
+    // A response may have come too late for the turn that has just ended.
+    if (activity === "idle") lastSeen = "";
+    return next(e);
+  });
+
+  on("classic.Stop", async (_, e, next) => {
+    const result = await next(e);
+    if (!result.additionalContext) return result;
+    return { ...result, additionalContext: result.additionalContext.map(shortened) };
+  });
+
+  on("session.append", { door: "hook-context" }, (_, e, next) => {
+    const content = e.message.content.map((block) =>
+      typeof block.text === "string" ? { ...block, text: restored(block.text) } : block,
+    );
+    return next({ ...e, message: { ...e.message, content } });
   });
 
   on("command.run", { command: "my-tasks" }, async ($) => {
@@ -142,8 +203,8 @@ export const register: Register = (on) => {
     return pane({ Box, Button, Input, Text }, handlers, e.props.isFocused);
   });
 
-  // `intent-review statusline` would show the count a second time, and is not run again while the session is idle.
+  // `intent-review statusline` would say the same a second time, and is not run again while the session is idle.
   on("ui.render", { component: "StatusLine" }, (_, e, next) =>
-    next(/^\d+ tasks? for you$/.test(e.props.text ?? "") ? { ...e, props: { ...e.props, text: null } } : e),
+    next(!state.trouble && OURS.test(e.props.text ?? "") ? { ...e, props: { ...e.props, text: null } } : e),
   );
 };

@@ -6,6 +6,8 @@ export type Status = {
   pinned: Constraint[];
   sessions: { id: string; constraints: Constraint[]; approvals: Approval[] }[];
   problems: { cause: string; hint: string }[];
+  /** What `intent-review statusline` prints. */
+  statusline: string;
 };
 type Task = {
   number: number;
@@ -18,7 +20,7 @@ type Task = {
   response: string | null;
 };
 type Constraint = { id: string; text: string };
-type Approval = { id: string; call: string; constraint: string; granted: boolean };
+type Approval = { id: string; call: string; constraint: string; granted: boolean; waiting: boolean };
 
 /** Something that waits for the user. Its key is never another's, however the list changes. */
 export type Item = { key: string; title: string; details: string[]; actions: Action[] };
@@ -33,7 +35,7 @@ export type Draft = { item: Item; action: Action; text: string };
 
 export const state = {
   session: "",
-  status: { tasks: [], pinned: [], sessions: [], problems: [] } as Status,
+  status: { tasks: [], pinned: [], sessions: [], problems: [], statusline: "" } as Status,
   /** Why `status` is out of date. */
   trouble: "",
   selected: undefined as string | undefined,
@@ -46,7 +48,8 @@ export type Outcome = { ok: boolean; text: string };
 /** Drafts that were left unsent. */
 const setAside = new Map<string, Draft>();
 
-export const openTasks = () => state.status.tasks.filter((task) => task.response === null);
+const openTasks = () => state.status.tasks.filter((task) => task.response === null);
+export const ownTasks = () => state.status.tasks.filter((task) => task.session === state.session);
 export const ownSession = () => state.status.sessions.find((session) => session.id === state.session);
 export const isOpen = (key: string | undefined) => items().some((item) => item.key === key);
 
@@ -77,12 +80,15 @@ function taskItem(task: Task): Item {
   };
 }
 
-function callItem({ id, call, constraint }: Approval): Item {
+function callItem({ id, call, constraint, waiting }: Approval): Item {
   return {
     key: `call ${state.session} ${id}`,
     title: `${id} ${call}`,
-    details: [`Against: ${constraint}`],
-    actions: [{ hotkey: "a", label: "Approve once", command: ["approve", id, "--session", state.session] }],
+    details: [`${waiting ? "Waiting for you" : "Denied"}. Against: ${constraint}`],
+    actions: [
+      { hotkey: "a", label: "Approve once", command: ["approve", id, "--session", state.session] },
+      { hotkey: "x", label: "Dismiss", command: ["dismiss", id, "--session", state.session] },
+    ],
   };
 }
 

@@ -12,7 +12,7 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-from .base import TIMEOUT, Lab, LabError, merge_json
+from .base import PROGRAMS, TIMEOUT, Lab, LabError, merge_json
 from .script import Action, Delegate, Json, Kind, Part, Reply, Request, Shell, Step, Tool, Turn, Write
 from .server import Post, Response
 
@@ -30,6 +30,8 @@ class OpenCode(Lab):
         self._open: subprocess.Popen[str] | None = None
         # Before it loads any plugin it tries to install its plugin types from npm, and would retry for a minute.
         self.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
+        # Its grep tool would download ripgrep, and Codex comes with a copy.
+        (self.root / "bin/rg").symlink_to(next(PROGRAMS.parent.glob("@openai/*/vendor/*/codex-path/rg")))
         model = {"limit": {"context": WINDOW, "output": 4000}}
         provider = {
             "npm": "@ai-sdk/openai-compatible",

@@ -34,7 +34,7 @@ impl<'a> Judge<'a> {
             rules: locked(tally).checked().map(|rule| rule.json.clone()).collect(),
             calls: Vec::new(),
             memory: String::new(),
-            scratch_folders: harness::scratch_folders(),
+            scratch_folders: harness::scratch_folders_from(project.root()),
             home: data_dir::home().map(|home| to_text(&home)),
         };
         Self { project, tally, batch, sources: Vec::new(), bytes: 0, answers: Vec::new() }

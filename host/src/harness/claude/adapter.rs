@@ -16,11 +16,14 @@ use crate::protocol::wire::Payload;
 use crate::protocol::words::prompt;
 use crate::protocol::{Adapter, Incoming, Reading, Unsupported};
 use crate::sys::process;
-use crate::wit::hooks::{CallResult, EventKind, StartKind, Verdict};
+use crate::wit::hooks::{CallResult, Decision, EventKind, StartKind, Verdict};
 use crate::wit::types::{Action, FileEdit, Replacement};
 
 /// Of longer context, the model gets only the beginning and a file's path.
 const ROOM: u32 = 10_000;
+
+/// Our mod sets this variable for the hooks, once it offers `/my-tasks` and wakes the agent itself.
+const MOD_IS_RUNNING: &str = "INTENT_REVIEW_MOD";
 
 const TRANSCRIPT_WAIT: Duration = Duration::from_secs(1);
 
@@ -37,6 +40,7 @@ impl Adapter for Claude {
             if let Action::Shell(shell) = &mut call.action {
                 shell.background |= payload.tool_response["backgroundTaskId"].is_string();
             }
+            let succeeded = succeeded && payload.tool_response["interrupted"] != true;
             EventKind::AfterCall(CallResult { call, succeeded: Some(succeeded) })
         };
         let (kind, room) = match payload.hook_event_name.as_str() {
@@ -71,7 +75,17 @@ impl Adapter for Claude {
     }
 
     fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a> {
-        let mut reply = Reply::in_claude_form(&incoming.name, verdict);
+        let mut reply = match &verdict.decision {
+            // Context keeps the turn going as a block does, but is not shown as a problem. Only a
+            // block can carry a longer text whole.
+            Decision::KeepGoing(reason) if reason.encode_utf16().count() <= ROOM as usize => {
+                let mut reply = Reply::new(&incoming.name);
+                reply.set_specific("additionalContext", reason.as_str());
+                reply.tell_user(verdict);
+                reply
+            }
+            _ => Reply::in_claude_form(&incoming.name, verdict),
+        };
         if let Some(alert) = &verdict.alert {
             // A desktop notification (OSC 9), then the bell for terminals that have none.
             let text = alert.replace(char::is_control, " ");
@@ -101,6 +115,10 @@ impl Adapter for Claude {
 
     fn pid(&self) -> Option<u32> {
         pid()
+    }
+
+    fn task_pane(&self) -> Option<&'static str> {
+        env::var_os(MOD_IS_RUNNING).is_some_and(|value| value == "1").then_some("/my-tasks")
     }
 
     fn reports_batches(&self) -> bool {

@@ -1,10 +1,10 @@
 //! Installs into Claude Code. It runs a local plugin from the plugin's own folder, and a running
 //! session keeps the hooks that it loaded.
 
-use super::settings::settings_files;
-use super::{Claude, HOST, TITLE, status_line};
+use super::settings::config_folder;
+use super::{Claude, HOST, TITLE, status_line, switches};
 use crate::NAME;
-use crate::install::finding::{Check, Finding};
+use crate::install::finding::Finding;
 use crate::install::hooks::{Hook, Hooks, Launch};
 use crate::install::machine::Machine;
 use crate::install::plugin::{
@@ -12,12 +12,13 @@ use crate::install::plugin::{
 };
 use crate::install::problem::Result;
 use crate::install::project::Project;
-use crate::install::settings::{Dialect, Settings, render};
+use crate::install::settings::{Dialect, render};
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope};
+use crate::path::RealPath;
 use jsonc_parser::json;
 use serde_json::Value;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// How long an idle session can be woken by a response to a task.
 const WAKE_SECONDS: u32 = 24 * 60 * 60;
@@ -62,6 +63,7 @@ fn files(program: Option<&Path>) -> Files {
         (HOOKS_PATH, render(json!({ "hooks": hooks, "modules": ["../mod/register.tsx"] }))),
         ("mod/register.tsx", include_str!("../../../../plugin/claude/mod/register.tsx").into()),
         ("mod/pane.tsx", include_str!("../../../../plugin/claude/mod/pane.tsx").into()),
+        ("mod/stop.ts", include_str!("../../../../plugin/claude/mod/stop.ts").into()),
         ("mod/state.ts", include_str!("../../../../plugin/claude/mod/state.ts").into()),
         ("mod/program.ts", mod_program(program)),
         (".claude-plugin/plugin.json", plugin::manifest(&[("author", json!({ "name": NAME }))])),
@@ -135,8 +137,15 @@ impl Installer for Claude {
             setup.run(HOST, &["plugin", "marketplace", "remove", NAME])?;
             removed = true;
         }
-        plugin::delete(setup, &plugin::folder(machine, HOST))?;
+        plugin::empty(setup, HOST)?;
         Ok(removed)
+    }
+
+    fn purge(&self, setup: &Setup, scope: Scope, _: &[RealPath]) -> Result<()> {
+        match scope {
+            Scope::User => plugin::delete_leftovers(setup, &config_folder(setup.machine)),
+            Scope::Project => Ok(()),
+        }
     }
 
     fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool> {
@@ -159,19 +168,13 @@ impl Installer for Claude {
         {
             findings.push(Finding::intent_loop(format!("run `claude plugin uninstall {id}`")));
         }
-        let switch = |file: PathBuf| {
-            Some((Settings::values(&file).ok()?["disableAllHooks"].as_bool()?, file))
-        };
-        if let Some((true, file)) = settings_files(machine).into_iter().find_map(switch) {
-            let fix = format!("delete \"disableAllHooks\" from {}", file.display());
-            findings.push(Finding::problem(Check::Trust, "all hooks are switched off", fix));
-        }
+        findings.extend(switches::examine(machine, user.is_some()));
         findings.extend(status_line::examine(machine));
         Ok(true)
     }
 
     fn has_user_scope(&self, machine: &Machine) -> bool {
-        plugin::folder(machine, HOST).exists()
+        plugin::is_written(machine, HOST)
     }
 }
 

@@ -57,6 +57,7 @@ struct Row<'a> {
     is_compact_summary: Option<bool>,
     tool_denial_kind: Option<&'a RawValue>,
     tool_result_write_kind: Option<&'a str>,
+    tool_use_result: Option<&'a RawValue>,
     worktree_session: Option<Worktree>,
     message: Option<&'a RawValue>,
 }
@@ -164,6 +165,10 @@ fn note_result(row: &Row, result: &Block, log: &mut Log) {
         Some(true) => Outcome::Failed,
         _ => Outcome::Succeeded,
     };
+    // A timeout or the user can also move a command to the background.
+    if let Action::Shell(shell) = &mut call.call.action {
+        shell.background |= raw(row.tool_use_result).contains(r#""backgroundTaskId":"#);
+    }
     if let (Action::Write(_) | Action::Edit(_), Some(kind)) =
         (&call.call.action, row.tool_result_write_kind)
     {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Gemini, HOST, last_message, words};
+use super::{Gemini, HOST, last_message, paths, words};
 use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
@@ -19,6 +19,12 @@ use crate::wit::types::{Action, Call};
 
 /// Gemini CLI shortens a tool's output to about this much.
 const OUTPUT_BYTES: usize = 40_000;
+
+/// A shell command that is still running has a line in its result that begins with one of these.
+pub(super) const IN_BACKGROUND: [&str; 2] =
+    ["Command moved to background (PID: ", "Command is running in background. PID: "];
+
+const SENT_BACK: &str = "intent-review: the agent has one more step to take before it stops";
 
 impl Adapter for Gemini {
     fn read(&self, payload: &mut Payload) -> Reading {
@@ -87,6 +93,10 @@ impl Adapter for Gemini {
             }
             (Some(context), _) => reply.set_specific("additionalContext", context.as_str()),
         }
+        // Without a message for the user, Gemini CLI shows them the reason, which is for the model.
+        if matches!(verdict.decision, Decision::KeepGoing(_)) {
+            reply.set("systemMessage", SENT_BACK);
+        }
         reply.tell_user(verdict);
         reply
     }
@@ -131,11 +141,14 @@ fn is_attended() -> bool {
 
 fn call(payload: &Payload) -> Call {
     let mut call = translate::call(payload, action);
-    if let (Action::Shell(_), Some(folder)) =
-        (&call.action, payload.tool_input["dir_path"].as_str())
-    {
-        call.cwd = Path::new(&call.cwd).join(folder).to_string_lossy().into_owned();
+    if let Action::Shell(shell) = &mut call.action {
+        // The user can move any command to the background, with Ctrl+B.
+        shell.background |= result_has_line(payload, &IN_BACKGROUND);
+        if let Some(folder) = payload.tool_input["dir_path"].as_str() {
+            call.cwd = Path::new(&call.cwd).join(folder).to_string_lossy().into_owned();
+        }
     }
+    paths::correct(&mut call.action, payload);
     call
 }
 
@@ -155,6 +168,12 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         | "google_web_search"
         | "web_fetch"
         | "write_todos"
+        | "tracker_create_task"
+        | "tracker_update_task"
+        | "tracker_get_task"
+        | "tracker_list_tasks"
+        | "tracker_add_dependency"
+        | "tracker_visualize"
         | "enter_plan_mode"
         | "get_internal_docs"
         | "list_background_processes"
@@ -166,11 +185,12 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
 
 /// A shell command's exit code is only in the text for the model, and only when it is not 0.
 fn succeeded(payload: &Payload) -> Option<bool> {
-    let response = &payload.tool_response;
-    let mut lines = response["llmContent"].as_str().unwrap_or_default().lines();
     let failed = payload.tool_name == "run_shell_command"
-        && lines.any(|line| {
-            ["Exit Code: ", "Signal: ", "Command was "].iter().any(|sign| line.starts_with(sign))
-        });
-    Some(!failed && response["error"].is_null())
+        && result_has_line(payload, &["Exit Code: ", "Signal: ", "Command was "]);
+    Some(!failed && payload.tool_response["error"].is_null())
+}
+
+fn result_has_line(payload: &Payload, openings: &[&str]) -> bool {
+    let mut lines = payload.tool_response["llmContent"].as_str().unwrap_or_default().lines();
+    lines.any(|line| openings.iter().any(|opening| line.starts_with(opening)))
 }

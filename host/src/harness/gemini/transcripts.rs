@@ -3,16 +3,16 @@
 //! A message is written again, whole, each time one of its calls gets further. Rows that rewind or
 //! compact the conversation are passed over, because the calls were made all the same.
 
-use super::Gemini;
-use crate::data_dir::home;
+use super::adapter::IN_BACKGROUND;
+use super::{Gemini, own_home};
 use crate::harness::Host;
 use crate::harness::transcripts::{Log, Outcome, Reader, Start, Transcripts, decode, opening, raw};
 use crate::sys::fs::read_file;
+use crate::wit::types::Action;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Result;
 use serde_json::value::RawValue;
-use std::env;
 use std::path::{Path, PathBuf};
 
 /// An error with one of these is about a call that did not run.
@@ -23,8 +23,7 @@ const FAILURES: [&str; 3] = [r"\nExit Code: ", r"\nSignal: ", r"\nCommand was "]
 
 impl Transcripts for Gemini {
     fn folders(&self) -> Vec<PathBuf> {
-        let home = env::var_os("GEMINI_CLI_HOME").map(PathBuf::from).or_else(home);
-        Vec::from_iter(home.map(|home| home.join(".gemini/tmp")))
+        Vec::from_iter(own_home().map(|home| home.join(".gemini/tmp")))
     }
 
     fn reader(&self, file: &Path) -> Option<Box<dyn Reader>> {
@@ -118,7 +117,9 @@ impl Reader for Rows {
                 "cancelled" => Outcome::Failed,
                 _ => Outcome::Unknown,
             };
-            if !call.is_shell() {
+            if let Action::Shell(shell) = &mut call.call.action {
+                shell.background |= IN_BACKGROUND.iter().any(|sign| said.contains(sign));
+            } else {
                 let signs = [("Successfully created", false), ("Successfully overwrote", true)];
                 call.existed = signs.iter().find(|(sign, _)| said.contains(sign)).map(|it| it.1);
             }

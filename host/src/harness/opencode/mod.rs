@@ -5,8 +5,11 @@ mod instructions;
 
 use super::Harness;
 use super::reading::{Reading, Start};
+use crate::data_dir::home;
 use crate::install::Installer;
 use crate::protocol::Adapter;
+use std::env;
+use std::path::PathBuf;
 
 const HOST: &str = "opencode";
 const TITLE: &str = "OpenCode";
@@ -24,6 +27,17 @@ impl Harness for OpenCode {
 
     fn agent_variable(&self) -> &'static str {
         "OPENCODE"
+    }
+
+    /// The plugin has the same list, in `opencode/src/index.js`.
+    fn scratch_folders(&self) -> Vec<PathBuf> {
+        let moved = env::var_os("XDG_DATA_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let data = moved.or_else(|| Some(home()?.join(".local/share")));
+        data.iter().map(|data| data.join("opencode/plans")).collect()
+    }
+
+    fn scratch_in_project(&self) -> &'static [&'static str] {
+        &[".opencode/plans"]
     }
 
     fn adapter(&self) -> Option<&dyn Adapter> {
