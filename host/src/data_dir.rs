@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const GLOBAL: &str = "config.toml";
+const KEY: &str = "user-key";
 
 /// The folder for compiled code, the user's key, the session index and kept copies of files.
 ///
-/// Native code is loaded from here, so nobody but the user may be able to write to it.
-/// It is created when first needed.
+/// It is created when first needed. If other users or a sandboxed agent could write to it, no native
+/// code is loaded from it, and compiled code is kept in the user's cache folder instead.
 #[derive(Clone, Debug)]
 pub struct DataDir {
     path: PathBuf,
     global_config: Option<PathBuf>,
+    /// The folder with the policies and the compiled code. It differs from `path` only in a replay.
+    installed: PathBuf,
+    project: Option<PathBuf>,
 }
 
 impl DataDir {
@@ -34,20 +38,42 @@ impl DataDir {
                 folder.is_absolute(),
                 "INTENT_REVIEW_HOME must be an absolute path, and is {folder:?}"
             );
-            return Ok(Self { path: folder, global_config });
+            return Ok(Self { global_config, ..Self::at(folder) });
         }
         let path = base("XDG_DATA_HOME", ".local/share");
-        Ok(Self {
-            path: path.context("neither HOME nor INTENT_REVIEW_HOME is set")?,
-            global_config,
-        })
+        let path = path.context("neither HOME nor INTENT_REVIEW_HOME is set")?;
+        Ok(Self { global_config, ..Self::at(path) })
     }
 
     /// The data directory at `path`. The global rules are read from `config.toml` in it, and not
     /// from the user's own file.
     pub fn at(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self { global_config: Some(path.join(GLOBAL)), path }
+        Self {
+            global_config: Some(path.join(GLOBAL)),
+            installed: path.clone(),
+            project: None,
+            path,
+        }
+    }
+
+    /// Names the project that is being worked on, so that no native code is loaded from inside it.
+    pub(crate) fn for_project(self, root: &Path) -> Self {
+        Self { project: Some(root.to_owned()), ..self }
+    }
+
+    pub(crate) fn project(&self) -> Option<&Path> {
+        self.project.as_deref()
+    }
+
+    /// A data directory at `path` that borrows this one's policies and compiled code.
+    pub(crate) fn scratch(self, path: &Path) -> Self {
+        Self { installed: self.installed, project: self.project, ..Self::at(path) }
+    }
+
+    /// The folder that holds `policies/` and `compiled/`.
+    pub(crate) fn installed(&self) -> &Path {
+        &self.installed
     }
 
     /// The folder's path.
@@ -67,9 +93,12 @@ impl DataDir {
     /// The secret that signs what the user has trusted. It is empty if it cannot be stored, and the
     /// component then trusts nothing.
     pub(crate) fn user_key(&self) -> String {
-        let path = self.path.join("user-key");
-        let read = || fs::read_to_string(&path).ok().map(|key| key.trim().to_owned());
-        read().or_else(|| create_key(&path).and_then(|()| read())).unwrap_or_default()
+        let create = || create_key(&self.path.join(KEY)).and_then(|()| self.existing_key());
+        self.existing_key().or_else(create).unwrap_or_default()
+    }
+
+    pub(crate) fn existing_key(&self) -> Option<String> {
+        fs::read_to_string(self.path.join(KEY)).ok().map(|key| key.trim().to_owned())
     }
 }
 

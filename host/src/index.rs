@@ -64,6 +64,12 @@ impl Index {
             .map(|entry| entry.session)
     }
 
+    /// The project of each stay. One that several sessions have run in comes several times.
+    pub fn projects(&self) -> impl Iterator<Item = RealPath> {
+        let files = private::newest_first(&self.0).into_iter();
+        files.flat_map(|(path, _)| read(&path).stays).map(|stay| stay.root)
+    }
+
     /// Makes this the session's latest stay.
     pub fn record(&self, session: &str, stay: &Stay) {
         let mut stays = self.stays(session);

@@ -95,6 +95,25 @@ fn has_our_lines(exclude: &str) -> bool {
     EXCLUDED.iter().all(|ours| exclude.lines().any(|line| line.trim_end() == *ours))
 }
 
+/// Whether a repository's `info/exclude` has our lines.
+pub(crate) fn is_in(exclude: &Path) -> bool {
+    text_of(exclude).is_ok_and(|text| has_our_lines(&text))
+}
+
+/// Leaves every other byte of the file as it is.
+pub(crate) fn take_our_lines_out(exclude: &Path) -> io::Result<()> {
+    let _turn = lock::acquire(File::open(exclude)?, PATIENCE)?;
+    let (bytes, about) = read_file(exclude, LONGEST_IGNORE_FILE)?;
+    let is_ours =
+        |line: &[u8]| EXCLUDED.iter().any(|ours| line.trim_ascii_end() == ours.as_bytes());
+    let rest: Vec<_> =
+        bytes.split_inclusive(|byte| *byte == b'\n').filter(|it| !is_ours(it)).collect();
+    let real = exclude.canonicalize()?;
+    let draft = private::draft(&real, &rest.concat())?;
+    draft.as_file().set_permissions(about.permissions())?;
+    Ok(draft.persist(real).map(drop)?)
+}
+
 /// Returns the file, locked.
 fn add_our_lines(exclude: &Path) -> io::Result<File> {
     exclude.parent().map_or(Ok(()), fs::create_dir_all)?;

@@ -129,7 +129,7 @@ fn has(folder: &Path, name: &str) -> bool {
 }
 
 /// Whether `.intent-review/` has any file besides the ones that git checks out.
-fn has_state(root: &Path) -> bool {
+pub(crate) fn has_state(root: &Path) -> bool {
     let mut entries = fs::read_dir(root.join(STATE)).into_iter().flatten().flatten();
     entries.any(|entry| entry.file_name() != CONFIG && entry.file_name() != ".gitignore")
 }

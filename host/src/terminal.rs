@@ -13,6 +13,11 @@ pub(crate) fn line(text: &str) -> String {
     shown
 }
 
+/// A path on one line.
+pub(crate) fn path(path: &std::path::Path) -> String {
+    line(&path.to_string_lossy())
+}
+
 /// Works like [`line`], but keeps line breaks and puts `indent` after each.
 pub(crate) fn lines(text: &str, indent: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join(&format!("\n{indent}"))

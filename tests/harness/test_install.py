@@ -108,13 +108,25 @@ def test_a_user_installs_works_through_a_compaction_updates_and_removes(lab: Lab
     findings = doctor(lab, second)
     assert [findings[check]["level"] for check in ("plugin", "program", "firing", "state")] == ["ok"] * 4
 
+    # So does the removal, after which the session goes on without us and without complaint.
+    def remove(_: Request) -> Shell:
+        lab.run(second, "remove")
+        return Shell("touch f")
+
+    lab.turn("Finish", remove)
+    assert lab.exists("f")
+    assert not lab.hook_failures
     lab.quit()
-    lab.run(second, "remove")
     assert "Nothing is installed" in lab.run(second, "remove").stdout
     assert_not_hooked(lab)
     stored = [json.loads(file.read_text()) for file in (lab.project / ".intent-review").rglob("*.json")]
     assert QUOTE in json.dumps(stored, ensure_ascii=False)
     assert doctor(lab)["installed"]["level"] == "problem"
+
+    lab.quit()
+    lab.run(second, "remove", "--purge")
+    assert not lab.data.exists()
+    assert list(lab.home.rglob("*intent-review*")) == []
 
 
 def test_both_scopes_review_once_and_the_project_stands_in_for_a_disabled_plugin(lab: Lab) -> None:
@@ -197,6 +209,7 @@ def test_claude_gets_our_status_line_only_where_there_is_none(claude: Claude, th
     claude.cli("init")
     ours = {"type": "command", "command": f"{claude.data}/bin/intent-review statusline"}
     assert status_line() == (theirs or ours)
+    assert all(finding["level"] != "problem" for finding in doctor(claude).values())
     claude.cli("remove")
     assert status_line() == theirs
 
@@ -259,6 +272,11 @@ def test_codex_runs_nothing_until_the_user_trusts_it_and_an_update_keeps_the_tru
         codex.cli("init")
         assert GATED in terminal.turn("Make b", Shell("touch b"), Submit()).after(0).news
     assert doctor(codex)["trust"]["level"] == "ok"
+
+    codex.cli("remove", "--purge")
+    config = (codex.config / "config.toml").read_text()
+    assert "trusted_hash" not in config
+    assert 'trust_level = "trusted"' in config
 
 
 def test_an_update_that_would_change_the_codex_plugin_leaves_it_and_says_what_to_do(codex: Codex) -> None:

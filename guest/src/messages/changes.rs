@@ -273,7 +273,7 @@ impl Undone {
                 "{} was edited by hand since, so only the user can restore or accept it",
                 shown(path)
             ),
-            Failure::Cause(cause) => format!("cannot restore {}: {}", shown(path), visible(cause)),
+            Failure::Cause(cause) => format!("cannot restore {}: {}", shown(path), shown(cause)),
         };
         let lines = some_of(self.failures.iter().map(line), self.failures.len(), FOR_USER);
         (!lines.is_empty()).then(|| lines.join("\n"))
@@ -305,7 +305,7 @@ impl fmt::Display for Undone {
             write!(
                 f,
                 "; git's history is not changed, so `{}` still stands",
-                self.git.join("`, `")
+                shown(&self.git.join("`, `"))
             )?;
         }
         Ok(())

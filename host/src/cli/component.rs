@@ -3,7 +3,7 @@
 use super::args::ComponentCommand;
 use super::output::{Failure, print};
 use crate::runtime::COMPONENT;
-use crate::{DataDir, Runtime};
+use crate::{DataDir, Runtime, terminal};
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::{fs, io};
@@ -12,7 +12,7 @@ macro_rules! wit {
     ($($name:literal),*) => { [$((concat!("wit/", $name), include_bytes!(concat!("../../../wit/", $name)))),*] };
 }
 
-const WIT: [(&str, &[u8]); 9] = wit![
+const WIT: [(&str, &[u8]); 10] = wit![
     "world.wit",
     "types.wit",
     "hooks.wit",
@@ -20,6 +20,7 @@ const WIT: [(&str, &[u8]); 9] = wit![
     "changes.wit",
     "constraints.wit",
     "audit.wit",
+    "ledger.wit",
     "deps/filesystem.wit",
     "policy/policy.wit"
 ];
@@ -27,11 +28,11 @@ const WIT: [(&str, &[u8]); 9] = wit![
 pub(super) fn run(command: ComponentCommand) -> Result<()> {
     match command {
         ComponentCommand::Compile => {
-            let hint = "make the data directory writable, or name another in INTENT_REVIEW_HOME";
+            let hint = "make the data directory writable by you alone, or name another in INTENT_REVIEW_HOME";
             let compiled = Runtime::precompile(&DataDir::from_env()?);
             let path = compiled.context(Failure::new("cannot compile the component", hint))?;
             super::policy::compile_all(&DataDir::from_env()?)?;
-            print(&format!("The component is compiled in {}", path.display()))
+            print(&format!("The component is compiled in {}", terminal::path(&path)))
         }
         ComponentCommand::Export { folder } => {
             let failure = Failure::new(
@@ -39,7 +40,7 @@ pub(super) fn run(command: ComponentCommand) -> Result<()> {
                 "name a folder that you can write to",
             );
             export(&folder).context(failure)?;
-            print(&format!("Wrote intent-review.wasm and wit/ in {}", folder.display()))
+            print(&format!("Wrote intent-review.wasm and wit/ in {}", terminal::path(&folder)))
         }
     }
 }

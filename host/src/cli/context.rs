@@ -7,7 +7,7 @@ use crate::project::{Checked, WRONG_REPORT};
 use crate::tree::Tree;
 use crate::wit::changes::{Breach, Request};
 use crate::wit::commands::{Command, Problem, ProjectStatus, Report, Trial};
-use crate::wit::constraints;
+use crate::wit::{constraints, ledger};
 use crate::{DataDir, Project, Runtime, harness, roots, shelves};
 use anyhow::{Context as _, Result, bail};
 use std::env;
@@ -27,7 +27,11 @@ impl Context {
     }
 
     pub fn at(root: RealPath) -> Result<Self> {
-        Ok(Self { runtime: Runtime::load(DataDir::from_env()?)?, root, session: None })
+        Ok(Self {
+            runtime: Runtime::load(DataDir::from_env()?.for_project(&root))?,
+            root,
+            session: None,
+        })
     }
 
     /// The project around the current folder, with the named session. Without a name, it uses the
@@ -38,6 +42,17 @@ impl Context {
         let stale = |id: &String| roots::stale_home(&current_folder().ok()?, &context.root, id);
         let root = session.as_ref().and_then(stale).unwrap_or(context.root);
         Ok(Self { session, root, ..context })
+    }
+
+    pub fn about(self, session: &str) -> Self {
+        Self { session: Some(session.to_owned()), ..self }
+    }
+
+    /// The project as a harness's session sees it. One that has stored nothing yet is not named.
+    pub fn within(root: RealPath, session: &str) -> Result<Self> {
+        let context = Self::at(root)?.about(session);
+        let is_known = context.ledger(&ledger::Request::ShowAttention).is_ok();
+        Ok(Self { session: context.session.filter(|_| is_known && !session.is_empty()), ..context })
     }
 
     pub fn index(&self) -> Index {
@@ -89,12 +104,38 @@ impl Context {
         }))
     }
 
+    /// The outcome of a request about logs and approvals.
+    pub fn ledger(&self, request: &ledger::Request) -> Result<ledger::Progress> {
+        let outcome = self.open().on_ledger(self.session.as_deref(), request);
+        explained(outcome.map(|progress| match progress {
+            ledger::Progress::Refused(problem) => Err(problem),
+            report => Ok(report),
+        }))
+    }
+
+    /// Drops the denied call with this id, or all of them, and says what was done.
+    pub fn dismiss(&self, id: Option<String>) -> Result<String> {
+        match self.ledger(&ledger::Request::Dismiss(id))? {
+            ledger::Progress::Done(text) => Ok(text),
+            _ => bail!(WRONG_REPORT),
+        }
+    }
+
+    /// The status, with only the named session's tasks if one is named.
+    pub fn tasks(&self) -> Result<ProjectStatus> {
+        let mut status = self.status()?;
+        if self.session.is_some() {
+            status.tasks.retain(|task| status.sessions.iter().any(|own| own.id == task.session));
+        }
+        Ok(status)
+    }
+
     /// Says so, if a change to `config.toml` was made in another worktree than the one the user is in.
     pub fn name_config(&self) -> Result<()> {
         if roots::around(&current_folder()?) == self.root {
             return Ok(());
         }
-        let root = self.root.display();
+        let root = crate::terminal::path(&self.root);
         print(&format!(
             "That is in the config.toml of the main worktree, {root}, and applies here too."
         ))
@@ -123,6 +164,15 @@ pub(super) fn explained<T>(outcome: Result<Result<T, Problem>>) -> Result<T> {
         )
     };
     Ok(outcome.with_context(failure)?.map_err(Failure::from)?)
+}
+
+/// The data directory, for a command that is typed in the current folder's project.
+pub(super) fn data_dir() -> Result<DataDir> {
+    let data = DataDir::from_env()?;
+    Ok(match env::current_dir() {
+        Ok(folder) => data.for_project(&roots::around(&folder)),
+        Err(_) => data,
+    })
 }
 
 pub(super) fn current_folder() -> Result<PathBuf> {

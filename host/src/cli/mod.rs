@@ -2,8 +2,10 @@
 
 mod answer;
 mod args;
+mod attention;
 mod audit;
 mod changes;
+pub(crate) mod chat;
 mod check;
 mod component;
 mod constraint;
@@ -11,8 +13,10 @@ mod context;
 mod demo;
 mod doctor;
 mod duty;
+mod help;
 mod install;
 mod json;
+mod log;
 mod manual;
 mod output;
 mod overview;
@@ -21,20 +25,22 @@ mod pause;
 mod policy;
 mod replay;
 mod statusline;
+mod summary;
 mod tasks;
 mod text;
 mod time;
 mod trust;
+mod usage;
 
 use crate::copies::Copies;
 use crate::path::RealPath;
 use crate::wit::changes::Request;
-use crate::wit::commands::{self as guest, Report, Response, TaskResponse};
+use crate::wit::commands::{self as guest, Response, TaskResponse};
 use crate::wit::constraints;
-use crate::{DataDir, exact_path, project, roots, tree};
+use crate::{DataDir, exact_path, roots, tree};
 use anyhow::{Result, bail};
 use args::{Cli, Command, TaskCommand};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use context::Context;
 use output::{Failure, print, print_json};
 use overview::Overview;
@@ -43,7 +49,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 pub(crate) fn definition() -> clap::Command {
-    Cli::command()
+    help::grouped(Cli::command())
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -51,7 +57,7 @@ pub(crate) fn main() -> ExitCode {
     if let Some(code) = manual::print_if_asked() {
         return code;
     }
-    let command = Cli::parse().command;
+    let command = usage::parse().command;
     // `check` uses exit code 1 for a denial, so its errors get 2.
     let failure = ExitCode::from(if matches!(command, Command::Check(_)) { 2 } else { 1 });
     run(command).unwrap_or_else(|error| {
@@ -77,14 +83,13 @@ fn run(command: Command) -> Result<ExitCode> {
                 |overview| text::status(root, overview),
             )
         }
-        Command::Log(view) => {
-            let report = Context::session(view.session.name)?.run(&guest::Command::Log)?;
-            let Report::Log(entries) = report else { bail!(project::WRONG_REPORT) };
-            if view.json { print_json(&json::log(&entries)) } else { print(&text::log(&entries)) }
-        }
+        Command::Log(log) => log.run(),
         Command::Constraint(command) => constraint::run(command),
         Command::Approve { id, session } => {
             Context::session(session.name)?.tell(&guest::Command::Approve(id))
+        }
+        Command::Dismiss { id, session, .. } => {
+            print(&Context::session(session.name)?.dismiss(id)?)
         }
         Command::Changes { diff, view } => changes::show(view, diff),
         Command::Restore { path: Some(path), session, .. } => {
@@ -147,9 +152,7 @@ fn list_tasks(view: args::View) -> Result<()> {
     if view.session.name.is_none() {
         return show(&Context::project()?.status()?, view.json, json::tasks, text::tasks);
     }
-    let mut status = Context::session(view.session.name)?.status()?;
-    status.tasks.retain(|task| status.sessions.iter().any(|session| session.id == task.session));
-    show(&status, view.json, json::tasks, text::tasks)
+    show(&Context::session(view.session.name)?.tasks()?, view.json, json::tasks, text::tasks)
 }
 
 fn task(command: TaskCommand) -> Result<()> {

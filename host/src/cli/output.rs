@@ -1,6 +1,6 @@
 //! What commands print: results on stdout, and errors with a cause and a next step on stderr.
 
-use crate::terminal::{is_active, lines};
+use crate::terminal::{is_active, line, lines};
 use crate::wit::commands::Problem;
 use anyhow::{Context, Error, Result};
 use serde_json::Value;
@@ -16,8 +16,15 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
+    /// Each text is put on one line, so that an argument or a path in it cannot pose as another.
     pub fn new(what: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { what: what.into(), hint: hint.into() }
+        Self { what: line(&what.into()), hint: line(&hint.into()) }
+    }
+
+    /// Adds rows below the first line.
+    pub fn listing(mut self, rows: &[String]) -> Self {
+        rows.iter().for_each(|row| self.what += &format!("\n{}", line(row)));
+        self
     }
 
     pub fn hint(&self) -> &str {
@@ -25,9 +32,10 @@ impl Failure {
     }
 }
 
+/// The component has escaped what it quotes, and its line breaks are its own.
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self::new(problem.cause, problem.hint)
+        Self { what: problem.cause, hint: problem.hint }
     }
 }
 
@@ -40,10 +48,15 @@ impl fmt::Display for Failure {
 impl std::error::Error for Failure {}
 
 pub(crate) fn print_error(error: &Error) {
-    let causes = error.chain().skip(1).map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    let shown = |error: &(dyn std::error::Error + 'static)| match error.is::<Failure>() {
+        true => error.to_string(),
+        false => line(&error.to_string()),
+    };
+    let mut chain = error.chain().map(shown);
+    let (what, causes) = (chain.next().unwrap_or_default(), chain.collect::<Vec<_>>().join(": "));
     let hint =
         error.downcast_ref::<Failure>().map(|failure| failure.hint.clone()).unwrap_or_default();
-    for (label, text) in [("error: ", error.to_string()), ("cause: ", causes), ("hint: ", hint)] {
+    for (label, text) in [("error: ", what), ("cause: ", causes), ("hint: ", hint)] {
         if !text.is_empty() {
             let _ = writeln!(io::stderr(), "{label}{}", lines(&text, &" ".repeat(label.len())));
         }

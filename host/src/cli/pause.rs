@@ -4,6 +4,7 @@ use super::context::{Context, current_folder, surrounding_session};
 use super::output::{Failure, print};
 use crate::index::Index;
 use crate::path::RealPath;
+use crate::terminal::line;
 use crate::wit::commands::Command;
 use crate::{DataDir, roots};
 use anyhow::{Context as _, Result, bail};
@@ -31,9 +32,10 @@ pub(super) fn pause(name: Option<String>) -> Result<()> {
         .pause_marker(&session, &known.root)
         .set()
         .context(Failure::new("cannot store the pause", LAST_WAY_OUT))?;
+    let (session, error) = (line(&session), line(&format!("{error:#}")));
     print(&format!(
         "Paused session {session}: nothing is recorded or enforced. `intent-review resume` turns it back on.\n\
-         The pause is kept in your data directory, because it could not be stored in the project: {error:#}"
+         The pause is kept in your data directory, because it could not be stored in the project: {error}"
     ))
 }
 
@@ -62,12 +64,12 @@ pub(super) fn resume(name: Option<String>) -> Result<()> {
             // so.
             let _ = Context::session(Some(session.clone()))
                 .and_then(|context| context.run(&Command::Resume));
-            print(&format!("Resumed session {session}."))
+            print(&format!("Resumed session {}.", line(session)))
         }
-        several => bail!(Failure::new(
-            format!("several sessions are paused:\n{}", several.join("\n")),
-            "name one with --session"
-        )),
+        several => bail!(
+            Failure::new("several sessions are paused:", "name one with --session")
+                .listing(several)
+        ),
     }
 }
 

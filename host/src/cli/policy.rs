@@ -6,6 +6,7 @@ use super::{check, text};
 use crate::DataDir;
 use crate::policy::Policy;
 use crate::project::Checked;
+use crate::terminal::line;
 use anyhow::{Context as _, Result, ensure};
 use clap::Subcommand;
 use serde_json::{Value, json};
@@ -28,7 +29,7 @@ pub(super) enum PolicyCommand {
         #[arg(long)]
         json: bool,
     },
-    /// Uninstall a policy. A rule that still names it will deny the calls that the policy would have checked
+    /// Uninstall a policy. A rule that still names it will deny the calls that the policy would have checked, unless the rule is global
     Remove { name: String },
     /// Show an installed policy's verdict on shell commands, without running them
     Test {
@@ -46,7 +47,7 @@ pub(super) enum PolicyCommand {
 }
 
 pub(super) fn run(command: PolicyCommand) -> Result<()> {
-    let data = DataDir::from_env()?;
+    let data = super::context::data_dir()?;
     match command {
         PolicyCommand::Add { name, file } => add(&data, &name, &file),
         PolicyCommand::List { json } => list(&data, json),
@@ -54,7 +55,8 @@ pub(super) fn run(command: PolicyCommand) -> Result<()> {
             let removed = Policy::named(&data, &name).and_then(|policy| policy.remove());
             removed.context(Failure::new(format!("cannot remove policy {name}"), SEE_LIST))?;
             print(&format!(
-                "Removed policy {name}. A rule that still names it will deny the calls that the policy would have checked."
+                "Removed policy {name}. A rule that still names it will deny the calls that the policy would have checked. \
+                 A global rule is not checked instead. `intent-review status` lists both kinds."
             ))
         }
         PolicyCommand::Test { name, commands, config, expect } => {
@@ -68,7 +70,7 @@ pub(super) fn run(command: PolicyCommand) -> Result<()> {
 pub(super) fn compile_all(data: &DataDir) -> Result<()> {
     for policy in Policy::all(data) {
         if let Err(error) = policy.compile() {
-            print(&format!("Policy {} could not be compiled: {error:#}", policy.name))?;
+            print(&line(&format!("Policy {} could not be compiled: {error:#}", policy.name)))?;
         }
     }
     Ok(())
@@ -119,7 +121,7 @@ fn test(
     for command in commands {
         let trial = check::from_command(command.clone(), vec![rule(name, config.clone())])?;
         let Checked { judgement, policy_failed } = context.check(trial)?;
-        print(&format!("$ {command}\n{}", text::judgement(&judgement)))?;
+        print(&format!("$ {}\n{}", line(&command), text::judgement(&judgement)))?;
         // A crash is a denial too, and must not satisfy `--expect deny`.
         ensure!(
             !policy_failed,

@@ -7,7 +7,7 @@ use crate::protocol::Incoming;
 use crate::wit::commands::{Command, NewConstraint, Trial};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Action, Call, Level, Ruling};
-use crate::{DataDir, Project, Runtime, hook, roots, sys};
+use crate::{Project, Runtime, hook, roots};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
@@ -109,9 +109,8 @@ fn read_line(input: &mut impl BufRead) -> Result<Option<Vec<u8>>> {
 /// A runtime that has the user's policies but a scratch data directory, because a replay makes
 /// copies of protected files.
 fn scratch_runtime(scratch: &Path) -> Result<Runtime> {
-    let mut runtime = Runtime::load(DataDir::from_env()?)?;
-    sys::fs::symlink(runtime.data.folder("policies"), scratch.join("policies"))?;
-    runtime.data = DataDir::at(scratch);
+    let mut runtime = Runtime::load(super::context::data_dir()?)?;
+    runtime.data = runtime.data.scratch(scratch);
     Ok(runtime)
 }
 

@@ -53,6 +53,17 @@ pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
     }
 }
 
+/// Tells the user why every hook takes seconds, once in each session.
+pub(super) fn slow(event: &Event, verdict: Verdict) -> Verdict {
+    const SLOW: &str = "intent-review is slow here, because no folder is safe to keep its compiled \
+        code in. `intent-review doctor` in a terminal says how to mend that.";
+    if !matches!(event.kind, EventKind::Start(_)) {
+        return verdict;
+    }
+    let notice = verdict.notice.map_or(SLOW.into(), |other| format!("{other}\n{SLOW}"));
+    Verdict { notice: Some(notice), ..verdict }
+}
+
 /// `intent-review pause` or `intent-review resume`, sent as a chat message. These two must work
 /// even when the component does not.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,11 +76,7 @@ impl Switch {
     /// This must accept the same messages as the component does. Our own notices show the commands
     /// in backticks, and people copy those along with the words.
     pub fn typed_in(event: &Event) -> Option<Self> {
-        let EventKind::Message(message) = &event.kind else { return None };
-        if message.origin != Origin::Typed || event.agent.is_some() {
-            return None;
-        }
-        let bare = message.text.trim_matches(|each: char| each.is_whitespace() || each == '`');
+        let bare = typed(event)?.trim_matches(|each: char| each.is_whitespace() || each == '`');
         let mut words = bare.split_whitespace();
         match [words.next(), words.next(), words.next()] {
             [Some("intent-review"), Some("pause"), None] => Some(Self::Pause),
@@ -77,6 +84,12 @@ impl Switch {
             _ => None,
         }
     }
+}
+
+/// The text of a message that the user has typed to the main agent.
+pub(super) fn typed(event: &Event) -> Option<&str> {
+    let EventKind::Message(message) = &event.kind else { return None };
+    (message.origin == Origin::Typed && event.agent.is_none()).then_some(&message.text)
 }
 
 pub(super) fn pause(marker: &PauseMarker) -> Verdict {
@@ -115,7 +128,7 @@ fn cause(error: &Error) -> String {
     line(&format!("{:.1000}", format!("{error:#}")))
 }
 
-fn withhold(reason: impl Into<String>) -> Verdict {
+pub(super) fn withhold(reason: impl Into<String>) -> Verdict {
     only(Decision::Withhold(reason.into()))
 }
 

@@ -6,7 +6,7 @@
 
 use crate::install::machine::Machine;
 use crate::install::problem::{Problem, Result};
-use crate::install::setup::{self, Setup};
+use crate::install::setup::{self, Setup, require_writable};
 use crate::private::digest;
 use crate::sys::fs::Mode;
 use serde::{Deserialize, Serialize};
@@ -19,6 +19,13 @@ pub(crate) trait Part {
     fn add(&self, path: &Path, text: Option<&str>) -> Result<String>;
     /// The text without this part.
     fn cut(&self, path: &Path, text: &str) -> Result<String>;
+
+    /// Whether this part is what was added to `before`. One file can take several parts: in the home
+    /// folder, a project's settings are also the user's, which have the status line.
+    fn was_added(&self, path: &Path, before: Option<&str>, now: &str) -> bool {
+        let is_in = |text: &str| self.cut(path, text).is_ok_and(|rest| rest != text);
+        is_in(now) && !before.is_some_and(is_in)
+    }
 }
 
 /// A file that is ours alone, unless the user has changed it.
@@ -42,6 +49,10 @@ impl Part for WholeFile<'_> {
 
     fn cut(&self, _: &Path, text: &str) -> Result<String> {
         Ok(if self.is_ours(text) { String::new() } else { text.to_owned() })
+    }
+
+    fn was_added(&self, _: &Path, _: Option<&str>, _: &str) -> bool {
+        true
     }
 }
 
@@ -72,9 +83,11 @@ impl Edit {
             receipts(machine).join(format!("{}.json", digest(path.as_os_str().as_encoded_bytes())));
         let earlier = read_receipt(&receipt);
         let now = setup::read(&path)?;
-        let untouched = earlier
-            .as_ref()
-            .filter(|it| now.as_ref().is_some_and(|text| digest(text) == it.after_sha256));
+        let untouched = earlier.as_ref().filter(|it| {
+            now.as_ref().is_some_and(|text| {
+                digest(text) == it.after_sha256 && part.was_added(&path, it.before.as_deref(), text)
+            })
+        });
         let without = match (untouched, &now) {
             (Some(earlier), _) => earlier.before.clone(),
             (None, None) => None,
@@ -140,7 +153,7 @@ impl Edit {
 
     /// Returns whether there was anything to take out.
     pub fn take_out(self, setup: &Setup, what: &str) -> Result<bool> {
-        if !self.is_present() {
+        if !self.is_present() || setup.spares(&self.path) {
             return Ok(false);
         }
         require_writable(&self.path)?;
@@ -173,17 +186,4 @@ fn receipts(machine: &Machine) -> PathBuf {
 
 fn read_receipt(path: &Path) -> Option<Receipt> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
-}
-
-/// We write by renaming, which would ignore a read-only bit that someone set on purpose.
-fn require_writable(path: &Path) -> Result<()> {
-    match path.metadata() {
-        Ok(found) if found.permissions().readonly() => {
-            Err(Problem::file("change", path)("it is read-only"))
-        }
-        Err(_) if path.is_symlink() => {
-            Err(Problem::file("change", path)("it is a symlink that leads nowhere"))
-        }
-        _ => Ok(()),
-    }
 }

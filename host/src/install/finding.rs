@@ -17,6 +17,8 @@ pub(crate) enum Level {
 /// What a finding is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Check {
+    Data,
+    Disk,
     Duty,
     Firing,
     Installed,
@@ -35,6 +37,8 @@ impl Check {
     /// Scripts select findings by this name, so it must not change.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Data => "data",
+            Self::Disk => "disk",
             Self::Duty => "duty",
             Self::Firing => "firing",
             Self::Installed => "installed",

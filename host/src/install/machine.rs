@@ -16,6 +16,7 @@ use wait_timeout::ChildExt;
 /// How long another program may take. Compiling the component on a busy machine is the slowest.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+#[derive(Clone)]
 pub(crate) struct Machine {
     pub vars: BTreeMap<OsString, OsString>,
     pub home: PathBuf,
@@ -23,6 +24,8 @@ pub(crate) struct Machine {
     pub data: PathBuf,
     /// The running binary.
     pub program: PathBuf,
+    /// The folder that the administrator's files are below. It is `/` except in tests.
+    pub system: PathBuf,
 }
 
 impl Machine {
@@ -53,7 +56,18 @@ impl Machine {
             program: env::current_exe()
                 .map_err(|error| unknown("this program's file", error.to_string()))?,
             data,
+            system: "/".into(),
         })
+    }
+
+    /// The same machine, seen from another folder.
+    pub fn at(&self, cwd: &Path) -> Self {
+        Self { cwd: cwd.to_owned(), ..self.clone() }
+    }
+
+    /// One of the administrator's files, from its absolute path.
+    pub fn system_file(&self, path: &str) -> PathBuf {
+        self.system.join(path.trim_start_matches('/'))
     }
 
     pub fn var(&self, name: &str) -> Option<&OsStr> {
@@ -126,7 +140,8 @@ pub(crate) fn finish(command: &mut Command) -> Result<Printed> {
     let (status, printed) = capture(command).map_err(|error| failed(error.to_string()))?;
     if !status.success() {
         let said = if printed.stderr.trim().is_empty() { printed.stdout } else { printed.stderr };
-        return Err(failed(format!("{} ({status})", said.trim())));
+        let said: Vec<_> = said.split_whitespace().collect();
+        return Err(failed(format!("{} ({status})", said.join(" "))));
     }
     Ok(printed)
 }

@@ -11,6 +11,7 @@ pub(crate) mod project;
 pub(crate) mod settings;
 pub(crate) mod setup;
 
+use crate::path::RealPath;
 use finding::Finding;
 use machine::Machine;
 use problem::Result;
@@ -41,6 +42,11 @@ pub(crate) trait Installer {
 
     /// Uninstalls intent-review at `scope`, and returns whether there was anything to remove.
     fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool>;
+
+    /// Deletes what the harness still keeps of ours after `remove`, at `scope` and for these projects.
+    fn purge(&self, _setup: &Setup, _scope: Scope, _projects: &[RealPath]) -> Result<()> {
+        Ok(())
+    }
 
     /// Adds what `doctor` should say, and returns whether we are installed at either scope.
     fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool>;

@@ -2,11 +2,11 @@
 //! `plugin/` in the repository is generated from those lists.
 
 use crate::install::machine::Machine;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::Result;
 use crate::install::settings::render;
 use crate::install::setup::{self, Setup};
 use crate::sys::fs::Mode;
-use crate::{NAME, VERSION};
+use crate::{NAME, VERSION, private};
 use jsonc_parser::cst::CstInputValue;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,11 @@ pub(crate) fn manifest(more: &[(&str, CstInputValue)]) -> String {
 
 /// The plugin's folder. It never moves, because the harness would lose the plugin.
 pub(crate) fn folder(machine: &Machine, host: &str) -> PathBuf {
-    machine.data.join("plugins").join(host)
+    folder_in(&machine.data, host)
+}
+
+pub(crate) fn folder_in(data: &Path, host: &str) -> PathBuf {
+    data.join("plugins").join(host)
 }
 
 /// Whether `folder` has this file with this text.
@@ -47,6 +51,7 @@ pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
         return Ok(());
     }
     setup.step(&format!("write the plugin to {}", folder.display()), || {
+        private::create_folder(folder).map_err(Problem::file("create", folder))?;
         files.iter().try_for_each(|(path, text)| {
             setup::write(&folder.join(path), text.as_bytes(), Mode::ORDINARY)
         })
@@ -63,13 +68,28 @@ pub(crate) fn repair(setup: &Setup, folder: &Path, files: &Files) -> Result<()> 
     }
 }
 
-pub(crate) fn delete(setup: &Setup, folder: &Path) -> Result<()> {
-    if !folder.exists() {
+/// Whether `init` has written the plugin, and `remove` has not taken it away since.
+pub(crate) fn is_written(machine: &Machine, host: &str) -> bool {
+    fs::read_dir(folder(machine, host)).is_ok_and(|mut entries| entries.next().is_some())
+}
+
+/// Deletes the plugin's files, but leaves its folder. A running Claude Code session would report each
+/// hook as failed without it, and the empty folder tells the hooks of running sessions to do nothing.
+pub(crate) fn empty(setup: &Setup, host: &str) -> Result<()> {
+    if !is_written(setup.machine, host) {
         return Ok(());
     }
-    setup.step(&format!("delete {}", folder.display()), || {
-        fs::remove_dir_all(folder).map_err(Problem::file("remove", folder))
+    let folder = folder(setup.machine, host);
+    setup.step(&format!("delete the plugin in {}", folder.display()), || {
+        private::newest_first(&folder).iter().try_for_each(|(path, _)| setup::erase(path))
     })
+}
+
+/// Deletes the copy of the plugin and its data folder, which Claude Code and Codex keep in `config`
+/// even after they have uninstalled it.
+pub(crate) fn delete_leftovers(setup: &Setup, config: &Path) -> Result<()> {
+    setup.delete(&config.join("plugins/cache").join(NAME))?;
+    setup.delete(&config.join("plugins/data").join(ID.replace('@', "-")))
 }
 
 /// What `update` says of a plugin that the user has uninstalled by hand.

@@ -1,5 +1,6 @@
 //! The installer's one error: what failed, why, and what to do next.
 
+use crate::terminal::line;
 use std::fmt::{self, Display};
 use std::path::Path;
 
@@ -26,6 +27,7 @@ impl Problem {
 
 impl Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "error: {}\ncause: {}\nhint: {}", self.what, self.cause, self.hint)
+        let [what, cause, hint] = [&self.what, &self.cause, &self.hint].map(|text| line(text));
+        write!(out, "error: {what}\ncause: {cause}\nhint: {hint}")
     }
 }

@@ -27,8 +27,8 @@ pub(crate) fn install(setup: &Setup) -> Result<PathBuf> {
     let (bytes, copy) = this_build(machine)?;
     if !is_executable(&copy) || fs::read(&copy).is_ok_and(|found| found != bytes) {
         setup.step(&format!("copy the program to {}", copy.display()), || {
-            private::create_folder(&machine.data)
-                .map_err(Problem::file("create", &machine.data))?;
+            let folder = copy.with_file_name("");
+            private::create_folder(&folder).map_err(Problem::file("create", &folder))?;
             // A damaged copy is deleted first, or the new one would inherit its permissions.
             fs::remove_file(&copy).ok();
             setup::write(&copy, &bytes, Mode::EXECUTABLE)
@@ -49,7 +49,7 @@ pub(crate) fn install(setup: &Setup) -> Result<PathBuf> {
 /// Replaces the link by renaming, so that no hook ever finds it missing.
 fn point(link: &Path, target: &Path) -> std::io::Result<()> {
     let folder = link.with_file_name("");
-    fs::create_dir_all(&folder)?;
+    private::create_folder(&folder)?;
     tempfile::Builder::new().make_in(folder, |path| symlink(target, path))?.persist(link)?;
     Ok(())
 }

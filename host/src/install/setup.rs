@@ -5,6 +5,7 @@ use crate::install::problem::{Problem, Result};
 use crate::install::program;
 use crate::sys::fs::Mode;
 use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -25,6 +26,10 @@ pub(crate) struct Setup<'a> {
     pub gemini_policy: Option<bool>,
     /// Whether hooks were put in a file that their harness cannot read.
     pub is_unreadable: Cell<bool>,
+    /// Whether a step was taken, or would have been in a dry run.
+    pub has_changed: Cell<bool>,
+    /// The files that must stay as they are, because git tracks them.
+    pub spared: BTreeSet<PathBuf>,
     program: OnceCell<PathBuf>,
 }
 
@@ -41,6 +46,8 @@ impl<'a> Setup<'a> {
             dry_run,
             gemini_policy,
             is_unreadable: Cell::new(false),
+            has_changed: Cell::new(false),
+            spared: BTreeSet::new(),
             program: OnceCell::new(),
         }
     }
@@ -57,7 +64,37 @@ impl<'a> Setup<'a> {
     /// Announces a change, such as "write FILE", and makes it unless this is a dry run.
     pub fn step(&self, what: &str, change: impl FnOnce() -> Result<()>) -> Result<()> {
         self.console.say(&format!("  {}{what}", if self.dry_run { "would " } else { "" }));
+        self.has_changed.set(true);
         if self.dry_run { Ok(()) } else { change() }
+    }
+
+    /// Deletes a file or a whole folder, if it is there.
+    pub fn delete(&self, path: &Path) -> Result<()> {
+        if path.symlink_metadata().is_err() {
+            return Ok(());
+        }
+        self.step(&format!("delete {}", path.display()), || erase(path))
+    }
+
+    /// Removes a folder of ours if it is empty, which is not worth a line.
+    pub fn tidy(&self, folder: &Path) {
+        if !self.dry_run {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+
+    /// Whether `path` is one of the spared files, or a folder that holds one.
+    pub fn is_spared(&self, path: &Path) -> bool {
+        self.spared.iter().any(|file| file.starts_with(path))
+    }
+
+    /// Works like [`Self::is_spared`], and tells the user if it is.
+    pub fn spares(&self, path: &Path) -> bool {
+        let is_spared = self.is_spared(path);
+        if is_spared {
+            self.note(&format!("kept {}, because git tracks it", path.display()));
+        }
+        is_spared
     }
 
     pub fn note(&self, text: &str) {
@@ -100,4 +137,24 @@ pub(crate) fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
         Ok(file.persist(real).map(drop)?)
     };
     attempt().map_err(Problem::file("write", path))
+}
+
+/// We write by renaming, which would ignore a read-only bit that someone set on purpose.
+pub(crate) fn require_writable(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Ok(found) if found.permissions().readonly() => {
+            Err(Problem::file("change", path)("it is read-only"))
+        }
+        Err(_) if path.is_symlink() => {
+            Err(Problem::file("change", path)("it is a symlink that leads nowhere"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Deletes a file, or a folder with all that is in it. A symlink is never followed.
+pub(crate) fn erase(path: &Path) -> Result<()> {
+    let is_folder = path.symlink_metadata().is_ok_and(|about| about.is_dir());
+    let erased = if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    erased.map_err(Problem::file("delete", path))
 }

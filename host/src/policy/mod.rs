@@ -5,7 +5,7 @@
 
 mod sandbox;
 
-use crate::runtime::cache;
+use crate::runtime::cache::Cache;
 use crate::runtime::engine::{self, Addresses};
 use crate::sys::fs::read_file;
 use crate::wit::types::{Fact, PolicyRequest};
@@ -19,7 +19,8 @@ const LARGEST: u64 = 16 << 20;
 const LONGEST_NAME: usize = 64;
 const PIN: &str = "pin";
 
-/// Answers `need.policy`. It never compiles, since that could take longer than a hook may.
+/// Answers `need.policy`. While the data directory is safe it never compiles, since that could
+/// take longer than a hook may.
 pub(crate) fn judge(data: &DataDir, request: PolicyRequest) -> Fact {
     match Policy::named(data, &request.name)
         .and_then(|policy| sandbox::decide(&policy.load()?, request))
@@ -33,6 +34,8 @@ pub(crate) fn judge(data: &DataDir, request: PolicyRequest) -> Fact {
 pub(crate) struct Policy {
     pub name: String,
     folder: PathBuf,
+    /// Each policy has its own cache, so that pruning the shared cache never deletes a policy's code.
+    cache: Cache,
 }
 
 impl Policy {
@@ -44,12 +47,14 @@ impl Policy {
             plain && (1..=LONGEST_NAME).contains(&name.len()),
             "a policy's name is 1 to {LONGEST_NAME} of a-z, 0-9, - and _"
         );
-        Ok(Self { name: name.into(), folder: data.folder("policies").join(name) })
+        let inside = Path::new("policies").join(name);
+        let (folder, cache) = (data.installed().join(&inside), Cache::below(data, &inside));
+        Ok(Self { name: name.into(), folder, cache })
     }
 
     /// The installed policies, sorted by name.
     pub fn all(data: &DataDir) -> Vec<Self> {
-        let folders = private::newest_first(&data.folder("policies"));
+        let folders = private::newest_first(&data.installed().join("policies"));
         let named = folders
             .iter()
             .filter_map(|(path, _)| Self::named(data, path.file_name()?.to_str()?).ok());
@@ -69,7 +74,7 @@ impl Policy {
         sandbox::admit(&wasm)?;
         let sha256 = private::digest(&wasm);
         private::write(&self.source(&sha256), &wasm)?;
-        cache::fill(&engine::runner(Addresses::Few)?, &self.cache(), &sha256, &wasm)?;
+        self.cache.fill(&engine::runner(Addresses::Few)?, &sha256, &wasm)?;
         let earlier = self.pin().ok().filter(|earlier| *earlier != sha256);
         private::write(&self.folder.join(PIN), sha256.as_bytes())?;
         if let Some(earlier) = earlier {
@@ -87,12 +92,17 @@ impl Policy {
     /// is kept, because running sessions may still use it.
     pub fn compile(&self) -> Result<()> {
         let (sha256, wasm) = self.pinned()?;
-        cache::fill(&engine::runner(Addresses::Few)?, &self.cache(), &sha256, &wasm).map(drop)
+        self.cache.fill(&engine::runner(Addresses::Few)?, &sha256, &wasm).map(drop)
     }
 
     pub fn load(&self) -> Result<Component> {
-        let (sha256, _) = self.pinned()?;
-        cache::find(&engine::runner(Addresses::Few)?, &self.cache(), &sha256)
+        let ((sha256, wasm), engine) = (self.pinned()?, engine::runner(Addresses::Few)?);
+        // Its usual code must not be run, and failing would deny every call that it checks.
+        if !self.cache.is_as_usual() {
+            return Ok(self.cache.load(&engine, &sha256, &wasm)?.0);
+        }
+        self.cache
+            .find(&engine, &sha256)
             .context("it is not compiled for this version. The user can run `intent-review component compile`")
     }
 
@@ -128,11 +138,5 @@ impl Policy {
 
     fn source(&self, sha256: &str) -> PathBuf {
         self.folder.join(format!("{sha256}.wasm"))
-    }
-
-    /// Each policy has its own cache, so that pruning the shared cache never deletes a policy's
-    /// code.
-    fn cache(&self) -> DataDir {
-        DataDir::at(&self.folder)
     }
 }

@@ -3,13 +3,15 @@
 pub(crate) mod bindings;
 pub(crate) mod cache;
 pub(crate) mod engine;
+pub(crate) mod exposure;
 mod filesystem;
 
 use crate::wit::types::{Action, Call, Fact, Situation};
-use crate::wit::{audit, changes, commands, constraints, hooks};
+use crate::wit::{audit, changes, commands, constraints, hooks, ledger};
 use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
 use bindings::Review;
+use cache::Cache;
 use engine::Addresses;
 use filesystem::Filesystem;
 use std::path::{Path, PathBuf};
@@ -33,6 +35,8 @@ pub struct Runtime {
     hooks: hooks::GuestIndices,
     commands: commands::GuestIndices,
     pub(crate) data: DataDir,
+    /// No folder could safely keep the compiled code, so every run compiles it again.
+    pub(crate) is_uncached: bool,
 }
 
 struct Sandbox {
@@ -43,9 +47,10 @@ struct Sandbox {
 impl Runtime {
     /// Loads the built-in component from `data`. The first time, this compiles it, which takes seconds.
     pub fn load(data: DataDir) -> Result<Self> {
-        let component =
-            cache::load(&engine::runner(Addresses::allowed())?, &data, COMPONENT_SHA256, COMPONENT);
-        Self::link(data, &component.context("cannot load the component")?)
+        let engine = engine::runner(Addresses::allowed())?;
+        let loaded = Cache::of(&data).load(&engine, COMPONENT_SHA256, COMPONENT);
+        let (component, is_kept) = loaded.context("cannot load the component")?;
+        Ok(Self { is_uncached: !is_kept, ..Self::link(data, &component)? })
     }
 
     /// Compiles another component of the `review` world, to be run in the same sandbox.
@@ -59,8 +64,8 @@ impl Runtime {
 
     /// Compiles the built-in component into `data` unless it is there, and says where it is.
     pub(crate) fn precompile(data: &DataDir) -> Result<PathBuf> {
-        let fill =
-            |addresses| cache::fill(&engine::runner(addresses)?, data, COMPONENT_SHA256, COMPONENT);
+        let cache = Cache::of(data);
+        let fill = |addresses| cache.fill(&engine::runner(addresses)?, COMPONENT_SHA256, COMPONENT);
         // A hook may run under other limits than this process does.
         fill(Addresses::Few)?;
         fill(Addresses::All)
@@ -75,7 +80,7 @@ impl Runtime {
         // A component of the first release has no other interface, so only these two are required.
         let hooks = hooks::GuestIndices::new(&prepared)?;
         let commands = commands::GuestIndices::new(&prepared)?;
-        Ok(Self { prepared, hooks, commands, data })
+        Ok(Self { prepared, hooks, commands, data, is_uncached: false })
     }
 
     pub(crate) fn instantiate(&self, root: &Path, may_create: bool) -> Result<Instance<'_>> {
@@ -164,6 +169,18 @@ impl Instance<'_> {
         let indices = constraints::GuestIndices::new(&self.runtime.prepared)?;
         let constraints = indices.load(&mut self.store, &self.exports)?;
         constraints.call_run(&mut self.store, situation, session, request).map_err(explain)
+    }
+
+    pub(crate) fn run_on_ledger(
+        &mut self,
+        situation: &Situation,
+        session: Option<&str>,
+        request: &ledger::Request,
+    ) -> Result<ledger::Progress> {
+        self.refuel(situation, 0)?;
+        let indices = ledger::GuestIndices::new(&self.runtime.prepared)?;
+        let ledger = indices.load(&mut self.store, &self.exports)?;
+        ledger.call_run(&mut self.store, situation, session, request).map_err(explain)
     }
 
     pub(crate) fn plan_audit(

@@ -52,6 +52,11 @@ impl<'a> Cupboard<'a> {
         Self { data, repository, main: Main::of(&checkout, inside, key) }
     }
 
+    /// The file of this user's shelf for the project, without making a key for a user who has none.
+    pub fn existing_repository_shelf(root: &RealPath, data: &'a DataDir) -> Option<PathBuf> {
+        Self::with_key(root, data, &data.existing_key()?).repository
+    }
+
     fn file(&self, shelf: Shelf) -> Option<ShelfFile> {
         match shelf {
             Shelf::Repository => self.repository.clone().map(ShelfFile::Private),

@@ -4,7 +4,7 @@ use cap_std::fs::{Dir, DirBuilderExt as _, OpenOptionsExt as _};
 use rustix::fs::{AtFlags, CWD, OFlags, Timespec, Timestamps, UTIME_NOW};
 use rustix::io::Errno;
 use std::ffi::OsStr;
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
@@ -25,8 +25,8 @@ impl Mode {
     pub const PRIVATE: Self = Self(0o600);
     /// The user's umask decides who may read and write a new file.
     pub const ORDINARY: Self = Self(0o666);
-    /// The user's umask decides who may read, write and run a new file.
-    pub const EXECUTABLE: Self = Self(0o777);
+    /// Only this user may write the file. Their umask decides who else may read and run it.
+    pub const EXECUTABLE: Self = Self(0o755);
 
     pub fn of(about: &Metadata) -> Self {
         Self(about.mode() & 0o777)
@@ -76,19 +76,6 @@ pub(crate) fn private_files_in_folder(must_be_folder: bool) -> cap_std::fs::Open
     let mut options = cap_std::fs::OpenOptions::new();
     options.mode(Mode::PRIVATE.0).custom_flags(flags.bits().cast_signed());
     options
-}
-
-/// Creates this user's own folder among the temporary files. It fails if anyone else could write there.
-pub(crate) fn private_temporary_folder(name: &str) -> io::Result<PathBuf> {
-    let user = rustix::process::geteuid().as_raw();
-    let folder = std::env::temp_dir().join(format!("{name}-{user}"));
-    if !folder.is_absolute() {
-        return Err(io::Error::other("TMPDIR is a relative path"));
-    }
-    private_folders().recursive(true).create(&folder)?;
-    let about = fs::symlink_metadata(&folder)?;
-    let is_private = about.is_dir() && about.uid() == user && about.mode() & 0o077 == 0;
-    if is_private { Ok(folder) } else { Err(io::Error::other("the folder is not private")) }
 }
 
 /// Opens a folder. It fails if the last part of `path` is a symlink.

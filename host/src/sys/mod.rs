@@ -3,6 +3,7 @@
 //! The rest of the crate uses only the portable parts of `std`, and a test checks that.
 //! Supporting another system means writing these modules for it.
 
+pub(crate) mod access;
 pub(crate) mod desktop;
 pub(crate) mod fs;
 pub(crate) mod limits;

@@ -69,8 +69,15 @@ impl Ledger {
 
     /// The names of the contents that are held.
     pub fn contents(&self) -> impl Iterator<Item = String> {
-        let versions = self.held.values().flatten().filter_map(|held| held.version.as_ref());
-        versions.filter(|version| version.kind == Kind::File).map(|version| version.id.clone())
+        self.files().map(|(_, name)| name.to_owned())
+    }
+
+    /// The path of each held version of a file, with the name of its contents.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.held.iter().flat_map(|(path, versions)| {
+            let versions = versions.iter().filter_map(|held| held.version.as_ref());
+            versions.filter(|it| it.kind == Kind::File).map(|it| (path.as_str(), it.id.as_str()))
+        })
     }
 }
 

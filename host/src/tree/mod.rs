@@ -11,6 +11,7 @@ mod generated;
 mod git;
 mod identify;
 mod instructions;
+pub(crate) mod kept;
 mod ledger;
 mod look;
 mod outside;
@@ -34,12 +35,13 @@ use crate::data_dir::home;
 use crate::exact_path::{from_text, to_text};
 use crate::instructions::{find, reread};
 use crate::path::RealPath;
+use crate::policy::Policy;
 use crate::shelves::Cupboard;
 use anyhow::Result;
 use intent_review_tree::{
     Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted,
 };
-use intent_review_tree::{FindInstructions, ReadInstructions};
+use intent_review_tree::{FindInstructions, Policies, ReadInstructions};
 use intent_review_tree::{Shelve, Shelves, Stamp};
 use std::path::{Path, PathBuf};
 
@@ -64,6 +66,9 @@ impl Tree<'_> {
             Branch::NAME => reply(question, |branch| Ok(git::branch(&branch))),
             Uncommitted::NAME => reply(question, |files| git::uncommitted(self, &files)),
             Home::NAME => reply(question, |Home {}| Ok(home().as_deref().map(to_text))),
+            Policies::NAME => reply(question, |Policies {}| {
+                Ok(Policy::all(self.data).into_iter().map(|policy| policy.name).collect())
+            }),
             Shelves::NAME => reply(question, |_: Shelves| Ok(self.cupboard().read())),
             Shelve::NAME => reply(question, |shelve| self.cupboard().shelve(shelve)),
             Stamp::NAME => reply(question, |Stamp { files }| match &files[..] {

@@ -49,14 +49,13 @@ fn a_damaged_cache_is_rebuilt_while_other_hooks_wait() {
 fn constraints_hold_without_a_usable_data_directory() {
     let rig = Rig::new();
     let (file, temporary) = (rig.write("not-a-folder", ""), rig.folder("tmp"));
+    rig.share_compiled_with(&rig.home.join(".cache/intent-review"));
     let agent =
         rig.agent("s").with("INTENT_REVIEW_HOME", file.join("data")).with("TMPDIR", &temporary);
     agent.start("startup");
     agent.is_told("c1", "Never push", no_push());
     agent.shell("git push").denies(BREAKS);
-    assert!(
-        files(&temporary).iter().any(|file| file.extension().is_some_and(|each| each == "cwasm"))
-    );
+    assert_eq!(files(&temporary), [] as [&Path; 0]);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Stands in for Claude Code: sends its events to this program's `hook`, and shows the replies.
 
 use crate::cli::output::print;
+use crate::runtime::cache;
 use crate::terminal::lines;
-use crate::{DataDir, Runtime, sys};
+use crate::{DataDir, Runtime};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::io::Write;
@@ -16,6 +17,8 @@ const SUBMIT: &str = "intent-review submit ";
 pub(super) struct Stage {
     folder: TempDir,
     project: PathBuf,
+    /// The folder in which the user's compiled component is kept.
+    cache: Option<PathBuf>,
     /// All that the agent has been told.
     context: String,
     steps: u32,
@@ -46,10 +49,8 @@ impl Stage {
         // user's.
         fs::create_dir(folder.path().join("home"))?;
         let compiled = DataDir::from_env().and_then(|data| Runtime::precompile(&data));
-        if let Some(cache) = compiled.ok().as_ref().and_then(|file| file.parent()) {
-            sys::fs::symlink(cache, folder.path().join("home/compiled"))?;
-        }
-        Ok(Self { folder, project, context: String::new(), steps: 0 })
+        let cache = compiled.ok().and_then(|file| Some(file.parent()?.parent()?.to_owned()));
+        Ok(Self { folder, cache, project, context: String::new(), steps: 0 })
     }
 
     pub fn read(&self, name: &str) -> Result<String> {
@@ -210,6 +211,10 @@ impl Stage {
             .current_dir(&self.project)
             .env_clear()
             .env("INTENT_REVIEW_HOME", self.folder.path().join("home"));
+        if let Some(cache) = &self.cache {
+            // With this home, the cache is accepted even if the user's own home is a temporary one.
+            program.env(cache::VARIABLE, cache).env("HOME", self.folder.path().join("home"));
+        }
         // The session is marked as unattended, so that the demo raises no desktop notification.
         program
             .env("CLAUDE_CODE_SESSION_ATTENDED", "0")

@@ -1,16 +1,16 @@
 //! `doctor` checks that intent-review is installed, allowed to run and really running, and that the
 //! project's state is sound.
 
-use super::{Terminal, conclude};
+use super::{conclude, storage};
 use crate::NAME;
+use crate::cli::{context, output};
 use crate::harness::{self, Harness};
 use crate::install::finding::{Check, Finding, Level};
 use crate::install::machine::{Machine, is_executable};
 use crate::install::program;
-use crate::install::setup::Console;
+use crate::terminal::{line, lines};
 use clap::Args;
 use std::fs;
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::SystemTime;
 
@@ -51,13 +51,16 @@ pub struct Duty {
 /// Prints the findings, and fails if one is a problem. `state` is `None` where the project has none.
 pub fn doctor(args: &DoctorArgs, state: Option<&State>) -> ExitCode {
     conclude(|machine| {
-        let findings = examine(machine, state, SystemTime::now());
+        let mut findings = examine(machine, state, SystemTime::now());
+        if let Ok(data) = context::data_dir() {
+            findings.extend(storage::examine_data(&data));
+            findings.extend(data.project().and_then(storage::examine_disk));
+        }
         let ok = findings.iter().all(|finding| finding.level != Level::Problem);
         if args.json {
-            writeln!(io::stdout(), "{:#}", serde_json::json!({ "ok": ok, "findings": findings }))
-                .ok();
+            output::print_json(&serde_json::json!({ "ok": ok, "findings": findings })).ok();
         } else {
-            Terminal.say(&render(&findings));
+            print(&findings);
         }
         if ok { Ok(()) } else { Err(Vec::new()) }
     })
@@ -75,6 +78,10 @@ pub(crate) fn examine(machine: &Machine, state: Option<&State>, now: SystemTime)
     }
     if installed {
         findings.push(examine_program(machine));
+        if machine.var("INTENT_REVIEW_OFF").is_some_and(|value| value == "1") {
+            let detail = "INTENT_REVIEW_OFF is set, so the hooks do nothing in a session that starts from this shell";
+            findings.push(Finding::warning(Check::Trust, detail, "unset INTENT_REVIEW_OFF"));
+        }
         let advice = program::path_advice(machine);
         findings.extend(
             advice
@@ -228,17 +235,28 @@ fn ago(time: Option<SystemTime>, now: SystemTime) -> String {
     }
 }
 
+pub(super) fn print(findings: &[Finding]) {
+    if !findings.is_empty() {
+        output::print(&render(findings)).ok();
+    }
+}
+
 pub(crate) fn render(findings: &[Finding]) -> String {
-    let line = |finding: &Finding| {
+    const INDENT: &str = "           ";
+    let show = |finding: &Finding| {
         let level = match finding.level {
             Level::Ok => "ok",
             Level::Warning => "warning",
             Level::Problem => "PROBLEM",
         };
         let host = finding.host.map(|host| format!("{host} ")).unwrap_or_default();
-        let fix = finding.fix.as_ref().map(|fix| format!("\nfix: {fix}")).unwrap_or_default();
-        format!("{level:8} {host}{}: {}{fix}", finding.check.name(), finding.detail)
-            .replace('\n', "\n           ")
+        // Only the list of events has line breaks of its own. Any other would be from a path.
+        let detail = match finding.check {
+            Check::Firing => lines(&finding.detail, INDENT),
+            _ => line(&finding.detail),
+        };
+        let fix = finding.fix.as_ref().map(|fix| format!("\n{INDENT}fix: {}", line(fix)));
+        format!("{level:8} {host}{}: {detail}{}", finding.check.name(), fix.unwrap_or_default())
     };
-    findings.iter().map(line).collect::<Vec<_>>().join("\n")
+    findings.iter().map(show).collect::<Vec<_>>().join("\n")
 }

@@ -1,16 +1,19 @@
 //! `init`, `update` and `remove`.
 
 pub(super) mod doctor;
+mod purge;
+mod storage;
 #[cfg(test)]
 mod tests;
 
 use crate::NAME;
 use crate::harness::{Harness, Host, all};
+use crate::install::finding::Level;
 use crate::install::machine::Machine;
 use crate::install::problem::{Problem, Result};
 use crate::install::setup::{Console, Setup};
 use crate::install::{Scope, program};
-use crate::terminal::lines;
+use crate::terminal::line;
 use clap::{Args, ValueEnum};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -51,16 +54,22 @@ pub struct UpdateArgs {
     target: Target,
 }
 
-/// Uninstall intent-review from a harness, and keep your constraints and other state
+/// Uninstall intent-review from a harness, and keep your constraints unless you add --purge
 #[derive(Args, Debug)]
 pub struct RemoveArgs {
     #[command(flatten)]
     target: Target,
+    /// Uninstall from every harness, and also delete everything that intent-review has stored. Your config.toml files stay
+    #[arg(long, conflicts_with = "host")]
+    purge: bool,
+    /// Purge without asking, even files of yours that may exist nowhere else
+    #[arg(long, short, requires = "purge")]
+    yes: bool,
 }
 
 /// Runs `init`, and prints its steps and errors.
 pub fn init(args: &InitArgs) -> ExitCode {
-    conclude(|machine| args.run(machine, &Terminal))
+    conclude(|machine| args.run(machine, &Terminal).inspect(|()| warn_of_storage()))
 }
 
 /// Runs `update`, and prints its steps and errors.
@@ -73,6 +82,12 @@ pub fn remove(args: &RemoveArgs) -> ExitCode {
     conclude(|machine| args.run(machine, &Terminal))
 }
 
+/// The program has just been put into the data directory, so a fault there should not wait for `doctor`.
+fn warn_of_storage() {
+    let found = super::context::data_dir().ok().and_then(|data| storage::examine_data(&data));
+    doctor::print(found.filter(|finding| finding.level == Level::Problem).as_slice());
+}
+
 pub(crate) type Outcome = Result<(), Vec<Problem>>;
 
 pub(crate) fn conclude(command: impl FnOnce(&Machine) -> Outcome) -> ExitCode {
@@ -80,7 +95,7 @@ pub(crate) fn conclude(command: impl FnOnce(&Machine) -> Outcome) -> ExitCode {
         Machine::current().map_err(|problem| vec![problem]).and_then(|machine| command(&machine));
     let Err(problems) = outcome else { return ExitCode::SUCCESS };
     for problem in problems {
-        writeln!(io::stderr(), "{}", lines(&problem.to_string(), "")).ok();
+        writeln!(io::stderr(), "{problem}").ok();
     }
     ExitCode::FAILURE
 }
@@ -125,15 +140,7 @@ impl UpdateArgs {
             );
             return Err(vec![Problem::new("`update` is for user scope", cause, hint)]);
         }
-        if let Some(agent) = all().find(|harness| machine.var(harness.agent_variable()).is_some()) {
-            let cause =
-                format!("{} is set, so this is {}'s shell", agent.agent_variable(), agent.title());
-            return Err(vec![Problem::new(
-                "`update` does not run inside an agent",
-                cause,
-                "run it in a terminal of your own",
-            )]);
-        }
+        refuse_in_agent(machine, "update")?;
         let harnesses =
             self.target.harnesses(|harness| harness.installer().has_user_scope(machine));
         if let Some(absent) =
@@ -156,29 +163,57 @@ impl UpdateArgs {
 }
 
 impl RemoveArgs {
-    pub(crate) fn run(&self, machine: &Machine, console: &dyn Console) -> Outcome {
-        let Target { scope, dry_run, .. } = self.target;
-        let setup = Setup::new(machine, console, dry_run, None);
+    /// Takes the hooks out, and returns whether there were any.
+    fn uninstall(&self, setup: &Setup) -> Result<bool, Vec<Problem>> {
+        let (machine, scope) = (setup.machine, self.target.scope);
+        let is_on_path = |harness: &dyn Harness| machine.on_path(harness.name()).next().is_some();
         let harnesses = self.target.harnesses(|harness| {
             scope == Scope::Project
                 || harness.installer().has_user_scope(machine)
-                || machine.on_path(harness.name()).next().is_some()
+                || is_on_path(harness)
         });
         let mut removed = false;
-        for_each(&setup, &harnesses, scope, |harness| {
-            if harness.installer().remove(&setup, scope)? {
-                removed = true;
-            } else {
-                console.say("  nothing to remove");
+        for_each(setup, &harnesses, scope, |harness| {
+            match harness.installer().remove(setup, scope) {
+                Ok(true) => removed = true,
+                Ok(false) => setup.console.say("  nothing to remove"),
+                // Someone who has uninstalled the harness itself must still be able to purge.
+                Err(_) if self.purge && scope == Scope::User && !is_on_path(harness) => {
+                    let name = harness.name();
+                    setup.note(&format!(
+                        "`{name}` is not on PATH. If you still use it, uninstall our plugin there yourself"
+                    ));
+                }
+                Err(problem) => return Err(problem),
             }
             Ok(())
         })?;
-        if removed {
-            let data = machine.data.display();
-            finish(
-                &setup,
-                &format!("Removed. Each project's .intent-review/ and {data} are kept."),
-            );
+        Ok(removed)
+    }
+
+    pub(crate) fn run(&self, machine: &Machine, console: &dyn Console) -> Outcome {
+        if self.purge {
+            return purge::run(self, machine, console);
+        }
+        let Target { scope, dry_run, .. } = self.target;
+        let setup = Setup::new(machine, console, dry_run, None);
+        if self.uninstall(&setup)? {
+            let (running, flags) = match scope {
+                Scope::User => (
+                    "Sessions that are running go on without it, except in OpenCode, which needs a restart",
+                    "",
+                ),
+                Scope::Project => (
+                    "A session that is running may keep the hooks until you restart it",
+                    " --scope project",
+                ),
+            };
+            finish(&setup, &format!("Removed. {running}."));
+            if !dry_run {
+                console.say(&format!(
+                    "Your constraints and stored messages are kept. `{NAME} remove{flags} --purge` deletes those too."
+                ));
+            }
         } else if scope == Scope::User {
             console.say(
                 "Nothing is installed for this user. For a project's hooks, add `--scope project`.",
@@ -190,6 +225,17 @@ impl RemoveArgs {
         }
         Ok(())
     }
+}
+
+fn refuse_in_agent(machine: &Machine, command: &str) -> Outcome {
+    let Some(agent) = all().find(|harness| machine.var(harness.agent_variable()).is_some()) else {
+        return Ok(());
+    };
+    Err(vec![Problem::new(
+        format!("`{command}` does not run inside an agent"),
+        format!("{} is set, so this is {}'s shell", agent.agent_variable(), agent.title()),
+        "run it in a terminal of your own",
+    )])
 }
 
 impl Target {
@@ -228,9 +274,9 @@ fn finish(setup: &Setup, summary: &str) {
 pub(crate) struct Terminal;
 
 impl Console for Terminal {
-    fn say(&self, line: &str) {
+    fn say(&self, text: &str) {
         // A closed pipe is no reason to stop halfway.
-        writeln!(io::stdout(), "{}", lines(line, "")).ok();
+        writeln!(io::stdout(), "{}", line(text)).ok();
     }
 
     fn ask(&self, question: &str) -> Option<bool> {

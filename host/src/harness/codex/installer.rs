@@ -2,7 +2,7 @@
 //! installed plugin, even to its version number, withdraws that approval, in running sessions too.
 //! So the plugin's hooks run a link in the data directory, and an update changes only that link.
 
-use super::{Codex, HOST, TITLE, trust};
+use super::{Codex, HOST, TITLE, trust, trust_records};
 use crate::NAME;
 use crate::install::finding::{Check, Finding};
 use crate::install::hooks::{Hook, Hooks, Launch};
@@ -13,6 +13,7 @@ use crate::install::project::Project;
 use crate::install::settings::{Dialect, render};
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope, program};
+use crate::path::RealPath;
 use jsonc_parser::json;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -60,6 +61,10 @@ fn files(program: Option<&Path>) -> Files {
     ]
 }
 
+fn config_folder(machine: &Machine) -> PathBuf {
+    machine.var("CODEX_HOME").map_or(machine.home.join(".codex"), PathBuf::from)
+}
+
 fn plugins(machine: &Machine) -> Result<Value> {
     Ok(machine
         .query(HOST, &["plugin", "list", "--json"])?
@@ -74,8 +79,7 @@ fn ours(plugins: &Value) -> Option<&Value> {
 
 /// Whether Codex's own copy of the plugin has this version's hooks and skill.
 fn is_current(machine: &Machine, installed: &Value) -> bool {
-    let home = machine.var("CODEX_HOME").map_or(machine.home.join(".codex"), PathBuf::from);
-    let copy = home
+    let copy = config_folder(machine)
         .join("plugins/cache")
         .join(NAME)
         .join(NAME)
@@ -164,8 +168,17 @@ impl Installer for Codex {
             setup.run(HOST, &["plugin", "remove", ID])?;
             setup.run(HOST, &["plugin", "marketplace", "remove", NAME])?;
         }
-        plugin::delete(setup, &folder)?;
+        setup.delete(&folder)?;
         Ok(known)
+    }
+
+    fn purge(&self, setup: &Setup, scope: Scope, projects: &[RealPath]) -> Result<()> {
+        let config = config_folder(setup.machine);
+        // In the home folder, this file holds the user's own hooks.
+        let files = projects.iter().map(|root| PROJECT.settings(root));
+        let files: Vec<_> = files.filter(|file| !file.starts_with(&config)).collect();
+        trust_records::take_out(setup, &config.join("config.toml"), scope == Scope::User, &files)?;
+        if scope == Scope::User { plugin::delete_leftovers(setup, &config) } else { Ok(()) }
     }
 
     fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool> {

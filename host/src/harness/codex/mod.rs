@@ -5,6 +5,7 @@ mod installer;
 mod instructions;
 mod transcripts;
 mod trust;
+mod trust_records;
 mod words;
 
 use super::Harness;

@@ -1,6 +1,6 @@
 //! Asks Codex which of our hooks it will run. Trust is only ever read here; granting it is for the user.
 
-use crate::install::finding::{Check, Finding};
+use crate::install::finding::{Check, Finding, Level};
 use crate::install::machine::{Machine, wait};
 use crate::install::plugin::entries;
 use crate::install::problem::{Problem, Result};
@@ -14,7 +14,10 @@ use std::time::Duration;
 
 pub(crate) fn examine(machine: &Machine, events: &[&str]) -> Finding {
     match list_hooks(machine) {
-        Ok(hooks) => judge(&hooks, events),
+        Ok(hooks) => match judge(&hooks, events) {
+            trusted if trusted.level == Level::Ok => trusted,
+            skipped => managed_only(machine).unwrap_or(skipped),
+        },
         Err(problem) => Finding::warning(
             Check::Trust,
             format!("{}: {}", problem.what, problem.cause),
@@ -23,11 +26,26 @@ pub(crate) fn examine(machine: &Machine, events: &[&str]) -> Finding {
     }
 }
 
+/// The administrator's requirement, if it is what keeps our hooks from running.
+fn managed_only(machine: &Machine) -> Option<Finding> {
+    const KEY: &str = "allow_managed_hooks_only";
+    let file = machine.system_file("/etc/codex/requirements.toml");
+    let values: toml::Table = std::fs::read_to_string(&file).ok()?.parse().ok()?;
+    values.get(KEY)?.as_bool()?.then(|| {
+        let detail = format!("{KEY} is set in {}, so our hooks do not run", file.display());
+        Finding::problem(Check::Trust, detail, "ask your administrator to allow other hooks")
+    })
+}
+
+pub(super) fn is_our_command(command: &str) -> bool {
+    command.contains(NAME) && command.contains(" hook --host codex")
+}
+
 /// One running hook for each event is enough, from whichever scope.
 fn judge(hooks: &Value, events: &[&str]) -> Finding {
-    let is_ours = |command: &str| command.contains(NAME) && command.contains(" hook --host codex");
-    let ours: Vec<_> =
-        entries(hooks).filter(|hook| hook["command"].as_str().is_some_and(is_ours)).collect();
+    let ours: Vec<_> = entries(hooks)
+        .filter(|hook| hook["command"].as_str().is_some_and(is_our_command))
+        .collect();
     if ours.is_empty() {
         let fix = "start `codex` here, trust the folder, then review the hooks in /hooks";
         return Finding::problem(Check::Trust, "Codex loads none of our hooks in this folder", fix);
@@ -97,7 +115,6 @@ fn exchange(server: &mut Child, machine: &Machine) -> io::Result<Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::install::finding::Level;
 
     fn hook(event: &str, status: &str, enabled: bool) -> Value {
         let command = "/data/bin/intent-review hook --host codex";

@@ -13,6 +13,8 @@ use crate::install::project::Project;
 use crate::install::settings::{Dialect, Settings, render};
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope};
+use crate::path::RealPath;
+use crate::sys::IS_MAC;
 use jsonc_parser::json;
 use std::path::{Path, PathBuf};
 
@@ -155,16 +157,19 @@ fn init_user(setup: &Setup) -> Result<()> {
 
 /// The setting, if any, that keeps our hooks from running.
 fn switched_off(machine: &Machine) -> Option<Finding> {
-    [PROJECT.settings(&machine.cwd), config(machine).join("settings.json")].into_iter().find_map(
-        |file| {
+    let usual = if IS_MAC { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+    let system = machine.var("GEMINI_CLI_SYSTEM_SETTINGS_PATH");
+    let system = system.map_or(machine.system_file(usual).join("settings.json"), PathBuf::from);
+    [system, PROJECT.settings(&machine.cwd), config(machine).join("settings.json")]
+        .into_iter()
+        .find_map(|file| {
             let values = Settings::values(&file).ok()?;
             let hooks = values.get("hooksConfig")?;
             let off =
                 hooks["enabled"] == false || entries(&hooks["disabled"]).any(|name| name == NAME);
             let fix = format!("change \"hooksConfig\" in {}", file.display());
             off.then(|| Finding::problem(Check::Trust, "our hooks are switched off", fix))
-        },
-    )
+        })
 }
 
 impl Installer for Gemini {
@@ -201,12 +206,21 @@ impl Installer for Gemini {
             if removed {
                 setup.run(HOST, &["extensions", "uninstall", NAME])?;
             }
-            plugin::delete(setup, &plugin::folder(machine, HOST))?;
+            plugin::empty(setup, HOST)?;
         }
         if !policy_is_needed(machine, scope) {
             removed |= policy(machine)?.take_out(setup, "the submission policy")?;
         }
         Ok(removed)
+    }
+
+    fn purge(&self, setup: &Setup, scope: Scope, _: &[RealPath]) -> Result<()> {
+        match scope {
+            Scope::User => {
+                policy(setup.machine)?.take_out(setup, "the submission policy").map(drop)
+            }
+            Scope::Project => Ok(()),
+        }
     }
 
     fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool> {
@@ -235,7 +249,7 @@ impl Installer for Gemini {
     }
 
     fn has_user_scope(&self, machine: &Machine) -> bool {
-        plugin::folder(machine, HOST).exists()
+        plugin::is_written(machine, HOST)
     }
 }
 

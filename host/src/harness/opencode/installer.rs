@@ -71,12 +71,10 @@ impl Installer for OpenCode {
     fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool> {
         let config = config(setup.machine, scope);
         let mut ours = [ENTRY, SKILL_PATH, FOLDER].map(|path| config.join(path)).to_vec();
-        ours.retain(|path| path.exists());
+        ours.retain(|path| path.exists() && !setup.spares(path));
         for path in &ours {
             setup.step(&format!("delete {}", path.display()), || {
-                let deleted =
-                    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
-                deleted.map_err(Problem::file("delete", path))?;
+                setup::erase(path)?;
                 // Only an empty folder can be removed, so whatever else is there stays.
                 let mut above =
                     path.ancestors().skip(1).take_while(|folder| folder.starts_with(&config));

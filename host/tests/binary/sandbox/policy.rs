@@ -214,6 +214,57 @@ fn a_policy_that_is_changed_or_removed_denies_until_it_is_added_again() {
 }
 
 #[test]
+fn a_policys_code_that_others_could_have_written_is_compiled_again_elsewhere() {
+    use std::os::unix::fs::PermissionsExt;
+    let rig = with_policy(&APPEND_ONLY);
+    let agent = bound(&rig, "s", guard());
+    let open = fs::Permissions::from_mode(0o777);
+    fs::set_permissions(rig.data.join("policies/guard/compiled"), open).unwrap();
+
+    agent.shell("touch a").passes();
+    agent.shell(REWRITE).denies("Add a new migration");
+    let spare = crate::rig::files(&rig.home.join(".cache/intent-review/policies/guard"));
+    assert!(spare.iter().any(|file| file.extension().is_some_and(|it| it == "cwasm")));
+}
+
+#[test]
+fn a_rule_for_a_missing_policy_is_refused_in_the_users_own_layers_and_warned_of_elsewhere() {
+    let (rig, rule) = (Rig::new(), guard().to_string());
+    let add = |layer| ["constraint", "add", "Obey", layer, "--rule", &rule];
+    for layer in ["--global", "--local"] {
+        assert_has(&rig.fails(&add(layer)), &["guard is not installed", "policy add guard FILE"]);
+    }
+    assert_has(
+        &rig.ok(&add("--pin")),
+        &["Warning: p1 names the policy guard", "denies every call"],
+    );
+    assert_has(&rig.fails(&["constraint", "pin", "p1", "--global"]), &["not installed"]);
+    rig.ok(&["constraint", "add", "Be brief", "--global"]);
+    assert_has(&rig.fails(&["constraint", "edit", "g1", "--rule", &rule]), &["not installed"]);
+    assert_has(&rig.ok(&["status"]), &["p1 names the policy guard", "constraint remove p1"]);
+}
+
+#[test]
+fn a_global_rule_whose_policy_has_gone_locks_nobody_out_and_says_so_once() {
+    const SET_ASIDE: &str = "that rule is not being checked";
+    let rig = with_policy(&APPEND_ONLY);
+    rig.ok(&["constraint", "add", "Obey", "--global", "--rule", &guard().to_string()]);
+    let agent = rig.session("s");
+    agent.shell(REWRITE).denies("Add a new migration");
+
+    rig.ok(&["policy", "remove", "guard"]);
+    agent.shell("touch a").passes().tells_user(SET_ASIDE);
+    assert_eq!(agent.shell("touch b").passes().notice(), "");
+    rig.agent("next").start("startup").tells_user(SET_ASIDE);
+    assert_has(&rig.ok(&["status"]), &[SET_ASIDE]);
+
+    rig.ok(&["policy", "add", "guard", &APPEND_ONLY]);
+    agent.shell(REWRITE).denies("Add a new migration");
+    fs::remove_dir_all(rig.data.join("policies/guard/compiled")).unwrap();
+    agent.shell("touch a").denies(UNJUDGED);
+}
+
+#[test]
 fn after_a_change_of_engine_the_installer_compiles_and_no_hook_does() {
     let rig = with_policy(&APPEND_ONLY);
     let agent = bound(&rig, "s", guard());

@@ -129,3 +129,73 @@ fn state_problems_and_duties_are_reported_with_their_history() {
     assert_has(&report, "warning  duty: audit is overdue (last fired: 5 h ago");
     assert_has(&report, "PROBLEM  duty: notes has fired 3 times without being completed");
 }
+
+/// A home in which `init` has run, with a Claude Code that lists our plugin.
+fn with_plugin() -> World {
+    let world = World::new();
+    let plugin = r#"{"id": "intent-review@intent-review", "scope": "user", "enabled": true}"#;
+    world.harness("claude", &format!("echo '[{plugin}]'"));
+    world.run("init");
+    world
+}
+
+#[test]
+fn our_status_line_in_the_home_folder_is_not_taken_for_a_projects_hooks() {
+    let mut world = with_plugin();
+    let report = report(&world, None);
+    assert!(!report.contains("PROBLEM") && !report.contains("claude project"), "{report}");
+
+    // In the home folder, both scopes edit one file, and each takes out only its own part.
+    world.machine.cwd = world.machine.home.clone();
+    let has = |key| values(&world.in_home(".claude/settings.json")).get(key).is_some();
+    assert_has(&world.run("remove --scope project"), "Nothing is installed");
+    world.run(INIT);
+    world.run("remove");
+    assert_eq!((has("hooks"), has("statusLine")), (true, false));
+    world.run("init");
+    world.run("remove --scope project");
+    assert_eq!((has("hooks"), has("statusLine")), (false, true));
+}
+
+#[test]
+fn managed_settings_are_a_problem_where_they_stop_our_hooks() {
+    const ONLY: &str = r#""allowManagedHooksOnly": true"#;
+    const ENABLED: &str = r#""enabledPlugins": {"intent-review@intent-review": true}"#;
+    let folder = match crate::sys::IS_MAC {
+        true => "/Library/Application Support/ClaudeCode",
+        false => "/etc/claude-code",
+    };
+    // The main file, a file that is merged over it, and whether a plugin and a project are stopped.
+    for (main, over, stopped) in [
+        (ONLY, "", [true, true]),
+        ("", ONLY, [true, true]),
+        (ONLY, r#""allowManagedHooksOnly": false"#, [false, false]),
+        (ONLY, ENABLED, [false, true]),
+        (r#""disableAllHooks": true"#, ENABLED, [true, true]),
+        (r#""strictPluginOnlyCustomization": ["hooks"]"#, "", [false, true]),
+        (r#""strictPluginOnlyCustomization": ["mcp"]"#, "", [false, false]),
+    ] {
+        let found = [with_plugin(), installed()].map(|world| {
+            let folder = world.machine.system_file(folder);
+            put(&folder.join("managed-settings.json"), format!("{{{main}}}"));
+            put(&folder.join("managed-settings.d/10-team.json"), format!("{{{over}}}"));
+            report(&world, None).contains("PROBLEM  claude trust")
+        });
+        assert_eq!(found, stopped, "{main} {over}");
+    }
+    let world = with_plugin();
+    put(&world.in_home(".claude/remote-settings.json"), format!("{{{ONLY}}}"));
+    assert_has(&report(&world, None), "\"allowManagedHooksOnly\" is set in");
+    put(&world.in_home(".claude/remote-settings.json"), "{}");
+    put(&world.in_project(".claude/settings.json"), format!("{{{ONLY}}}"));
+    assert!(!report(&world, None).contains("PROBLEM"), "only managed settings can set it");
+}
+
+#[test]
+fn a_variable_that_switches_the_hooks_off_is_named() {
+    for variable in ["INTENT_REVIEW_OFF", "CLAUDE_CODE_SAFE_MODE"] {
+        let mut world = installed();
+        world.machine.vars.insert(variable.into(), "1".into());
+        assert_has(&report(&world, None), &format!("fix: unset {variable}"));
+    }
+}

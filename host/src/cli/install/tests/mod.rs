@@ -55,7 +55,8 @@ impl World {
         symlink("/bin/sh", bin.join("sh")).unwrap();
         let vars = [("HOME".into(), home.clone().into()), ("PATH".into(), bin.into())].into();
         let data = home.join(".local/share/intent-review");
-        let machine = Machine { vars, home, cwd, data, program: root.path().join("build") };
+        let (program, system) = (root.path().join("build"), root.path().join("system"));
+        let machine = Machine { vars, home, cwd, data, program, system };
         let world = Self { root, machine, answer: None, said: RefCell::default() };
         world.build("echo one \"$@\"");
         world
