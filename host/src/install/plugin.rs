@@ -2,7 +2,7 @@
 //! `plugin/` in the repository is generated from those lists.
 
 use crate::install::machine::Machine;
-use crate::install::problem::Result;
+use crate::install::problem::{Problem, Result};
 use crate::install::settings::render;
 use crate::install::setup::{self, Setup};
 use crate::sys::fs::Mode;
