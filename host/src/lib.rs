@@ -74,7 +74,7 @@ pub mod adapter {
 /// The component's interface. `wit/*.wit` documents each type.
 pub mod wit {
     pub use crate::runtime::bindings::exports::intent_review::core::{
-        audit, changes, commands, constraints, hooks, types,
+        audit, changes, commands, constraints, hooks, ledger, types,
     };
 }
 
@@ -84,7 +84,7 @@ pub fn main() -> std::process::ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match arguments.split_first() {
         Some((command, rest)) if command == "hook" && !hook::is_run_by_hand(rest) => {
-            hook::main(rest)
+            hook::main(rest, cli::chat::answer)
         }
         _ => cli::main(),
     }

@@ -8,6 +8,7 @@ use crate::wit::changes::{self, Breach, Request};
 use crate::wit::commands::{self, Command, Judgement, Problem, Report, Trial};
 use crate::wit::constraints;
 use crate::wit::hooks::{self, Decision, Event, EventKind, IdleState, Verdict};
+use crate::wit::ledger;
 use crate::wit::types::{Action, Answer, Need, Question, Situation, Timestamp};
 use crate::{Runtime, keep_safe};
 use anyhow::{Context, Result, bail};
@@ -204,6 +205,22 @@ impl<'a> Project<'a> {
             })
         })
         .inspect(|_| self.keep_safe())
+    }
+
+    /// Reports on logs and approvals, or dismisses some. Never offer that to the model. The outcome is
+    /// never a list of questions.
+    pub fn on_ledger(
+        &self,
+        session: Option<&str>,
+        request: &ledger::Request,
+    ) -> Result<ledger::Progress> {
+        let mut instance = self.runtime.instantiate(&self.store, false)?;
+        self.converse(&mut self.needs(None), |situation| {
+            Ok(match instance.run_on_ledger(situation, session, request)? {
+                ledger::Progress::Questions(questions) => ControlFlow::Continue(questions),
+                outcome => ControlFlow::Break(outcome),
+            })
+        })
     }
 
     /// Lists the rules that past calls can be held against.

@@ -180,7 +180,7 @@ def test_without_a_terminal_the_view_names_the_command_that_prints(claude: Claud
     assert "intent-review task list" in done.stderr
 
 
-def test_a_pause_shows_under_the_prompt_until_it_ends(claude: Claude) -> None:
+def test_a_pause_shows_under_the_prompt_and_a_chat_command_leaves_the_box_empty(claude: Claude) -> None:
     claude.cli("init", "--host", "claude")
     with Terminal(claude) as ui:
 
@@ -189,5 +189,6 @@ def test_a_pause_shows_under_the_prompt_until_it_ends(claude: Claude) -> None:
 
         ui.type("intent-review pause")
         ui.until(lambda: "paused" in under_the_prompt())
-        claude.cli("resume")
+        ui.type("intent-review resume")
         ui.until(lambda: "paused" not in under_the_prompt())
+        assert "resume" not in ui.turn("Hello.", Submit()).first.news, "the prompt box was emptied"

@@ -16,7 +16,16 @@ def test_one_session_from_the_first_constraint_through_a_manual_compaction_to_a_
         terminal.turn(PROMPT, Submit(PROTECT))
         terminal.see(CONSTRAINT)
 
+        sent = len(hooked.requests)
+        terminal.type("intent-review status")
+        terminal.see("checked as below")
+        assert len(hooked.requests) == sent
+        if hooked.host == "claude":
+            # Claude Code puts the message back in the prompt box, and a project's hooks come without the mod.
+            terminal.press("C-u")
+
         ordinary = terminal.turn("Sort it by date.", Submit()).first.news
+        assert "intent-review status" not in ordinary
         added = ordinary.replace("Sort it by date.", "")
         assert "intent-review submit r2-" in added
         assert len(added.encode()) <= 400

@@ -246,7 +246,7 @@ impl SessionLine {
     pub fn as_changed(&self) -> String {
         let about = self.state.as_ref().map(|(session, _)| match session.last_message.as_str() {
             "" => format!(" ({}, no message yet)", session.harness),
-            message => format!(" ({}, last message: {message})", session.harness),
+            message => format!(" ({}, last message: \"{message}\")", session.harness),
         });
         format!("That was in session {}{}.", tag(&self.id), about.unwrap_or_default())
     }

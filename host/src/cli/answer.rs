@@ -1,6 +1,6 @@
 //! `intent-review answer` lends the snapshots and the shelves to a host that runs the component by itself.
 
-use super::output;
+use super::{chat, output};
 use crate::path::RealPath;
 use crate::shelves::Cupboard;
 use crate::tree::{Tree, activity};
@@ -13,9 +13,15 @@ use std::path::Path;
 pub(super) fn run(name: &str, project: &Path) -> Result<()> {
     let question = io::read_to_string(io::stdin())?;
     let tree = Tree { root: &RealPath::new(project), data: &DataDir::from_env()? };
-    // The first three come from the other host itself, and not from the component.
+    // The first four come from the other host itself, and not from the component.
     match name {
         "activity" => serde_json::from_str::<activity::Report>(&question)?.append(tree),
+        "chat" => {
+            let (session, message): (String, String) = serde_json::from_str(&question)?;
+            output::write(
+                chat::answer(tree.root, &session, &message).unwrap_or_default().as_bytes(),
+            )?
+        }
         "keep-safe" => keep_safe::guard(tree.root),
         "stamped-paths" => output::write(&serde_json::to_vec(
             &Cupboard::of(tree.root, tree.data).stamped_paths(),

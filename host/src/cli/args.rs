@@ -155,7 +155,7 @@ pub(super) enum Command {
 
 #[derive(Args, Default)]
 pub(super) struct Session {
-    /// The session's id, the start of its id, or the tag that `status` shows. It is needed when several sessions are running
+    /// The session's id, the start of its id, or the tag that `status` shows. It is needed if a change could apply to several running sessions
     #[arg(long = "session", id = "session", value_name = "SESSION")]
     pub name: Option<String>,
 }

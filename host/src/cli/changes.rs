@@ -19,30 +19,47 @@ const DIFF_TIME: Duration = Duration::from_secs(2);
 
 pub(super) fn show(view: View, wants_diff: bool) -> Result<()> {
     let context = Context::session(view.session.name)?;
-    let breaches = context.breaches()?;
-    let diff = |file: &ChangedFile| wants_diff.then(|| diff(context.tree(), file));
-    let (open, others): (Vec<_>, Vec<_>) = breaches.iter().partition(|it| it.author == "agent");
-    if view.json {
-        let each = |breaches: &[&Breach]| -> Value {
-            breaches.iter().map(|it| as_json(it, &diff)).collect()
-        };
-        return print_json(&json!({"breaches": each(&open), "unattributed": each(&others)}));
+    if !view.json {
+        return print(&text(&context, wants_diff)?);
     }
-    let mut parts: Vec<String> = open.iter().map(|breach| as_text(breach, &diff)).collect();
+    let diff = |file: &ChangedFile| wants_diff.then(|| diff(context.tree(), file));
+    let (open, others) = open_and_others(&context)?;
+    let each =
+        |breaches: &[Breach]| breaches.iter().map(|it| as_json(it, &diff)).collect::<Value>();
+    print_json(&json!({"breaches": each(&open), "unattributed": each(&others)}))
+}
+
+fn open_and_others(context: &Context) -> Result<(Vec<Breach>, Vec<Breach>)> {
+    Ok(context.breaches()?.into_iter().partition(|it| it.author == "agent"))
+}
+
+pub(super) fn text(context: &Context, wants_diff: bool) -> Result<String> {
+    let diff = |file: &ChangedFile| wants_diff.then(|| diff(context.tree(), file));
+    let (open, others) = open_and_others(context)?;
+    let current = context.status()?.sessions;
+    let shown = |breach: &Breach| {
+        let session = match current.iter().find(|session| session.id == breach.session) {
+            Some(_) if current.len() == 1 => String::new(),
+            Some(session) => format!("\n  In session {}.", session.tag),
+            None => format!("\n  In session {}, which has ended.", line(&breach.session)),
+        };
+        as_text(breach, &diff) + &session
+    };
+    let mut parts: Vec<String> = open.iter().map(shown).collect();
     parts.push(match open.iter().flat_map(|breach| &breach.files).any(|file| file.restorable) {
         true => "`intent-review restore --all` undoes these, and `intent-review accept [PATH]...` keeps them.".into(),
         false if open.is_empty() => "No breach is open.".into(),
         false => "These cannot be undone for you. `intent-review accept` closes them.".into(),
     });
     if !others.is_empty() {
-        parts.extend(others.iter().map(|breach| as_text(breach, &diff)));
+        parts.extend(others.iter().map(shown));
         parts.push(
             "These may not be the agent's, so `restore --all` leaves them. `intent-review restore PATH` undoes one, \
              and `intent-review accept [PATH]...` keeps it."
                 .into(),
         );
     }
-    print(&parts.join("\n\n"))
+    Ok(parts.join("\n\n"))
 }
 
 type Differ<'a> = &'a dyn Fn(&ChangedFile) -> Option<String>;

@@ -8,6 +8,16 @@ use crate::wit::commands::{Command, NewConstraint};
 use crate::wit::constraints::{ConstraintEdit, Layer, Request};
 use anyhow::Result;
 
+/// Whether this is a standing constraint that is kept in another layer.
+fn is_in_another(overview: &Overview, id: &str, layer: Layer) -> bool {
+    let name = match layer {
+        Layer::Local => "local",
+        Layer::Project => "project",
+        Layer::Global => "global",
+    };
+    overview.standing().any(|(pin, origin)| pin.id == id && origin.layer != name)
+}
+
 pub(super) fn run(command: ConstraintCommand) -> Result<()> {
     match command {
         ConstraintCommand::List(view) => {
@@ -39,7 +49,12 @@ pub(super) fn run(command: ConstraintCommand) -> Result<()> {
         ConstraintCommand::Pin { id, private, session } => {
             let layer = private.layer().unwrap_or(Layer::Project);
             let context = Context::session(session.name)?;
-            context.amend(&Request::Pin((layer, id)))?;
+            let leaves_a_layer = is_in_another(&Overview::of(&context)?, &id, layer);
+            context.amend(&Request::Pin((layer, id.clone())))?;
+            // It is in the new layer before it leaves the old one, so a failure loses nothing.
+            if leaves_a_layer {
+                context.tell(&Command::RemoveConstraint(id))?;
+            }
             if layer == Layer::Project { context.name_config() } else { Ok(()) }
         }
         ConstraintCommand::Keep { from, session } => {

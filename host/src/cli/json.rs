@@ -1,12 +1,14 @@
 //! The output of `--json`. Scripts rely on these shapes: keys may be added, never changed or removed.
 
+use super::attention::Attention;
 use super::overview::Overview;
 use super::text;
 use super::time::iso;
 use crate::wit::commands::{
-    Approval, Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
+    Approval, Constraint, Duty, Judgement, Problem, ProjectStatus, SessionStatus, Task,
 };
 use crate::wit::constraints::Origin;
+use crate::wit::ledger::History;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -19,11 +21,12 @@ pub(super) fn status(root: &Path, overview: &Overview) -> Value {
     json!({
         "project": root.to_string_lossy(),
         "gate": status.gate,
-        "sessions": each(&status.sessions, session),
+        "sessions": each(&status.sessions, |own| session(own, &overview.attention)),
         "pinned": overview.standing().map(standing).collect::<Value>(),
         "tasks": each(&status.tasks, task),
         "duties": overview.duties().map(duty).collect::<Value>(),
-        "problems": each(&status.problems, |problem| json!({"cause": problem.cause, "hint": problem.hint})),
+        "problems": problems(&status.problems),
+        "statusline": overview.attention.line(&status.tasks),
     })
 }
 
@@ -41,8 +44,19 @@ pub(super) fn duties(overview: &Overview) -> Value {
     json!({"duties": overview.duties().map(duty).collect::<Value>()})
 }
 
-pub(super) fn log(entries: &[LogEntry]) -> Value {
-    json!({"entries": each(entries, |entry| json!({"at": iso(entry.at), "kind": entry.kind, "detail": entry.detail}))})
+pub(super) fn problems(problems: &[Problem]) -> Value {
+    each(problems, |problem| json!({"cause": problem.cause, "hint": problem.hint}))
+}
+
+pub(super) fn logged_session(session: &History) -> Value {
+    json!({
+        "id": session.id,
+        "tag": session.tag,
+        "harness": session.harness,
+        "live": session.live,
+        "started": iso(session.started),
+        "log_is_full": session.log_is_full,
+    })
 }
 
 pub(super) fn judgement(judgement: &Judgement) -> Value {
@@ -50,7 +64,7 @@ pub(super) fn judgement(judgement: &Judgement) -> Value {
     json!({"verdict": text::level(ruling.level), "reason": ruling.reason, "effects": judgement.effects})
 }
 
-fn session(session: &SessionStatus) -> Value {
+fn session(session: &SessionStatus, attention: &Attention) -> Value {
     json!({
         "id": session.id,
         "tag": session.tag,
@@ -63,7 +77,7 @@ fn session(session: &SessionStatus) -> Value {
         "pending_review": session.pending_review,
         "revision": session.revision,
         "constraints": own_constraints(session).collect::<Value>(),
-        "approvals": each(&session.approvals, approval),
+        "approvals": each(&session.approvals, |it| approval(it, attention.waits(&session.id, &it.id))),
         "changed_files": session.changed_files,
     })
 }
@@ -96,13 +110,14 @@ fn constraint(constraint: &Constraint, session: Option<&str>) -> Value {
     })
 }
 
-fn approval(approval: &Approval) -> Value {
+fn approval(approval: &Approval, waiting: bool) -> Value {
     json!({
         "id": approval.id,
         "call": approval.call,
         "constraint": approval.constraint,
         "at": iso(approval.at),
         "granted": approval.granted,
+        "waiting": waiting,
     })
 }
 

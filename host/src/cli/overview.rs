@@ -1,5 +1,6 @@
 //! A project's status, together with where its standing constraints and duties come from.
 
+use super::attention::Attention;
 use super::context::Context;
 use crate::project::WRONG_REPORT;
 use crate::wit::commands::{Constraint, Duty, ProjectStatus};
@@ -8,6 +9,7 @@ use anyhow::{Result, bail};
 
 pub(super) struct Overview {
     pub status: ProjectStatus,
+    pub attention: Attention,
     origins: OriginList,
 }
 
@@ -17,7 +19,7 @@ impl Overview {
         let Progress::Origins(origins) = context.ask(&Request::ShowOrigins)? else {
             bail!(WRONG_REPORT)
         };
-        Ok(Self { status, origins })
+        Ok(Self { status, attention: Attention::of(context)?, origins })
     }
 
     pub fn notes(&self) -> &[String] {

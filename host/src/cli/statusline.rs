@@ -1,10 +1,11 @@
-//! `statusline`: the number of open tasks, or nothing.
+//! `statusline`: a pause and what waits for the user, or nothing.
 
+use super::attention::{Attention, PAUSED};
 use super::context::{Context, current_folder};
 use super::output::print;
 use crate::hook::{self, place};
 use crate::index::Index;
-use crate::path::AbsolutePath;
+use crate::path::{AbsolutePath, RealPath};
 use crate::{DataDir, roots};
 use anyhow::Result;
 use serde::Deserialize;
@@ -26,29 +27,31 @@ struct Workspace {
 }
 
 pub(super) fn run() -> Result<()> {
-    let root = match piped_input() {
-        Some(Input { session_id, cwd, workspace }) => {
-            let known = Index::of(&DataDir::from_env()?).stays(&session_id);
-            place::follow(
-                &known,
-                workspace
-                    .and_then(|workspace| workspace.project_dir)
-                    .map(AbsolutePath::new)
-                    .as_ref(),
-                &AbsolutePath::new(cwd),
-            )
-            .root
-        }
-        None => roots::for_command(&current_folder()?),
+    let line = match piped_input() {
+        Some(input) => in_session(input)?,
+        None => line(roots::for_command(&current_folder()?), Context::at)?,
     };
+    if line.is_empty() { Ok(()) } else { print(&line) }
+}
+
+fn in_session(Input { session_id, cwd, workspace }: Input) -> Result<String> {
+    let index = Index::of(&DataDir::from_env()?);
+    let project = workspace.and_then(|workspace| workspace.project_dir).map(AbsolutePath::new);
+    let root =
+        place::follow(&index.stays(&session_id), project.as_ref(), &AbsolutePath::new(cwd)).root;
+    // This pause is kept outside the project because the project's state cannot be used.
+    if index.pause_marker(&session_id, &root).is_set() {
+        return Ok(PAUSED.to_owned());
+    }
+    line(root, |root| Context::within(root, &session_id))
+}
+
+fn line(root: RealPath, open: impl FnOnce(RealPath) -> Result<Context>) -> Result<String> {
     if !root.join(roots::STATE).exists() {
-        return Ok(());
+        return Ok(String::new());
     }
-    match Context::at(root)?.status()?.tasks.iter().filter(|task| task.response.is_none()).count() {
-        0 => Ok(()),
-        1 => print("1 task for you"),
-        count => print(&format!("{count} tasks for you")),
-    }
+    let context = open(root)?;
+    Ok(Attention::of(&context)?.line(&context.status()?.tasks))
 }
 
 /// Reads Claude Code's input. Other status lines, such as tmux's, send none.

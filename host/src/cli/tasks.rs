@@ -1,12 +1,12 @@
 //! `tasks`: connects the live view to the project.
 
+use super::attention::Attention;
 use super::context::Context;
 use super::output::Failure;
 use crate::tui::{self, Backend, Request};
 use crate::wit::commands::{Problem, ProjectStatus, Report};
 use anyhow::{Context as _, Error, Result, ensure};
 use std::io::{self, IsTerminal};
-use std::mem;
 
 pub(super) fn run(session: Option<String>) -> Result<()> {
     ensure!(
@@ -27,14 +27,27 @@ impl Backend for Context {
         self.status().map_err(problem)
     }
 
+    fn waiting(&self) -> usize {
+        Attention::of(self).map_or(0, |attention| attention.waiting())
+    }
+
     fn carry_out(&mut self, request: Request) -> Result<String, Problem> {
-        let shown = mem::replace(&mut self.session, request.session);
-        let outcome = self.run(&request.command);
+        let shown = self.session.take();
+        let outcome = match request {
+            Request::Run { session, command } => {
+                self.session = session;
+                self.run(&command).map(|report| match report {
+                    Report::Text(text) => text,
+                    _ => String::new(),
+                })
+            }
+            Request::Dismiss { session, approval } => {
+                self.session = Some(session);
+                self.dismiss(Some(approval))
+            }
+        };
         self.session = shown;
-        match outcome.map_err(problem)? {
-            Report::Text(text) => Ok(text),
-            _ => Ok(String::new()),
-        }
+        outcome.map_err(problem)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Reports, laid out for reading.
 
+use super::attention::Attention;
 use super::overview::Overview;
 use super::page::Page;
 use super::time::{local, relative};
 use crate::wit::commands::{
-    Constraint, Duty, Judgement, LogEntry, ProjectStatus, SessionStatus, Task,
+    Approval, Constraint, Duty, Judgement, Problem, ProjectStatus, SessionStatus, Task,
 };
 use crate::wit::constraints::Origin;
 use crate::wit::types::Level;
@@ -14,8 +15,8 @@ const CHANGED_SHOWN: usize = 10;
 
 /// Problems are shown in every list, because an untrusted config.toml would otherwise look like an
 /// empty one.
-fn problems(page: &mut Page, status: &ProjectStatus) {
-    page.section("Problems", &status.problems, Page::problem);
+pub(super) fn problems(page: &mut Page, problems: &[Problem]) {
+    page.section("Problems", problems, Page::problem);
 }
 
 pub(super) fn status(root: &Path, overview: &Overview) -> String {
@@ -27,11 +28,11 @@ pub(super) fn status(root: &Path, overview: &Overview) -> String {
             "No session has run here yet. If one has, `intent-review doctor` checks the hooks.",
         );
     }
-    status.sessions.iter().for_each(|each| session(&mut page, each));
+    status.sessions.iter().for_each(|each| session(&mut page, each, &overview.attention));
     standing(&mut page, overview);
     page.section("Tasks for you", &status.tasks, task);
     page.section("Duties", &Vec::from_iter(overview.duties()), duty);
-    problems(&mut page, status);
+    problems(&mut page, &status.problems);
     page.finish()
 }
 
@@ -46,7 +47,7 @@ pub(super) fn constraints(overview: &Overview) -> String {
     }
     standing(&mut page, overview);
     page.or("No constraints.");
-    problems(&mut page, status);
+    problems(&mut page, &status.problems);
     page.finish()
 }
 
@@ -54,7 +55,7 @@ pub(super) fn tasks(status: &ProjectStatus) -> String {
     let mut page = Page::default();
     status.tasks.iter().for_each(|each| task(&mut page, 0, each));
     page.or("No open tasks.");
-    problems(&mut page, status);
+    problems(&mut page, &status.problems);
     page.finish()
 }
 
@@ -62,16 +63,7 @@ pub(super) fn duties(overview: &Overview) -> String {
     let mut page = Page::default();
     overview.duties().for_each(|each| duty(&mut page, 0, &each));
     page.or("No duties.");
-    problems(&mut page, &overview.status);
-    page.finish()
-}
-
-pub(super) fn log(entries: &[LogEntry]) -> String {
-    let mut page = Page::default();
-    for entry in entries {
-        page.row(0, format!("{}  {:<10}  {}", local(entry.at), entry.kind, entry.detail));
-    }
-    page.or("Nothing has been logged.");
+    problems(&mut page, &overview.status.problems);
     page.finish()
 }
 
@@ -99,7 +91,7 @@ pub(super) fn own_constraints(session: &SessionStatus) -> impl Iterator<Item = &
     session.constraints.iter().filter(|constraint| constraint.owner != "project")
 }
 
-fn title(session: &SessionStatus) -> String {
+pub(super) fn title(session: &SessionStatus) -> String {
     let state = if session.live { "live" } else { "ended" };
     let paused = if session.paused { ", PAUSED" } else { "" };
     format!(
@@ -110,7 +102,7 @@ fn title(session: &SessionStatus) -> String {
     )
 }
 
-fn session(page: &mut Page, session: &SessionStatus) {
+fn session(page: &mut Page, session: &SessionStatus, attention: &Attention) {
     page.heading(title(session));
     if !session.last_message.is_empty() {
         page.row(1, format!("Last message: {}", session.last_message));
@@ -129,19 +121,32 @@ fn session(page: &mut Page, session: &SessionStatus) {
             },
         );
     }
-    for approval in &session.approvals {
-        let state = if approval.granted { "Approved once" } else { "Denied" };
-        page.row(1, format!("{state} ({}): {}", relative(approval.at), approval.call));
-        page.row(2, format!("constraint: {}", approval.constraint));
-        if !approval.granted {
-            page.row(2, format!("to agree: intent-review approve {}", approval.id));
-        }
-    }
+    approvals(page, session, attention);
     for path in session.changed_files.iter().take(CHANGED_SHOWN) {
         page.row(1, format!("Changed against a rule: {path} (see `intent-review changes`)"));
     }
     if let Some(more @ 1..) = session.changed_files.len().checked_sub(CHANGED_SHOWN) {
         page.row(1, format!("and {more} more"));
+    }
+}
+
+/// A plain denial gets one line, because it has done what the user asked for.
+fn approvals(page: &mut Page, session: &SessionStatus, attention: &Attention) {
+    let is_open = |it: &&Approval| it.granted || attention.waits(&session.id, &it.id);
+    let (open, denied): (Vec<_>, Vec<_>) = session.approvals.iter().partition(is_open);
+    for Approval { id, call, constraint, at, granted } in open {
+        let state = if *granted { "Approved once" } else { "Waiting for you" };
+        page.row(1, format!("{state} ({}): {call}", relative(*at)));
+        page.row(2, format!("constraint: {constraint}"));
+        if !granted {
+            page.row(2, format!("intent-review approve {id}, or intent-review dismiss {id}"));
+        }
+    }
+    if !denied.is_empty() {
+        page.row(1, "Denied (you can `approve` or `dismiss` these, but need not):");
+    }
+    for Approval { id, call, constraint, at, .. } in denied {
+        page.row(2, format!("{id}  {call}  [{}, against: {constraint}]", relative(*at)));
     }
 }
 

@@ -31,9 +31,8 @@ impl Item {
 
     pub fn allows(&self, verb: Verb) -> bool {
         match (self, verb) {
-            (Self::Call { .. }, _) | (_, Verb::Approve) => {
-                matches!((self, verb), (Self::Call { .. }, Verb::Approve))
-            }
+            (Self::Call { .. }, _) => matches!(verb, Verb::Approve | Verb::Dismiss),
+            (Self::Task(_), Verb::Approve | Verb::Dismiss) => false,
             (Self::Task(task), Verb::Done) => task.options.is_empty(),
             (Self::Task(task), Verb::Choose(option)) => option as usize <= task.options.len(),
             (Self::Task(_), Verb::Answer | Verb::Decline) => true,
@@ -56,11 +55,18 @@ pub(super) struct Draft {
     pub editor: Editor,
 }
 
-/// A command for the component, with the session that it is about.
+/// What the user wants the component to do.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Request {
-    pub session: Option<String>,
-    pub command: Command,
+pub(crate) enum Request {
+    /// A command, with the session that it is about.
+    Run {
+        session: Option<String>,
+        command: Command,
+    },
+    Dismiss {
+        session: String,
+        approval: String,
+    },
 }
 
 /// The visible part of the list. Drawing corrects it, because only drawing knows the sizes.
@@ -77,6 +83,8 @@ pub(super) struct Scroll {
 pub(super) struct App {
     pub project: String,
     pub status: ProjectStatus,
+    /// How many of the listed calls the agent is waiting for. The others were simply denied.
+    pub waiting: usize,
     /// Why `status` is out of date.
     pub trouble: Option<Problem>,
     pub selected: Option<Item>,
@@ -95,6 +103,7 @@ impl App {
             project,
             selected: items(&status).into_iter().next(),
             status,
+            waiting: 0,
             trouble: None,
             draft: None,
             notice: None,
@@ -194,6 +203,11 @@ impl App {
 
     fn begin(&mut self, verb: Verb) {
         let Some(item) = self.selected.clone() else { return };
+        // The same key says no to a task and to a call.
+        let verb = match (&item, verb) {
+            (Item::Call { .. }, Verb::Decline) => Verb::Dismiss,
+            _ => verb,
+        };
         if !item.allows(verb) {
             let cause = format!("that key does nothing for {}", item.name());
             return self.refuse(&cause, "its keys are shown below");
@@ -240,8 +254,14 @@ impl App {
         let task = match &draft.item {
             Item::Task(task) => task.number,
             Item::Call { session, approval } => {
-                let command = Command::Approve(Some(approval.id.clone()));
-                return (!later).then(|| Request { session: Some(session.clone()), command });
+                let (session, approval) = (session.clone(), approval.id.clone());
+                return (!later).then_some(match draft.verb {
+                    Verb::Dismiss => Request::Dismiss { session, approval },
+                    _ => Request::Run {
+                        session: Some(session),
+                        command: Command::Approve(Some(approval)),
+                    },
+                });
             }
         };
         let text = Some(draft.editor.text()).filter(|text| !text.trim().is_empty());
@@ -250,10 +270,10 @@ impl App {
             Verb::Choose(option) => Response::Choose(option),
             Verb::Answer => Response::Answer(text?),
             Verb::Decline => Response::Decline(text?),
-            Verb::Approve => return None,
+            Verb::Approve | Verb::Dismiss => return None,
         };
         let command = Command::Respond(TaskResponse { task, response, later });
-        Some(Request { session: None, command })
+        Some(Request::Run { session: None, command })
     }
 
     fn refuse(&mut self, cause: &str, hint: &str) {

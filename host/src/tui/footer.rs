@@ -37,6 +37,9 @@ pub(super) fn lay_out(app: &App, width: u16, screen_height: u16) -> Footer {
         Some(Draft { verb: Verb::Approve, .. }) => {
             vec![key("Enter", "approve"), key("Esc", "back")]
         }
+        Some(Draft { verb: Verb::Dismiss, .. }) => {
+            vec![key("Enter", "dismiss"), key("Esc", "back")]
+        }
         Some(_) => {
             vec![key("Enter", "send now"), key("Tab", "save for next prompt"), key("Esc", "back")]
         }
@@ -49,6 +52,9 @@ pub(super) fn lay_out(app: &App, width: u16, screen_height: u16) -> Footer {
 /// Returns the cursor, if there is text to type.
 fn compose(page: &mut Page, draft: &Draft, most_rows: usize) -> Option<(usize, usize)> {
     let (heading, detail) = match (&draft.item, draft.verb) {
+        (Item::Call { approval, .. }, Verb::Dismiss) => {
+            (format!("Dismiss {}? It stays denied.", approval.id), Some(approval.call.clone()))
+        }
         (Item::Call { approval, .. }, _) => {
             (format!("Let {} run once?", approval.id), Some(approval.call.clone()))
         }
@@ -60,7 +66,7 @@ fn compose(page: &mut Page, draft: &Draft, most_rows: usize) -> Option<(usize, u
                     let option = task.options.iter().zip(1..).find(|(_, each)| *each == number);
                     ("Choice for", option.map(|(option, _)| format!("Option {number}: {option}")))
                 }
-                Verb::Done | Verb::Approve => ("Response to", Some("Done.".into())),
+                Verb::Done | Verb::Approve | Verb::Dismiss => ("Response to", Some("Done.".into())),
             };
             (format!("{doing} #{}: {}", task.number, task.title), detail)
         }
@@ -93,7 +99,7 @@ fn list_keys(app: &App) -> Vec<Line<'static>> {
             };
             vec![first, key("r", "answer"), key("x", "decline")]
         }
-        Some(Item::Call { .. }) => vec![key("a", "approve once")],
+        Some(Item::Call { .. }) => vec![key("a", "approve once"), key("x", "dismiss")],
         None => Vec::new(),
     };
     let verb = if app.selected.is_none() && !app.items().is_empty() { "select" } else { "move" };

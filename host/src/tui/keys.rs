@@ -23,6 +23,7 @@ pub(super) enum Verb {
     Answer,
     Decline,
     Approve,
+    Dismiss,
 }
 
 impl Verb {

@@ -28,6 +28,9 @@ const REFRESH: Duration = Duration::from_millis(500);
 pub(crate) trait Backend {
     fn latest_status(&self) -> Result<ProjectStatus, Problem>;
 
+    /// How many approvals the agents are waiting for.
+    fn waiting(&self) -> usize;
+
     /// Returns what was done, in words for the user.
     fn carry_out(&mut self, request: Request) -> Result<String, Problem>;
 }
@@ -40,6 +43,7 @@ pub(crate) fn run(
     backend: &mut dyn Backend,
 ) -> io::Result<()> {
     let mut app = App::new(project, status);
+    app.waiting = backend.waiting();
     let mut screen = Screen::open()?;
     // The first poll starts listening for resizes, and none may be missed after the first draw.
     event::poll(Duration::ZERO)?;
@@ -55,6 +59,8 @@ pub(crate) fn run(
         }
         if Instant::now() >= due {
             changed |= app.refresh(backend.latest_status());
+            let waiting = backend.waiting();
+            changed |= std::mem::replace(&mut app.waiting, waiting) != waiting;
             due = Instant::now() + REFRESH;
         }
     }

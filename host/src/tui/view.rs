@@ -45,7 +45,7 @@ fn title(app: &App) -> String {
         1 => "1 task".into(),
         _ => format!("{tasks} tasks"),
     };
-    let calls = match items.len() - tasks {
+    let calls = match app.waiting {
         0 => String::new(),
         calls => format!(", {calls} to approve"),
     };

@@ -23,7 +23,7 @@ fn json_reports_keep_their_keys() {
 
     let status = rig.json(&["status"]);
     let session = &status["sessions"][0];
-    assert_eq!(keys(&status), "duties gate pinned problems project sessions tasks");
+    assert_eq!(keys(&status), "duties gate pinned problems project sessions statusline tasks");
     assert_eq!(
         keys(session),
         "active approvals changed_files constraints harness id last_message live paused pending_review revision started tag"
@@ -33,7 +33,7 @@ fn json_reports_keep_their_keys() {
         "category id layer lifted_in owner rules session source source_quote strength text until"
     );
     assert_eq!(keys(&session["constraints"][0]["rules"][0]), "covers effect kind");
-    assert_eq!(keys(&session["approvals"][0]), "at call constraint granted id");
+    assert_eq!(keys(&session["approvals"][0]), "at call constraint granted id waiting");
     assert_eq!(
         keys(&status["tasks"][0]),
         "assigned done_when kind number options response session title why"
@@ -42,7 +42,7 @@ fn json_reports_keep_their_keys() {
         keys(&status["duties"][0]),
         "every headless last_completed last_fired layer name overdue prompt retry snoozed_until source unfinished"
     );
-    assert_eq!(keys(&rig.json(&["log"])["entries"][0]), "at detail kind");
+    assert_eq!(keys(&rig.json(&["log"])["entries"][0]), "at detail kind session");
     assert_eq!(keys(&rig.json(&["check", "ls"])), "effects reason verdict");
     assert_eq!(rig.json(&["constraint", "list"]), json!({"constraints": session["constraints"]}));
     assert_eq!(rig.json(&["task", "list"]), json!({"tasks": status["tasks"]}));

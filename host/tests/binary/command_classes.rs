@@ -37,6 +37,7 @@ const EXAMPLES: &[(Class, &str)] = &[
     (Users, "constraint keep"),
     (Users, "constraint undo"),
     (Users, "approve"),
+    (Users, "dismiss --all"),
     (Users, "restore a.csv"),
     (Users, "tasks"),
     (Users, "task done 1"),

@@ -25,6 +25,7 @@ const WAKE = 2;
 const KOREAN: Record<string, string> = { ㅇ: "d", ㄱ: "r", ㅌ: "x", ㅁ: "a", ㅓ: "j", ㅏ: "k" };
 const STEPS: Record<string, number> = { down: 1, j: 1, up: -1, k: -1 };
 
+const COMMAND = /^[\s`]*intent-review\s/;
 /** A status line that holds nothing but what `intent-review statusline` prints. */
 const OURS = /^((intent-review is paused|\d+ tasks? for you|\d+ to approve)(, |$))+$/;
 
@@ -81,6 +82,21 @@ async function refresh($: EngineInterface, consent?: string) {
   $.ui.status(ok ? footer(state.status.statusline) : undefined);
   $.ui.invalidate("ui.render");
   await wake($, consent);
+}
+
+/**
+ * The hook answers a message such as `intent-review status` by blocking it. Claude Code then puts that
+ * message back in the prompt box, where the user's next one would be added to it.
+ */
+async function settleCommand($: EngineInterface, command: string) {
+  for (let tries = 0; tries < 20; tries++) {
+    await $.clock.sleep(25);
+    const { text } = await $.prompt.read();
+    if (!text.startsWith(command)) continue;
+    await $.prompt.fill({ text: text.slice(command.length) });
+    break;
+  }
+  await refresh($);
 }
 
 function select($: EngineInterface, item: Item) {
@@ -158,6 +174,12 @@ export const register: Register = (on) => {
     // A response may have come too late for the turn that has just ended.
     if (activity === "idle") lastSeen = "";
     return next(e);
+  });
+
+  on("prompt.submit", async ($, e, next) => {
+    const result = await next(e);
+    if (result.drop !== undefined && COMMAND.test(e.text)) void settleCommand($, e.text);
+    return result;
   });
 
   on("classic.Stop", async (_, e, next) => {

@@ -15,7 +15,7 @@ fn busy() -> ProjectStatus {
 
 #[test]
 fn korean_text_wraps_between_words_at_60_columns() {
-    let wanted = " intent-review: 2 tasks for you, 1 to approve (orders)
+    let wanted = " intent-review: 2 tasks for you (orders)
 
  Tasks
  > #1 결제 키를 .env에 넣어 주세요

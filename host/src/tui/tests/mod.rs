@@ -159,7 +159,7 @@ fn problem(cause: &str, hint: &str) -> Problem {
 
 fn response(task: u32, response: Response, later: bool) -> Option<Request> {
     let command = Command::Respond(TaskResponse { task, response, later });
-    Some(Request { session: None, command })
+    Some(Request::Run { session: None, command })
 }
 
 fn answer(task: u32, text: &str) -> Option<Request> {

@@ -143,8 +143,22 @@ fn an_approval_goes_to_its_own_session_when_two_have_the_same_id() {
         user.types(keys).sees("Let a1 run once?\n > rm b");
         assert_eq!(user.press(KeyCode::Tab), None);
         let command = Command::Approve(Some("a1".into()));
-        assert_eq!(user.enter(), Some(Request { session: Some("two".into()), command }));
+        assert_eq!(user.enter(), Some(Request::Run { session: Some("two".into()), command }));
     }
+}
+
+#[test]
+fn a_denied_call_can_be_dismissed_and_is_counted_only_while_it_waits() {
+    let sessions = vec![stopped("one", "rm a")];
+    let mut user = User::new(ProjectStatus { sessions, ..status(&[]) });
+    user.sees("no tasks for you (orders)");
+    user.app.waiting = 1;
+    user.sees("no tasks for you, 1 to approve");
+    user.types("x").sees("Dismiss a1? It stays denied.\n > rm a");
+    assert_eq!(
+        user.enter(),
+        Some(Request::Dismiss { session: "one".into(), approval: "a1".into() })
+    );
 }
 
 #[test]
