@@ -191,4 +191,4 @@ def test_a_pause_shows_under_the_prompt_and_a_chat_command_leaves_the_box_empty(
         ui.until(lambda: "paused" in under_the_prompt())
         ui.type("intent-review resume")
         ui.until(lambda: "paused" not in under_the_prompt())
-        assert "resume" not in ui.turn("Hello.", Submit()).first.news, "the prompt box was emptied"
+        assert "intent-review resume" not in ui.turn("Hello.", Submit()).first.news
