@@ -113,7 +113,8 @@ def test_a_user_installs_works_through_a_compaction_updates_and_removes(lab: Lab
         lab.run(second, "remove")
         return Shell("touch f")
 
-    lab.turn("Finish", remove)
+    # Codex keeps its hooks to the end of the turn.
+    lab.turn("Finish", *([Submit()] if isinstance(lab, Codex) else []), remove)
     assert lab.exists("f")
     assert not lab.hook_failures
     lab.quit()

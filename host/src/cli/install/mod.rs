@@ -200,7 +200,7 @@ impl RemoveArgs {
         if self.uninstall(&setup)? {
             let (running, flags) = match scope {
                 Scope::User => (
-                    "Sessions that are running go on without it, except in OpenCode, which needs a restart",
+                    "Sessions that are running go on without it (Codex from its next turn, and OpenCode after a restart)",
                     "",
                 ),
                 Scope::Project => (

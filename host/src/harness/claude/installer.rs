@@ -85,8 +85,10 @@ fn plugins(machine: &Machine) -> Result<Value> {
     machine.query(HOST, &["plugin", "list", "--json"])
 }
 
+/// Our plugin is listed as `managed` once an administrator has enabled it.
 fn ours(plugins: &Value) -> Option<&Value> {
-    entries(plugins).find(|plugin| plugin["id"] == ID && plugin["scope"] == "user")
+    let with = |scope| entries(plugins).find(|it| it["id"] == ID && it["scope"] == scope);
+    with("user").or_else(|| with("managed"))
 }
 
 fn write_plugin(setup: &Setup) -> Result<()> {
@@ -113,13 +115,14 @@ impl Installer for Claude {
     }
 
     fn update(&self, setup: &Setup) -> Result<()> {
-        if ours(&plugins(setup.machine)?).is_none() {
+        let plugins = plugins(setup.machine)?;
+        let Some(scope) = ours(&plugins).and_then(|plugin| plugin["scope"].as_str()) else {
             setup.note(&plugin::gone(HOST, TITLE));
             return Ok(());
-        }
+        };
         write_plugin(setup)?;
         // Unlike `install`, this leaves a disabled plugin disabled.
-        setup.run(HOST, &["plugin", "update", ID, "--scope", "user"])
+        setup.run(HOST, &["plugin", "update", ID, "--scope", scope])
     }
 
     fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool> {
@@ -128,7 +131,7 @@ impl Installer for Claude {
             return Ok(PROJECT.remove(setup)? || removed);
         }
         let machine = setup.machine;
-        if ours(&plugins(machine)?).is_some() {
+        if ours(&plugins(machine)?).is_some_and(|plugin| plugin["scope"] == "user") {
             setup.run(HOST, &["plugin", "uninstall", ID, "--scope", "user", "--keep-data"])?;
             removed = true;
         }

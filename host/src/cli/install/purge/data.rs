@@ -41,10 +41,10 @@ pub(super) fn purge(setup: &Setup, data: &DataDir) -> Result<()> {
         Some(file) if file.exists() => {
             setup.note(&format!("kept {}, because it is yours", file.display()))
         }
-        Some(file) => {
-            drop(file.parent().filter(|it| it.ends_with(NAME)).inspect(|it| setup.tidy(it)))
+        Some(file) if file.with_file_name("").ends_with(NAME) => {
+            setup.tidy(&file.with_file_name(""))
         }
-        None => {}
+        _ => {}
     }
     Ok(())
 }

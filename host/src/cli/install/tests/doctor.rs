@@ -199,3 +199,12 @@ fn a_variable_that_switches_the_hooks_off_is_named() {
         assert_has(&report(&world, None), &format!("fix: unset {variable}"));
     }
 }
+
+#[test]
+fn a_plugin_that_an_administrator_has_enabled_is_still_ours() {
+    let world = with_plugin();
+    let plugin = r#"{"id": "intent-review@intent-review", "scope": "managed", "enabled": true}"#;
+    world.harness("claude", &format!("echo '[{plugin}]'"));
+    assert_has(&report(&world, None), "ok       claude plugin");
+    assert_has(&world.run("update"), "--scope managed");
+}
