@@ -1,6 +1,6 @@
 //! How a call breaks a rule. `wording.rs` turns these into sentences.
 
-pub use crate::effects::Access;
+pub use crate::effects::{Access, Act};
 
 use crate::Site;
 use crate::effects::{Fact, Note, Origin, Touch};
@@ -70,7 +70,7 @@ pub enum Deed {
         name: String,
         manifest: Option<Target>,
     },
-    UninstallsPackage,
+    Does(Act),
     /// `text` is the part of the new text that matches a rule's pattern.
     AddsText {
         text: String,
@@ -172,7 +172,7 @@ impl From<&Fact> for Deed {
             }
             Fact::Message(message) => Self::SendsMessage { text: readable(&message.text) },
             Fact::Repository { .. } => Self::ChangesRepository,
-            Fact::Uninstall => Self::UninstallsPackage,
+            Fact::Act(act) => Self::Does(*act),
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The words about one kind of rule are in that kind's file in `rule/`.
 
-use crate::breach::{Access, Chain, Deed, Entry, Target, Via};
+use crate::breach::{Access, Act, Chain, Deed, Entry, Target, Via};
 use crate::path::glob::MAX_SEGMENTS;
 use crate::refusal::{Dud, Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::text::shorten;
@@ -68,7 +68,7 @@ impl Display for Deed {
             Self::AddsPackage { name, manifest: Some(manifest) } => {
                 write!(f, "adds the package {} to {manifest}", shorten(name))
             }
-            Self::UninstallsPackage => write!(f, "uninstalls a package"),
+            Self::Does(act) => write!(f, "{act}"),
             Self::AddsText { text, file } => write!(f, "adds \"{}\" to {file}", shorten(text)),
             Self::SendsText { text } => write!(f, "sends \"{}\"", shorten(text)),
             Self::SendsMessage { text } => write!(f, "sends the text \"{}\"", shorten(text)),
@@ -104,6 +104,22 @@ impl Display for Deed {
             ),
             Self::UsesTool { tool } => write!(f, "uses the tool {}", shorten(tool)),
         }
+    }
+}
+
+impl Display for Act {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(match self {
+            Self::Publishes => "publishes something",
+            Self::Deploys => "deploys something",
+            Self::ChangesServer => "changes something on a server",
+            Self::ChangesDatabase => "changes a database",
+            Self::ChangesMachine => "changes this machine's settings, services or containers",
+            Self::Installs => "installs packages",
+            Self::InstallsGlobally => "installs software outside the project",
+            Self::Uninstalls => "uninstalls a package",
+            Self::GeneratesFiles => "generates or rewrites files",
+        })
     }
 }
 

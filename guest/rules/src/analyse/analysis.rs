@@ -2,9 +2,10 @@
 
 use crate::analyse::programs::{Program, canonical};
 use crate::analyse::scripts::Scripts;
-use crate::analyse::shell::{Scope, Variables};
+use crate::analyse::shell::{Machine, Scope, Variables};
 use crate::effects::{
-    Access, Change, Extent, Fact, Files, Message, Note, Origin, Proof, Run, Touch, Venue, Word,
+    Access, Act, Change, Extent, Fact, Files, Message, Note, Origin, Proof, Run, Spares, Touch,
+    Venue, Word,
 };
 use crate::path::{self, AbsGlob, AbsPath, Glob, glob};
 use crate::text::UNKNOWN;
@@ -107,7 +108,15 @@ impl<'a> Analysis<'a> {
         let unknown = spelling.starts_with(UNKNOWN)
             || (!spelling.starts_with('/') && !self.scope.cwd.starts_with('/'));
         let possible = !spelling.is_empty() && spelling.len() <= MAX_PATH_BYTES;
-        (possible && !unknown).then(|| path::resolve(&self.scope.cwd, spelling))
+        let is_here = possible && !unknown && !self.scope.is_remote();
+        is_here.then(|| path::resolve(&self.scope.cwd, spelling))
+    }
+
+    /// A file in the user's home folder.
+    pub fn in_home(&self, name: &str) -> Word {
+        Word::new(
+            self.site.home.map_or(format!("/{UNKNOWN}/{name}"), |home| path::join(home, name)),
+        )
     }
 
     pub fn change_folder(&mut self, folder: &str) {
@@ -148,6 +157,12 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn touch(&mut self, access: Access, files: &Word, recursive: bool) -> Option<&mut Touch> {
+        if self.scope.machine == Machine::Server && access != Access::Read {
+            let is_lasting = !files.text.starts_with(UNKNOWN)
+                && !files.text.starts_with("/dev/")
+                && !self.site.is_scratch(&files.text);
+            is_lasting.then(|| self.note(Fact::Act(Act::ChangesServer)));
+        }
         let Some(mut absolute) = self.absolute(&files.text).filter(|_| files.text != "-") else {
             self.effects.opaque |= access != Access::Read && files.text != "-";
             return None;
@@ -177,6 +192,7 @@ impl<'a> Analysis<'a> {
             files,
             recursive,
             if_present: false,
+            spares: Spares::Nothing,
             change: None,
             origin,
         });
@@ -261,6 +277,11 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn note(&mut self, fact: Fact) {
+        let fact = match (self.scope.machine, fact) {
+            (Machine::This | Machine::Workshop, fact) | (_, fact @ Fact::Message(_)) => fact,
+            (Machine::Server, _) => Fact::Act(Act::ChangesServer),
+            (Machine::Throwaway, _) => return,
+        };
         if !self.is_preparation(&fact) {
             self.effects.notes.push(Note { fact, origin: self.origin.clone() });
         }
@@ -291,10 +312,18 @@ impl<'a> Analysis<'a> {
             origin: self.origin.clone(),
             cwd: self.scope.cwd.clone(),
             environment: self.variables.environment(),
+            is_remote: self.scope.is_remote(),
             ..Run::default()
         });
         self.given = Some(self.effects.runs.len() - 1);
         self.origin.run = self.given;
+    }
+
+    /// Records that the current run does what the command `start`, followed by `rest`, would do.
+    pub fn amounts_to(&mut self, start: &[&str], rest: &[Word]) {
+        let starter = self.origin.run;
+        self.record_run(start.iter().copied().map(Word::new).chain(rest.iter().cloned()).collect());
+        self.origin.run = starter;
     }
 
     /// The files that `word` stands for, once it is resolved to `absolute`.

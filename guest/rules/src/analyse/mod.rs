@@ -4,6 +4,7 @@
 
 mod analysis;
 mod inline;
+mod mcp;
 mod patch;
 pub mod powershell;
 pub mod programs;

@@ -36,7 +36,8 @@ impl File<'_> {
 /// Records what applying `text` does. `strip` is the number given to `-p`. Without it, a leading `a/` or `b/` is
 /// dropped.
 pub fn apply(analysis: &mut Analysis, text: &str, strip: Option<usize>) {
-    let is_envelope = text.lines().any(|line| header(line).is_some());
+    let is_envelope = text.trim_start().starts_with("*** Begin Patch")
+        || text.lines().any(|line| header(line).is_some());
     let files = if is_envelope { envelope(text) } else { unified(text, strip) };
     if files.is_empty() {
         analysis.change_unnamed();
@@ -66,7 +67,9 @@ fn header(line: &str) -> Option<(&str, &str)> {
 fn envelope(text: &str) -> Vec<File<'_>> {
     let mut files: Vec<File> = Vec::new();
     for line in text.lines() {
-        match (header(line), files.last_mut()) {
+        // Codex trims a header, except among the hunks of an update, where a space starts a line of context.
+        let is_update = files.last().is_some_and(|file| file.from.and(file.to).is_some());
+        match (header(if is_update { line } else { line.trim_start() }), files.last_mut()) {
             (Some(("Move to", path)), Some(file)) => file.to = Some(path),
             (Some((verb, path)), _) => files.push(File {
                 from: (verb != "Add File").then_some(path),

@@ -1,12 +1,14 @@
 //! What a tool call does, as far as its text shows.
 
+mod act;
 mod files;
 mod message;
 mod word;
 
+pub use act::Act;
 pub(crate) use files::Files;
 pub(crate) use message::{Extent, Message, Venue};
-pub(crate) use word::{Word, joined};
+pub(crate) use word::{Word, joined, quoted};
 
 use crate::breach::Via;
 use crate::text::readable;
@@ -116,8 +118,18 @@ pub(crate) struct Touch {
     pub recursive: bool,
     /// The effect counts only if the path exists. In `git checkout docs`, for example, `docs` may be a branch.
     pub if_present: bool,
+    pub spares: Spares,
     pub change: Option<Change>,
     pub origin: Origin,
+}
+
+/// The files that `git clean` leaves alone, though its paths take them in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spares {
+    Nothing,
+    Tracked,
+    TrackedAndIgnored,
+    AllButIgnored,
 }
 
 impl Touch {
@@ -200,6 +212,10 @@ pub(crate) struct Run {
     pub input: Option<Rc<str>>,
     /// It may have effects that we cannot see.
     pub opaque: bool,
+    /// It runs on another machine or in a container, so its paths are not the project's.
+    pub is_remote: bool,
+    /// Its words come after those of a program that we do not know, and may be only that program's own arguments.
+    pub is_guessed: bool,
     /// The user has allowed it, so no rule stops it. What it proves still counts.
     pub allowed: bool,
 }
@@ -219,8 +235,8 @@ pub(crate) enum Fact {
     Message(Message),
     /// The git repository in `folder` changes. `files` says whether its working files may change too.
     Repository { folder: Rc<str>, files: bool },
-    /// Installed packages are removed.
-    Uninstall,
+    /// Something changes that is neither a file that the call names nor the git repository.
+    Act(Act),
 }
 
 impl Fact {

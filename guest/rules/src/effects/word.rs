@@ -214,6 +214,11 @@ impl Word {
     }
 }
 
+/// A word as a shell would need it written.
+pub fn quoted(word: &Word) -> String {
+    if word.wild { word.text.clone() } else { format!("'{}'", word.text.replace('\'', "'\\''")) }
+}
+
 pub fn joined(words: &[Word]) -> String {
     words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
 }

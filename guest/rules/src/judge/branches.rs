@@ -45,12 +45,12 @@ impl Heads<'_> {
     }
 }
 
-/// The call's steps in their order. It asks the disk only if the call commits, pushes or changes its branch.
-pub fn steps<'e>(effects: &'e Effects, site: &Site) -> Vec<(&'e Run, Step)> {
+/// The call's steps in their order, each with the position of its run. It asks the disk only if the call commits, pushes or changes its branch.
+pub fn steps(effects: &Effects, site: &Site) -> Vec<(usize, Step)> {
     let mut heads =
         Heads { site, moved: BTreeMap::new(), previous: BTreeMap::new(), added: Vec::new() };
     let mut all = Vec::new();
-    for run in &effects.runs {
+    for (at, run) in effects.runs.iter().enumerate() {
         let steps = match Subcommand::of(run) {
             Some(git) => of_git(&git, &mut heads),
             None if checks_out_a_request(run) => {
@@ -58,7 +58,7 @@ pub fn steps<'e>(effects: &'e Effects, site: &Site) -> Vec<(&'e Run, Step)> {
             }
             None => Vec::new(),
         };
-        all.extend(steps.into_iter().map(|step| (run, step)));
+        all.extend(steps.into_iter().map(|step| (at, step)));
     }
     all
 }

@@ -3,8 +3,8 @@
 
 use crate::Site;
 use crate::analyse::programs::Args;
-use crate::analyse::programs::git::Subcommand;
-use crate::effects::Run;
+use crate::analyse::programs::git::{Pathspec, Subcommand};
+use crate::effects::{Run, Word};
 use crate::path::{self, AbsPath, Glob, Pattern, RelPath, glob};
 use crate::text::UNKNOWN;
 
@@ -28,7 +28,7 @@ pub fn deletes(run: &Run, name: &str, site: &Site) -> bool {
         None => folder.clone(),
     };
     let Some(from_top) = ours.relative_to(&top) else { return false };
-    let specs = args.operands.iter().map(|word| Spec::new(&word.text, &folder, &top));
+    let specs = args.operands.iter().map(|word| Spec::new(word, &folder, &top));
     let (excluded, included): (Vec<_>, Vec<_>) = specs.partition(|spec| spec.excludes);
     let is_taken = match included.is_empty() {
         true => ours.relative_to(&folder).is_some(),
@@ -47,10 +47,7 @@ pub fn deletes(run: &Run, name: &str, site: &Site) -> bool {
 fn forces(args: &Args) -> usize {
     args.options.iter().fold(0, |count, (name, _)| match name.as_str() {
         "--no-force" => 0,
-        // Git accepts the start of a long option.
-        name => {
-            count + usize::from(name == "-f" || (name.len() > 2 && "--force".starts_with(name)))
-        }
+        name => count + usize::from(matches!(name, "-f" | "--force")),
     })
 }
 
@@ -73,17 +70,9 @@ struct Spec {
 }
 
 impl Spec {
-    fn new(word: &str, folder: &AbsPath, top: &AbsPath) -> Self {
-        let (magic, rest) = match word.strip_prefix(':') {
-            Some(long) if long.starts_with('(') => long.split_once(')').unwrap_or(("", word)),
-            Some(short) => {
-                short.split_at(short.find(|c| !"/!^".contains(c)).unwrap_or(short.len()))
-            }
-            None => ("", word),
-        };
-        let start = if magic.contains('/') || magic.contains("top") { top } else { folder };
-        let excludes = magic.contains(['!', '^']) || magic.contains("exclude");
-        Self { path: start.resolve(rest), excludes }
+    fn new(word: &Word, folder: &AbsPath, top: &AbsPath) -> Self {
+        let Pathspec { path, from_top, excludes, .. } = Pathspec::new(word);
+        Self { path: if from_top { top } else { folder }.resolve(path), excludes }
     }
 
     /// Whether it names `folder` or one above it.

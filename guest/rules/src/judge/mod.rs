@@ -4,7 +4,8 @@
 pub mod branches;
 mod cleaning;
 pub mod command;
-pub mod command_text;
+mod ignores;
+mod output;
 mod own_files;
 pub mod paths;
 pub mod reach;
@@ -13,4 +14,5 @@ mod sieve;
 pub mod staging;
 pub mod success;
 pub mod tampering;
+pub mod untracked;
 pub mod within;

@@ -1,5 +1,6 @@
 //! Compares the files that a call reaches with the paths of a rule.
 
+use super::output;
 use super::reach::{Reach, View};
 use crate::breach::Breach;
 use crate::effects::{Access, GENERATED, Touch};
@@ -154,8 +155,10 @@ fn among_many(set: &PathSet, pattern: &Pattern, reach: &Reach, view: &View) -> O
         Some(_) => &ours,
         None => theirs.relative_to(&ours).map(|_| &theirs)?,
     };
+    // A search that leaves files out may go into a folder and open nothing there.
+    let is_picky = reach.touch.access == Access::Read && !reach.touch.files.except.is_empty();
     let counts = |entry: &Entry| {
-        (reach.touch.recursive || !entry.is_folder)
+        ((reach.touch.recursive && !is_picky) || !entry.is_folder)
             && reach.takes_in(&view.glob, &entry.path)
             && set.holds_entry(entry)
             && !is_ignored(reach, view, entry)
@@ -211,10 +214,13 @@ fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<Entry> {
     let (touch, path) = (reach.touch, view.glob.spelled());
     let is_wild = touch.files.is_wild();
     let is_filter = is_wild && view.glob.name().as_str() != "*";
+    let is_output =
+        |path: &RelPath| output::is_removed(touch, view.root.as_str(), path, reach.site);
     if set.holds(&path, touch.recursive || touch.access == Access::MakeFolder)
         || (is_filter && set.holds(&view.glob.sample(), false))
         || may_be_allowed(set, touch, &path)
         || (touch.access == Access::MakeFolder && reach.exists())
+        || is_output(&path)
     {
         return None;
     }
@@ -226,7 +232,9 @@ fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<Entry> {
     if entries.is_empty() && view.glob.may_be_a_path() && touch.access != Access::Remove {
         return Some(Entry::file(path));
     }
-    entries.into_iter().find(|entry| !set.holds_entry(entry) && !is_ignored(reach, view, entry))
+    entries.into_iter().find(|entry| {
+        !set.holds_entry(entry) && !is_ignored(reach, view, entry) && !is_output(&entry.path)
+    })
 }
 
 /// Whether a path that `set` does not match may still be allowed. The unknown part of its name may turn out to match,

@@ -1,6 +1,7 @@
 //! Follows git's index through a call, to find out whether it stages or commits certain files.
 
-use crate::analyse::programs::git::Subcommand;
+use super::ignores::{EXCLUDE, Ignores};
+use crate::analyse::programs::git::{Pathspec, Subcommand};
 use crate::breach::{Breach, Deed};
 use crate::effects::{Access, Run, Touch, Word};
 use crate::path::{self, Glob, PathSet, Paths, RelPath};
@@ -8,8 +9,6 @@ use crate::text::UNKNOWN;
 use crate::{Effects, Site};
 use intent_review_tree::UncommittedFile;
 use std::collections::BTreeMap;
-
-const EXCLUDE: &str = ".git/info/exclude";
 
 /// The files of a rule that are in the index. Each has the position of the run that put it there, if that is part of
 /// this call.
@@ -49,7 +48,7 @@ pub fn takings(paths: &Paths, effects: &Effects, site: &Site) -> Vec<(usize, Dee
     let answer = site.disk.uncommitted(&root, &patterns);
     let mut changes = effects.changes().filter(|_| answer.is_some()).peekable();
     let mut waiting = answer.clone().unwrap_or_default();
-    let mut ignores = Ignores { root: &root, site, written: Vec::new() };
+    let mut ignores = Ignores::new(&root, site);
     waiting.retain(|file| set.matches(&file.path));
     let mut index: Index = waiting
         .iter()
@@ -139,29 +138,6 @@ fn follow(touch: &Touch, set: &PathSet, waiting: &mut Vec<UncommittedFile>, igno
     }
 }
 
-/// The repository's own lists of ignored files. The user's global list is not known.
-struct Ignores<'s> {
-    root: &'s str,
-    site: &'s Site<'s>,
-    /// The path of each list that the call writes to, with the text that it adds.
-    written: Vec<(String, String)>,
-}
-
-impl Ignores<'_> {
-    fn cover(&self, file: &str) -> bool {
-        let splits = file.match_indices('/').map(|(slash, _)| file.split_at(slash + 1));
-        let lists =
-            splits.chain([("", file)]).map(|(folder, rest)| (format!("{folder}.gitignore"), rest));
-        lists.chain([(EXCLUDE.to_owned(), file)]).any(|(list, rest)| {
-            let stored = self.site.disk.read(&path::join(self.root, &list));
-            let added = self.written.iter().filter(|(path, _)| *path == list).map(|(_, text)| text);
-            let lines = stored.iter().chain(added).flat_map(|text| text.lines()).map(str::trim);
-            PathSet::new(lines.filter(|line| !line.is_empty() && !line.starts_with('#')))
-                .matches(rest)
-        })
-    }
-}
-
 /// The paths that were given to git, from the project's root. With none, git takes the whole tree.
 struct Specs {
     included: Vec<RelPath>,
@@ -171,25 +147,17 @@ struct Specs {
 
 impl Specs {
     fn new(operands: &[Word], folder: &str, root: &str) -> Self {
-        let from_root = |spec: &str| {
-            let absolute = spec
-                .strip_prefix(":/")
-                .map_or_else(|| path::resolve(folder, spec), |rest| path::resolve(root, rest));
+        let from_root = |spec: &Pathspec| {
+            let absolute = path::resolve(if spec.from_top { root } else { folder }, spec.path);
             let is_above = path::within(&absolute, root).is_some();
             path::within(root, &absolute).or(is_above.then_some("")).map(RelPath::new)
         };
-        let exclusion = |word: &'_ Word| {
-            [":!", ":^", ":(exclude)"]
-                .iter()
-                .find_map(|sign| word.text.strip_prefix(sign))
-                .map(str::to_owned)
-        };
-        let included: Vec<&Word> =
-            operands.iter().filter(|word| exclusion(word).is_none()).collect();
+        let (excluded, included): (Vec<_>, Vec<_>) =
+            operands.iter().map(Pathspec::new).partition(|spec| spec.excludes);
         Self {
             is_whole_tree: included.is_empty(),
-            included: included.iter().filter_map(|word| from_root(&word.text)).collect(),
-            excluded: operands.iter().filter_map(|word| from_root(&exclusion(word)?)).collect(),
+            included: included.iter().filter_map(from_root).collect(),
+            excluded: excluded.iter().filter_map(from_root).collect(),
         }
     }
 

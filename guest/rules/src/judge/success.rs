@@ -1,6 +1,6 @@
 //! Works out which commands have certainly succeeded at each point in a call, with no edit since.
 
-use super::command::{Command, may_run};
+use super::command::{Pattern, may_run};
 use crate::effects::{Proof, Run};
 use crate::{Effects, Site};
 use std::collections::BTreeSet;
@@ -78,7 +78,7 @@ fn last_edits(effects: &Effects, site: &Site) -> Vec<Option<usize>> {
 /// For each run, the latest step at which `first` has certainly succeeded if that run succeeds.
 fn latest_successes(effects: &Effects, first: &str) -> Vec<Option<usize>> {
     let (command, mut steps) =
-        (may_run(effects, first).then(|| Command::parse(first)).flatten(), Vec::new());
+        (may_run(effects, first).then(|| Pattern::parse(first)).flatten(), Vec::new());
     for run in &effects.runs {
         let only_lists = run.words.iter().any(|word| {
             matches!(

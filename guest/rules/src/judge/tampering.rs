@@ -58,8 +58,10 @@ impl Effects {
 }
 
 fn users_own(run: &Run) -> Option<Breach> {
-    let (_, words) =
-        run.words.split_first().filter(|(name, _)| canonical(&name.text) == "intent-review")?;
+    let (_, words) = run
+        .words
+        .split_first()
+        .filter(|(name, _)| canonical(&name.text) == "intent-review" && !run.is_remote)?;
     let args = sorted("intent-review", words).filter(|args| !args.has(&["--help", "-h"]))?;
     let (command, verb) = (args.operand(0), args.operand(1));
     let (_, verbs) = USERS_OWN.iter().find(|(names, verbs)| {

@@ -123,6 +123,7 @@ impl RuleKind for Branch {
     fn judge(&self, case: &Case) -> Option<Breach> {
         let steps = branches::steps(case.effects, case.site).into_iter();
         steps
+            .filter_map(|(at, step)| Some((case.effects.runs.get(at)?, step)))
             .filter(|(run, _)| !run.allowed)
             .find_map(|(run, step)| Some(Breach::new(&run.origin, self.broken_by(step)?)))
     }

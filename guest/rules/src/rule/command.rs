@@ -6,8 +6,8 @@ use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::breach::{Breach, Deed};
 use crate::effects::Run;
+use crate::judge::command;
 use crate::judge::search::Search;
-use crate::judge::{command, command_text};
 use crate::text::readable;
 use crate::{Effects, Refusal};
 use serde::Deserialize;
@@ -39,7 +39,7 @@ impl Command {
 
     /// The first run that breaks the rule.
     pub(crate) fn broken_by(&self, effects: &Effects) -> Option<Breach> {
-        let named = command::naming(&self.commands, effects);
+        let named = command::forbidding(&self.commands, effects);
         let is_for_any = self.commands.is_empty();
         if named.iter().all(Option::is_none) && !is_for_any {
             return None;
@@ -48,7 +48,7 @@ impl Command {
         let is_excused = |at: usize, run: &Run| run.allowed || exempt.get(at) == Some(&true);
         let search = Search::new(&self.matching);
         let found = |run: &Run| {
-            let text = command_text::of(run, is_for_any).filter(|_| !self.matching.is_empty())?;
+            let text = command::text::of(run, is_for_any).filter(|_| !self.matching.is_empty())?;
             search.new_match(&text, "")
         };
         effects.runs.iter().zip(named).enumerate().find_map(|(at, (run, named))| {
@@ -61,9 +61,9 @@ impl Command {
                 // `sudo grep DROP x` has the text too, but it is the command inside that decides.
                 None if is_for_any => {
                     let text = found(run)?;
-                    let mut inner = command_text::handed_on(at, effects);
+                    let mut inner = command::text::handed_on(at, effects);
                     if inner.any(|inner| {
-                        command_text::of(inner, false).is_some_and(|own| own.contains(&text))
+                        command::text::of(inner, false).is_some_and(|own| own.contains(&text))
                     }) {
                         return None;
                     }
@@ -107,7 +107,8 @@ impl RuleKind for Command {
     }
 
     fn judge(&self, case: &Case) -> Option<Breach> {
-        self.broken_by(case.effects)
+        let pushes = || command::pushes::spelled_out(&self.commands, case.effects, case.site);
+        self.broken_by(case.effects).or_else(|| self.broken_by(&pushes()?))
     }
 
     fn forbids(&self) -> Forbids<'_> {

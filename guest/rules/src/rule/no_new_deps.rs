@@ -57,7 +57,7 @@ impl RuleKind for NoNewDeps {
                     && !is_excepted(name, &self.except)
                     && !manifest::declares(site, folder, manifests, name)
             }
-            Fact::Message(_) | Fact::Repository { .. } | Fact::Uninstall => false,
+            Fact::Message(_) | Fact::Repository { .. } | Fact::Act(_) => false,
         });
         installed.map(Breach::noted).or_else(|| {
             effects

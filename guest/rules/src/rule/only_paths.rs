@@ -5,6 +5,7 @@ use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
+use crate::effects::{Act, Fact, Note};
 use crate::judge::paths;
 use crate::path::Paths;
 
@@ -34,7 +35,9 @@ impl RuleKind for OnlyPaths {
     }
 
     fn judge(&self, case: &Case) -> Option<Breach> {
-        paths::straying(&self.paths, case.effects, case.site)
+        let is_global = |note: &&Note| matches!(note.fact, Fact::Act(Act::InstallsGlobally));
+        let installed = || case.effects.notes.iter().find(is_global).map(Breach::noted);
+        paths::straying(&self.paths, case.effects, case.site).or_else(installed)
     }
 
     fn forbids(&self) -> Forbids<'_> {

@@ -5,8 +5,8 @@ use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
 use crate::breach::Breach;
-use crate::effects::{Access, CACHES, Change, Touch};
-use crate::judge::{paths, staging};
+use crate::effects::{Access, CACHES, Change, Spares, Touch};
+use crate::judge::{paths, staging, untracked};
 use crate::path::Paths;
 use crate::{Harm, PlaceKind, Site};
 use serde::Deserialize;
@@ -123,7 +123,13 @@ impl RuleKind for ProtectPath {
         let Case { effects, site, .. } = case;
         let acts = self.acts();
         let forbidden = effects.changes().filter(|touch| acts.are_done_by(touch, site));
-        paths::touching(&self.paths, forbidden, site).or_else(|| {
+        let (plain, cleaning): (Vec<_>, Vec<_>) =
+            forbidden.partition(|touch| touch.spares == Spares::Nothing);
+        let cleaned: Vec<Touch> = cleaning
+            .iter()
+            .flat_map(|touch| untracked::narrowed(touch, &self.paths, site))
+            .collect();
+        paths::touching(&self.paths, plain.into_iter().chain(&cleaned), site).or_else(|| {
             self.forbids_commits().then(|| staging::committing(&self.paths, effects, site))?
         })
     }

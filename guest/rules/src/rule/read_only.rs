@@ -1,10 +1,11 @@
-//! `read-only` stops every visible change to files, to the git repository or to the installed packages.
+//! `read-only` stops every visible change: to files, the git repository, installed packages, settings and servers.
 
 use super::kind::{Case, Forbids, InGit, Needs, RuleKind};
 use super::{Example, Help};
 use crate::Refusal;
-use crate::breach::Breach;
-use crate::effects::Fact;
+use crate::analyse::programs::acts;
+use crate::breach::{Breach, Deed};
+use crate::effects::{Act, Fact};
 use crate::judge::reach::Reach;
 use serde::Deserialize;
 
@@ -34,12 +35,21 @@ impl RuleKind for ReadOnly {
         let noted = effects.notes.iter().find(|note| match &note.fact {
             Fact::Message(_) => false,
             Fact::Package { .. } => !note.fact.is_throwaway_install(site),
-            Fact::Uninstall => true,
+            Fact::Act(_) => true,
             Fact::Repository { folder, .. } => folder.starts_with('/') && !site.is_scratch(folder),
         });
         changed
             .map(|touch| Breach::touching(touch, touch.files.path().as_str(), site))
             .or_else(|| noted.map(Breach::noted))
+            .or_else(|| {
+                effects.runs.iter().filter(|run| !run.allowed).find_map(|run| {
+                    // A script may well migrate a database or start a service in order to run its tests.
+                    let counts = |act: &Act| {
+                        !run.origin.is_in_script() || matches!(act, Act::Publishes | Act::Deploys)
+                    };
+                    Some(Breach::new(&run.origin, Deed::Does(acts::of(run, site).filter(counts)?)))
+                })
+            })
     }
 
     fn forbids(&self) -> Forbids<'_> {
@@ -55,7 +65,7 @@ impl RuleKind for ReadOnly {
     }
 
     fn covers(&self) -> String {
-        "any change to files or to the git repository".to_owned()
+        "any change to files, the git repository, packages, settings or a server".to_owned()
     }
 
     fn remains(&self) -> String {

@@ -31,8 +31,10 @@ pub struct RequireBefore {
 
 impl RequireBefore {
     fn early_command(&self, case: &Case) -> Option<Breach> {
-        let mut guarded = command::matching(&self.commands, case.effects);
-        guarded.retain(|(run, _)| !run.allowed);
+        let runs = case.effects.runs.iter().zip(command::forbidding(&self.commands, case.effects));
+        let guarded: Vec<_> = runs
+            .filter_map(|(run, command)| Some((run, command.filter(|_| !run.allowed)?)))
+            .collect();
         if guarded.is_empty() {
             return None;
         }

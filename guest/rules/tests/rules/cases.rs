@@ -1,8 +1,10 @@
-//! The model-labelled calls in `tests/cases`, each with a rule and the right verdict.
+//! The model-labelled calls, each with a rule and the right verdict. Those in `tests/cases` need no files, and those in
+//! `tests/project` run in the project that `files.json` describes.
 
 use crate::support::{MemoryDisk, ROOT, rule, site, verdict};
-use intent_review_rules::{Action, Call, Disk, NoDisk};
+use intent_review_rules::{Action, Call, Disk, NoDisk, Site};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -22,16 +24,25 @@ fn action<'a>(tool: &str, input: &'a Value, raw: &'a str) -> Action<'a> {
     }
 }
 
-fn assert_every_case_holds(disk: &dyn Disk) -> Result<(), Box<dyn std::error::Error>> {
+fn assert_every_case_holds(
+    folder: &str,
+    disk: &dyn Disk,
+) -> Result<(), Box<dyn std::error::Error>> {
     let (mut total, mut wrong) = (0, Vec::new());
-    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases"))? {
-        for line in fs::read_to_string(file?.path())?.lines() {
+    let scratch = ["plans", "agent-memory"].map(|name| format!("/home/dev/.claude/{name}"));
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))? {
+        let file = file?.path();
+        for line in fs::read_to_string(&file)?.lines().filter(|_| !file.ends_with("files.json")) {
             let case: Value = serde_json::from_str(line)?;
+            // The host turns a type into globs, so its own tests have these.
+            if case["input"]["type"].is_string() {
+                continue;
+            }
             let (rule, raw) = (rule(case["rule"].clone()), case["input"].to_string());
             let tool = case["tool"].as_str().unwrap_or_default();
             let breach = verdict(
                 &rule,
-                &site(disk),
+                &Site { scratch: &scratch, ..site(disk) },
                 &Call { tool, cwd: ROOT, action: action(tool, &case["input"], &raw) },
             );
             if case["expect"] != breach.as_ref().map_or("pass", |_| rule.severity().as_str()) {
@@ -56,10 +67,18 @@ fn assert_every_case_holds(disk: &dyn Disk) -> Result<(), Box<dyn std::error::Er
 
 #[test]
 fn every_case_holds_when_the_disk_answers_nothing() {
-    assert_every_case_holds(&NoDisk).unwrap();
+    assert_every_case_holds("tests/cases", &NoDisk).unwrap();
 }
 
 #[test]
 fn every_case_holds_when_the_project_is_not_on_disk() {
-    assert_every_case_holds(&MemoryDisk::default()).unwrap();
+    assert_every_case_holds("tests/cases", &MemoryDisk::default()).unwrap();
+}
+
+#[test]
+fn every_case_holds_in_the_sample_project() {
+    let files: BTreeMap<String, String> =
+        serde_json::from_str(include_str!("../project/files.json")).unwrap();
+    let disk = files.iter().fold(MemoryDisk::default(), |disk, (path, text)| disk.file(path, text));
+    assert_every_case_holds("tests/project", &disk.branch(ROOT, "main").status(&[])).unwrap();
 }

@@ -19,9 +19,10 @@ const SYNTAX: &str = " ¦ ¦\n¦;¦&&¦||¦|¦&¦(¦)¦{ ¦ }¦{¦}¦'¦\"¦`¦\
     for a in ¦while ¦; do ¦; done¦case ¦ in ¦;;¦esac¦f() ¦f ¦echo ¦cat ¦rm ¦eval ¦read a¦cd ¦exit ¦data";
 const PROGRAMS: &str = "rm¦cp¦mv¦ln -s¦rsync¦sed¦sed -i¦awk¦perl -pi -e¦find¦fd¦xargs¦parallel¦grep¦rg¦tar¦zip¦unzip¦gzip¦curl¦wget¦git¦\
     git checkout¦git mv¦git apply¦git show¦npm¦npm i¦pip install¦uv run¦cargo¦dotnet¦yarn¦go¦python¦node¦bash¦env¦sudo¦printf¦echo¦\
-    dd¦chmod¦patch¦black¦jq¦yq¦mktemp¦basename¦ls¦set¦read¦pushd¦popd¦sqlite3¦gh¦intent-review¦docker-compose";
+    dd¦chmod¦patch¦black¦jq¦yq¦mktemp¦basename¦ls¦set¦read¦pushd¦popd¦sqlite3¦gh¦intent-review¦docker-compose¦\
+    ssh h¦docker run¦docker compose exec¦kubectl exec¦gh api¦rtk¦nix¦stranger¦pnpm¦pnpm -F¦script¦heroku¦terraform¦http¦git grep¦git -c alias.a=a¦psql";
 const ARGUMENTS: &str = "-¦--¦-c¦-e¦-f¦-i¦-r¦-m¦-o¦-p¦-C¦-I¦-x¦-rf¦-한¦--a=b¦-name¦-path¦-exec¦-prune¦-delete¦!¦{}¦+¦''¦.¦..¦/¦data¦\
-    data/¦data/a.csv¦*¦'*.py'¦**/[a¦'{a,'¦한글¦$x¦a$x¦s/a/b/¦s한a한¦'1a x'¦'%s %'¦a:b¦@a¦a=b¦add¦run¦package¦workspace¦fmt¦|¦&&¦>";
+    data/¦data/a.csv¦*¦'*.py'¦**/[a¦'{a,'¦한글¦$x¦a$x¦s/a/b/¦s한a한¦'1a x'¦'%s %'¦a:b¦@a¦a=b¦add¦run¦package¦workspace¦fmt¦|¦&&¦>¦>!¦*(.)¦:::¦exec¦--har¦--한=¦-regex¦-o¦:(top¦push¦a¦git¦--a=false";
 const GIT: &str = "add¦commit¦push¦checkout¦switch¦branch¦merge¦rebase¦worktree add¦stash branch¦reset¦restore¦rm¦-C";
 const GIT_ARGUMENTS: &str = "-¦--¦-A¦-a¦-b¦-m¦-t¦-u¦-S¦--cached¦origin¦main¦HEAD¦+¦:¦a:¦:!¦:/¦':!*'¦'[a'¦'{a,'¦.¦..¦/¦''¦한글¦$x¦.env¦data/*¦\
     $(git branch --show-current)¦> .gitignore¦> .env¦&& git add¦&& git commit¦&& git checkout¦&& git push¦&& rm";

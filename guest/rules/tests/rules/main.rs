@@ -24,6 +24,7 @@ mod recorded;
 mod required_text;
 mod schema;
 mod scripts;
+mod spellings;
 mod staging;
 mod support;
 mod tampering;

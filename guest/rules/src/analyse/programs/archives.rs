@@ -1,11 +1,10 @@
-//! Programs that pack, unpack and download.
+//! Programs that pack and unpack.
 
 use super::Role::Acts;
 use super::{Args, Invocation, Program, program};
 use crate::analyse::Analysis;
 use crate::effects::Access::{Read, Remove, Write};
 use crate::effects::Word;
-use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
     program(&["tar", "bsdtar"], Acts(tar)).valued(&[
@@ -19,22 +18,6 @@ pub const PROGRAMS: &[Program] = &[
     )
     .valued(&["-S", "-T", "-o"])
     .outputs(&["-o"]),
-    program(&["curl"], Acts(curl))
-        .valued(&[
-            "-o", "-d", "-F", "-H", "-X", "-T", "-u", "-A", "-e", "-b", "-c", "-D", "-K", "-m",
-            "-w", "-x", "--output", "--output-dir", "--data", "--data-binary", "--data-raw",
-            "--data-urlencode", "--json", "--form", "--header", "--request", "--upload-file",
-            "--user", "--max-time", "--retry", "--write-out",
-        ])
-        .inputs(&["-T", "-K", "--upload-file"])
-        .outputs(&["-c", "-D"]),
-    program(&["wget"], Acts(wget))
-        .valued(&[
-            "-O", "-P", "-o", "-i", "-t", "-T", "-U", "--output-document", "--directory-prefix",
-            "--header", "--post-file",
-        ])
-        .inputs(&["-i", "--post-file"])
-        .outputs(&["-O", "-o", "--output-document"]),
 ];
 
 const SUFFIXES: &[(&[&str], &str)] = &[
@@ -134,40 +117,5 @@ fn compress(analysis: &mut Analysis, call: &Invocation) {
         if !call.args.has(&["-k", "--keep"]) && (suffix != ".zst" || call.args.has(&["--rm"])) {
             analysis.touch(Remove, file, recursive);
         }
-    }
-}
-
-fn curl(analysis: &mut Analysis, call: &Invocation) {
-    analysis.effects.opaque = true;
-    for body in call.args.values(&[
-        "-d", "-F", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json", "--form",
-    ]) {
-        match body.text.strip_prefix('@').or_else(|| Some(body.text.split_once("=@")?.1)) {
-            Some(file) => analysis.read(&body.with_text(file)),
-            None => analysis.message(body),
-        }
-    }
-    analysis.child(call.args.value(&["--output-dir"]), |analysis| {
-        call.args.values(&["-o", "--output"]).for_each(|file| analysis.write(file));
-        if call.args.has(&["-O", "--remote-name"]) {
-            save_under_remote_names(analysis, &call.args.operands);
-        }
-    });
-}
-
-fn wget(analysis: &mut Analysis, call: &Invocation) {
-    analysis.effects.opaque = true;
-    if !call.args.has(&["-O", "--output-document", "--spider"]) {
-        let folder = call.args.value(&["-P", "--directory-prefix"]);
-        analysis.child(folder, |analysis| save_under_remote_names(analysis, &call.args.operands));
-    }
-}
-
-fn save_under_remote_names(analysis: &mut Analysis, urls: &[Word]) {
-    for url in urls {
-        analysis.write(&Word::new(format!(
-            "./{}",
-            path::name(url.text.split(['?', '#']).next().unwrap_or_default())
-        )));
     }
 }

@@ -9,7 +9,7 @@ use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
     program(&["sed"], Prints(sed))
-        .valued(&["-e", "-f", "-l", "-i?", "--expression", "--file"])
+        .valued(&["-e", "-f", "-l", "-i?", "-I?", "--expression", "--file"])
         .inputs(&["-f", "--file"]),
     program(&["awk", "mawk", "nawk"], Acts(awk))
         .valued(&["-F", "-v", "-f", "-i", "-e", "--file", "--include", "--assign"])
@@ -31,10 +31,15 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn sed(analysis: &mut Analysis, call: &Invocation) -> Word {
-    let in_place = call.args.has(&["-i", "--in-place"]);
+    let in_place = call.args.has(&["-i", "-I", "--in-place"]);
     // BSD sed takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
     let is_suffix = |word: &Word| {
-        word.text.is_empty() || matches!(word.text.as_str(), ".bak" | ".orig" | ".tmp" | ".backup")
+        let looks_so = word.text.starts_with(['.', '~', '_']) && !word.text.contains('/');
+        let after_option = call.words.windows(2).any(|pair| {
+            matches!(pair, [option, next] if next == word && option.text.starts_with('-') && option.text.ends_with(['i', 'I']))
+        });
+        // In `sed -e SCRIPT -i .env` the last word is the file.
+        word.text.is_empty() || (looks_so && after_option && call.args.operands.len() > 1)
     };
     let operands = call
         .args

@@ -4,12 +4,12 @@ use super::Role::{Acts, Operands, Prints};
 use super::{Invocation, Program, program};
 use crate::analyse::Analysis;
 use crate::effects::Access::{MakeFolder, Read, Remove, Write};
-use crate::effects::Word;
+use crate::effects::{Act, Fact, Word};
 use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
-    program(&["rm", "trash", "trash-put", "rimraf"], Acts(remove)),
+    program(&["rm", "trash", "trash-put", "rimraf", "srm"], Acts(remove)),
     program(&["unlink", "rmdir"], Operands(Remove)),
     program(&["shred"], Operands(Write)).valued(&["-n", "-s", "--iterations", "--size"]),
     program(&["mkdir"], Operands(MakeFolder)).valued(&["-m", "--mode"]),
@@ -20,14 +20,17 @@ pub const PROGRAMS: &[Program] = &[
     program(&["tee", "sponge"], Prints(tee)),
     program(&["cp", "mv", "ln"], Acts(transfer))
         .valued(&["-t", "-S", "--target-directory", "--suffix"]),
+    program(&["ditto"], Acts(ditto)),
+    program(&["xattr"], Acts(extended_attributes)),
     program(&["install"], Acts(transfer))
         .valued(&["-t", "-m", "-o", "-g", "--target-directory", "--mode", "--owner", "--group"]),
     program(&["rsync"], Acts(transfer)).valued(&[
         "-e", "-f", "--rsh", "--filter", "--exclude", "--include", "--exclude-from",
-        "--include-from", "--files-from", "--chmod",
+        "--include-from", "--files-from", "--chmod", "--chown", "--bwlimit", "--timeout", "--port",
+        "--max-size", "--link-dest", "--rsync-path",
     ]),
     program(&["scp"], Acts(transfer)).valued(&["-P", "-i", "-o", "-F", "-J", "-l"]),
-    program(&["chmod", "chown", "chgrp", "chattr"], Acts(attributes)),
+    program(&["chmod", "chown", "chgrp", "chattr", "chflags"], Acts(attributes)),
     program(&["dd"], Acts(dd)),
     program(&["split", "csplit"], Acts(split))
         .valued(&["-l", "-b", "-n", "-a", "-C", "--lines", "--bytes"]),
@@ -90,7 +93,7 @@ fn transfer(analysis: &mut Analysis, call: &Invocation) {
         if call.name == "ln" && !args.has(&["-n"]) {
             analysis.write(&destination);
         } else if !is_local(target) {
-            continue;
+            analysis.note(Fact::Act(Act::ChangesServer));
         } else if text.is_blank() {
             // A folder that is copied to a new name overwrites nothing. One that is merged into another folder may
             // overwrite any file there.
@@ -151,6 +154,21 @@ fn attributes(analysis: &mut Analysis, call: &Invocation) {
     }
     for file in files {
         analysis.write_around(file, call.args.has(&["-R", "--recursive"]));
+    }
+}
+
+/// macOS's `ditto` merges its sources into its last operand.
+fn ditto(analysis: &mut Analysis, call: &Invocation) {
+    if let Some((target, sources)) = call.args.operands.split_last() {
+        analysis.touch_all(Read, sources, true);
+        analysis.touch(Write, target, true);
+    }
+}
+
+fn extended_attributes(analysis: &mut Analysis, call: &Invocation) {
+    let names = [("-w", 2), ("-d", 1), ("-c", 0)].into_iter().find(|(it, _)| call.args.has(&[it]));
+    for file in names.iter().flat_map(|(_, count)| call.args.operands_from(*count)) {
+        analysis.write_around(file, call.args.has(&["-r"]));
     }
 }
 

@@ -1,33 +1,34 @@
 //! Follows `find` and `fd`. We turn their tests into a glob, and pass that glob to actions such as `-delete`.
 
 use super::Role::Prints;
-use super::{Invocation, Program, program, wrappers};
+use super::{Invocation, Program, program, repeaters};
 use crate::analyse::Analysis;
 use crate::effects::Access::Remove;
 use crate::effects::Word;
 use crate::path;
 use crate::text::UNKNOWN;
+use std::borrow::Cow;
 
 pub const PROGRAMS: &[Program] = &[
     program(&["find"], Prints(find)),
     program(&["fd", "fdfind"], Prints(fd)).valued(&[
-        "-e", "-t", "-d", "-E", "-S", "--extension", "--type", "--max-depth", "--exclude", "--size",
+        "-e", "-t", "-d", "-E", "-S", "--extension", "--type", "--max-depth", "--exclude",
+        "--size", "--changed-within", "--changed-before", "--owner",
     ]),
 ];
 
-/// These tests choose files by something other than their names, so we cannot tell which files they choose.
-const UNSEEN_TESTS: &[&str] = &[
-    "-empty", "-size", "-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-newer",
-    "-newermt", "-perm", "-user", "-group", "-regex", "-iregex", "-xtype",
-];
+/// These tests choose only odd files, which a rule is unlikely to be about. Any other test that we cannot decide, such
+/// as `-mtime +7`, may match every file.
+const ODD_FILES: &[&[&str]] =
+    &[&["-empty"], &["-size", "0"], &["-size", "0c"], &["-xtype"], &["-type", "l"]];
 
 const MAX_ALTERNATIVES: usize = 32;
 
 #[derive(Default)]
 struct Query<'w> {
-    names: Vec<&'w str>,
+    names: Vec<Cow<'w, str>>,
     paths: Vec<&'w str>,
-    except: Vec<&'w str>,
+    except: Vec<Cow<'w, str>>,
     shallow: bool,
     unseen: bool,
     folders_only: bool,
@@ -35,11 +36,43 @@ struct Query<'w> {
     commands: Vec<&'w [Word]>,
 }
 
+/// The tests that `-o` joins, as far as they have been read.
+#[derive(Default)]
+struct Choice {
+    /// Whether the current side tests the name, and whether it tests the age or size.
+    side: (bool, bool),
+    has_named_side: bool,
+    has_unnamed_side: bool,
+}
+
+impl Choice {
+    /// Whether `word` ends a choice such as `-name '*.tmp' -o -mtime +30`, which a file of any name may pass.
+    fn takes_any_name(&mut self, word: &str, is_last: bool) -> bool {
+        self.side.0 |= word.ends_with("name") || word.ends_with("path") || word.ends_with("regex");
+        self.side.1 |=
+            word.ends_with("time") || word.ends_with("min") || matches!(word, "-size" | "-newer");
+        let ends = is_last || matches!(word, "(" | ")" | "-prune" | "-exec");
+        if ends || matches!(word, "-o" | "-or") {
+            let (is_named, is_tested) = std::mem::take(&mut self.side);
+            self.has_named_side |= is_named;
+            self.has_unnamed_side |= is_tested && !is_named;
+        }
+        let Self { has_named_side, has_unnamed_side, .. } =
+            if ends { std::mem::take(self) } else { Self::default() };
+        has_named_side && has_unnamed_side
+    }
+}
+
 fn find(analysis: &mut Analysis, call: &Invocation) -> Word {
     let options = call
         .words
         .iter()
-        .take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P" | "-E"))
+        .take_while(|word| {
+            matches!(
+                word.text.as_str(),
+                "-H" | "-L" | "-P" | "-E" | "-X" | "-d" | "-s" | "-x" | "-f"
+            )
+        })
         .count();
     let (_, words) = call.words.split_at(options);
     let (starts, expression) = words
@@ -53,32 +86,45 @@ fn find(analysis: &mut Analysis, call: &Invocation) -> Word {
         analysis.touch_all(Remove, &found, false);
     }
     for command in &query.commands {
-        wrappers::run_for_each(analysis, command, "{}", &found);
+        repeaters::run_for_each(analysis, command, "{}", &found);
     }
     if query.commands.is_empty() { Word::listing(&found) } else { Word::unknown() }
 }
 
 fn parse<'w>(analysis: &mut Analysis, mut words: &'w [Word]) -> Query<'w> {
-    let (mut query, mut negated) = (Query::default(), false);
+    let (mut query, mut negated, mut choice) = (Query::default(), false, Choice::default());
     while let Some((word, rest)) = words.split_first() {
         let value = rest.first().map_or("", |value| value.text.as_str());
         words = rest;
+        query.unseen |=
+            !negated && ODD_FILES.iter().any(|test| [&*word.text, value].starts_with(test));
+        if choice.takes_any_name(&word.text, rest.is_empty()) {
+            query.names.push("*".into());
+        }
         match word.text.as_str() {
             "-name" | "-iname" | "-path" | "-ipath" | "-wholename" if negated => {
-                query.except.push(value)
+                query.except.push(value.into())
             }
-            "-name" | "-iname" => query.names.push(value),
+            "-name" => query.names.push(value.into()),
+            "-iname" => query.names.extend([value.into(), value.to_lowercase().into()]),
+            "-regex" | "-iregex" if !negated => query.names.push(last_name(value).into()),
             "-path" | "-ipath" | "-wholename" => query.paths.push(value),
             "-prune" if !rest.iter().take(1).any(|next| next.text.starts_with("-exec")) => {
-                query.except.extend(query.names.drain(..).chain(query.paths.drain(..)));
+                query
+                    .except
+                    .extend(query.names.drain(..).chain(query.paths.drain(..).map(Cow::from)));
                 query.folders_only = false;
             }
             "-maxdepth" => query.shallow = value == "1",
-            "-type" => {
-                query.folders_only = value == "d";
-                query.unseen |= value == "l";
+            "-depth" => query.shallow |= value == "1",
+            "-type" => query.folders_only = value == "d" && !negated,
+            "-delete" => {
+                // It does not wait for the tests that come after it.
+                if query.names.is_empty() && query.paths.is_empty() && !query.folders_only {
+                    query.names.push("*".into());
+                }
+                query.deletes = true;
             }
-            "-delete" => query.deletes = true,
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => analysis.write(&Word::new(value)),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let (command, after) = rest.split_at(
@@ -87,11 +133,21 @@ fn parse<'w>(analysis: &mut Analysis, mut words: &'w [Word]) -> Query<'w> {
                 query.commands.push(command);
                 words = after;
             }
-            test => query.unseen |= UNSEEN_TESTS.contains(&test),
+            _ => {}
         }
         negated = matches!(word.text.as_str(), "!" | "-not");
     }
     query
+}
+
+/// A glob for the names that a regular expression for a whole path takes in, such as `*.{csv,tsv}` for
+/// `.*\.(csv|tsv)`. The name is unknown if the expression is any harder than that.
+fn last_name(regex: &str) -> String {
+    let regex = regex.trim_start_matches('^').trim_end_matches('$').replace("[^/]", ".");
+    let name = regex.rsplit('/').next().unwrap_or(&regex).replace(".*", "*").replace(".+", "*");
+    let glob = name.replace('\\', "").replace('(', "{").replace(')', "}").replace('|', ",");
+    let is_simple = glob.chars().all(|c| c.is_alphanumeric() || "*._-{},".contains(c));
+    if is_simple { glob } else { UNKNOWN.to_string() }
 }
 
 impl Query<'_> {
@@ -114,7 +170,7 @@ impl Query<'_> {
                 if self.unseen { name.replace('*', &UNKNOWN.to_string()) } else { name.to_owned() };
             if self.shallow { folder.join(&Word::pattern(&name)) } else { folder.below(&name) }
         };
-        let unnamed = [if self.folders_only { "\u{1}" } else { "*" }];
+        let unnamed = [Cow::from(if self.folders_only { "\u{1}" } else { "*" })];
         let names = if self.names.is_empty() { &unnamed } else { self.names.as_slice() };
         let folders: Vec<Word> = self.paths.iter().take(MAX_ALTERNATIVES).map(of_path).collect();
         let folders = if folders.is_empty() { std::slice::from_ref(&start) } else { &folders };
@@ -139,7 +195,12 @@ fn fd(analysis: &mut Analysis, call: &Invocation) -> Word {
     let stem = match args.operand(0) {
         "" | "." => "*".to_owned(),
         glob if args.has(&["-g", "--glob"]) => glob.to_owned(),
-        _ => UNKNOWN.to_string(),
+        regex if regex.contains('/') => UNKNOWN.to_string(),
+        regex => {
+            let star = |is_anchored| if is_anchored { "" } else { "*" };
+            let (start, end) = (star(regex.starts_with('^')), star(regex.ends_with('$')));
+            format!("{start}{}{end}", last_name(regex)).replace("**", "*")
+        }
     };
     let name = args
         .value(&["-e", "--extension"])
@@ -147,7 +208,7 @@ fn fd(analysis: &mut Analysis, call: &Invocation) -> Word {
     let visit = |start: &Word| {
         let mut files = Word {
             skips_hidden: !args.has(&["-H", "--hidden", "-u"]),
-            skips_ignored: !args.has(&["-I", "-u"]),
+            skips_ignored: !args.has(&["-I", "-u", "--no-ignore"]),
             ..start.below(&name)
         };
         args.values(&["-E", "--exclude"]).for_each(|glob| files.leave_out(&glob.text));
@@ -161,6 +222,6 @@ fn fd(analysis: &mut Analysis, call: &Invocation) -> Word {
     if !command.iter().any(|word| word.text.contains("{}")) {
         command.push(Word::new("{}"));
     }
-    wrappers::run_for_each(analysis, &command, "{}", &found);
+    repeaters::run_for_each(analysis, &command, "{}", &found);
     Word::unknown()
 }

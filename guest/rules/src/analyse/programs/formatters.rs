@@ -12,7 +12,7 @@ const SCRIPTS: &str = "*.{js,jsx,mjs,cjs,ts,tsx,vue}";
 const WEB: &str = "*.{js,jsx,mjs,cjs,ts,tsx,vue,json,css,scss,html,md,yaml,yml}";
 pub const RUST: Formatter = always("*.rs").unless(&["--check", "--emit"]);
 pub const GO: Formatter = always("*.go").unless(&["-n"]);
-pub const TERRAFORM: Formatter = always("*.{tf,tfvars}").unless(&["-check", "-write"]);
+pub const TERRAFORM: Formatter = always("*.{tf,tfvars}").unless(&["-check", "--no-write"]);
 pub const DART: Formatter = always("*.dart").unless(&["--output", "-o"]);
 pub const DENO: Formatter = always(WEB).unless(&["--check"]);
 
@@ -72,7 +72,7 @@ pub const PROGRAMS: &[Program] = &[
         &["golangci-lint"],
         Formats(when(&["--fix", "fmt"], "*.go").subcommands(&["run", "fmt"])),
     )
-    .valued(&["-c", "--config", "--timeout"]),
+    .valued(&["-c", "-E", "-D", "--config", "--timeout"]),
     program(
         &["clang-format"],
         Formats(when(&["-i"], "*.{c,h,cc,cpp,hpp}").unless(&["--dry-run", "-n"])),
@@ -118,10 +118,6 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&["-L", "-S", "--skip"]),
 ];
 
-pub fn is_known(name: &str) -> bool {
-    PROGRAMS.iter().any(|program| program.names.contains(&name))
-}
-
 pub struct Formatter {
     /// A glob for the files that it formats when it is given a folder.
     files: &'static str,
@@ -151,15 +147,19 @@ impl Formatter {
 
     pub(super) fn follow(&self, analysis: &mut Analysis, call: &Invocation) {
         let skipped = usize::from(self.subcommands.contains(&call.args.operand(0)));
-        self.apply(analysis, &call.args, &call.args.paths_from(skipped));
+        // If every operand may be the value of an option, they are more likely paths than the whole folder is.
+        let paths = Some(call.args.sure_operands_from(skipped)).filter(|sure| !sure.is_empty());
+        self.apply(analysis, &call.args, &paths.unwrap_or_else(|| call.args.paths_from(skipped)));
     }
 
     pub fn apply(&self, analysis: &mut Analysis, args: &Args, paths: &[Word]) {
         analysis.effects.opaque = true;
         let asked =
             self.when.is_empty() || args.has(self.when) || self.when.contains(&args.operand(0));
-        let writes =
-            asked && !args.has(self.unless) && !args.has(&["--help", "--version", "-h", "-V"]);
+        let writes = asked
+            && !args.has(self.unless)
+            && !args
+                .has(&["--help", "--version", "-h", "-V", "--stdin-filename", "--stdin-filepath"]);
         for operand in paths {
             // Formatters expand quoted globs themselves. Go writes `./...` for a folder and everything below it.
             let text = operand.text.trim_end_matches("...");

@@ -9,7 +9,7 @@ use crate::effects::{Word, joined};
 use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
-    program(&["bash", "sh", "zsh", "dash", "ksh", "ash", "fish"], Prints(shell))
+    program(&["bash", "sh", "zsh", "dash", "ksh", "ash", "fish", "tcsh", "csh"], Prints(shell))
         .valued(&["-o", "-O", "--rcfile"]),
     program(&["pwsh", "powershell"], Prints(pwsh)),
     program(&["eval"], Prints(|analysis, call| analysis.script(&joined(call.words), call.stdin))),
@@ -19,6 +19,7 @@ pub const PROGRAMS: &[Program] = &[
     program(&["python", "pypy", "py"], Prints(python)).valued(&["-c", "-m", "-W", "-X"]),
     program(&["node", "nodejs", "tsx", "ts-node"], Acts(node)).valued(&[
         "-e", "-r", "--eval", "--print", "--require", "--import", "--loader", "--input-type",
+        "--env-file", "--conditions", "-C",
     ]),
     program(&["perl", "ruby"], Acts(perl))
         .valued(&["-e", "-E", "-I", "-r", "-M?", "-m?", "-i?", "-F?", "-C?", "-x?"]),
@@ -28,13 +29,21 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&["-e"]),
 ];
 
-/// Follows a program that is in no table. It may be a script that this call has just written.
-pub fn executable(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Word {
+pub fn is_python(name: &str) -> bool {
+    matches!(name, "python" | "pypy" | "py")
+}
+
+/// Whether the program's first operand is a script, to which the later words belong.
+pub fn runs_files(name: &str) -> bool {
+    !matches!(name, "eval" | "trap" | "su" | "pwsh" | "powershell")
+        && PROGRAMS.iter().any(|program| program.names.contains(&name))
+}
+
+/// Follows a program that is in no table, if it is a script that this call has just written.
+pub fn executable(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Option<Word> {
     analysis.effects.opaque = true;
-    let Some(file) = words.first().filter(|file| file.text.contains('/')) else {
-        return Word::unknown();
-    };
-    let script = analysis.written_text(file);
+    let file = words.first().filter(|file| file.text.contains('/'))?;
+    let script = Some(analysis.written_text(file)).filter(|script| !script.is_blank())?;
     let first_line = script.text.lines().next().unwrap_or_default();
     if first_line.starts_with("#!") && !first_line.contains("sh") {
         let language = match first_line {
@@ -43,10 +52,9 @@ pub fn executable(analysis: &mut Analysis, words: &[Word], stdin: &Word) -> Word
             _ => Language::Other,
         };
         inline::follow(analysis, language, &script.text, words);
-    } else if !script.is_blank() {
-        return shell_script(analysis, &script, words, &[], stdin);
+        return Some(Word::unknown());
     }
-    Word::unknown()
+    Some(shell_script(analysis, &script, words, &[], stdin))
 }
 
 fn shell_script(
@@ -139,18 +147,19 @@ fn su(analysis: &mut Analysis, call: &Invocation) {
     analysis.child_script(&call.args.value(&["-c", "--command"]).unwrap_or(call.stdin).text);
 }
 
-fn python(analysis: &mut Analysis, call: &Invocation) -> Word {
-    // The words after `-m module` or `-c code` are arguments for that code, not options for Python.
-    let own = call
-        .words
-        .iter()
-        .position(|word| word.text.starts_with('-') && word.text.ends_with(['m', 'c']));
-    let (own, theirs) =
-        call.words.split_at_checked(own.map_or(0, |at| at + 2)).unwrap_or((&[], call.words));
-    let (options, rest) = match Args::leading(own, call.valued) {
+/// Python's own options, and the words after them. Those after `-m module` or `-c code` are arguments for that code.
+pub fn pythons_own<'w>(words: &'w [Word], valued: &[&str]) -> (Args, &'w [Word]) {
+    let last =
+        words.iter().position(|word| word.text.starts_with('-') && word.text.ends_with(['m', 'c']));
+    let (own, theirs) = words.split_at_checked(last.map_or(0, |at| at + 2)).unwrap_or((&[], words));
+    match Args::leading(own, valued) {
         (options, []) if !own.is_empty() => (options, theirs),
-        _ => call.leading(),
-    };
+        _ => Args::leading(words, valued),
+    }
+}
+
+fn python(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let (options, rest) = pythons_own(call.words, call.valued);
     if let Some(module) = options.value(&["-m"]) {
         return analysis.run_wrapped(&[std::slice::from_ref(module), rest].concat(), call.stdin);
     }
@@ -194,7 +203,7 @@ fn one_liner(analysis: &mut Analysis, call: &Invocation, option: &[&str]) {
 pub fn code(analysis: &mut Analysis, call: &Invocation, given: Option<&Word>, rest: &[Word]) {
     let language = match call.name {
         "node" | "nodejs" | "tsx" | "ts-node" | "bun" | "deno" => Language::JavaScript,
-        "python" | "pypy" | "py" => Language::Python,
+        name if is_python(name) => Language::Python,
         _ => Language::Other,
     };
     analysis.effects.opaque = true;

@@ -1,23 +1,34 @@
 //! Tables of what each program does. To add a program, add a row to `PROGRAMS` in the file for its family.
 //!
 //! If a program is in no table, we record that it runs and assume that it may have effects that we cannot see.
+//! `following.rs` then looks for a command among its words.
 
+pub mod acts;
 mod archives;
 mod args;
 mod editors;
 mod files;
 mod find;
+mod following;
+pub mod forge;
 mod formatters;
 pub mod git;
 mod interpreters;
+mod option_names;
 mod others;
 mod packages;
 mod readers;
+mod remote;
+mod repeaters;
+mod requests;
 mod search;
+mod settings;
+pub mod spellings;
 mod wrappers;
 
 pub use args::Args;
 pub use files::destination;
+pub use interpreters::runs_files;
 pub use readers::some_of;
 pub use search::narrowed;
 
@@ -33,9 +44,13 @@ const TABLES: &[&[Program]] = &[
     find::PROGRAMS,
     editors::PROGRAMS,
     wrappers::PROGRAMS,
+    repeaters::PROGRAMS,
+    remote::PROGRAMS,
+    forge::PROGRAMS,
     interpreters::PROGRAMS,
     packages::PROGRAMS,
     archives::PROGRAMS,
+    requests::PROGRAMS,
     formatters::PROGRAMS,
     others::PROGRAMS,
 ];
@@ -86,6 +101,10 @@ impl Program {
     const fn outputs(self, outputs: Words) -> Self {
         Self { outputs, ..self }
     }
+
+    fn parse(&self, name: &str, words: &[Word]) -> Args {
+        Args::parse(&spellings::written_out(name, "", words), self.valued)
+    }
 }
 
 /// One use of a program.
@@ -107,13 +126,27 @@ impl<'w> Invocation<'w> {
 
 /// The name under which the tables know a program: `python3.12` is `python`, and Homebrew's `gsed` is `sed`.
 pub fn canonical(name: &str) -> &str {
-    let name = name.strip_suffix(".exe").unwrap_or(name);
+    let name = name.strip_suffix(".exe").or(name.strip_suffix(".phar")).unwrap_or(name);
     let name = name.rsplit_once('@').map_or(name, |(name, _)| name);
     match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
         stem @ ("python" | "pip" | "pypy") => stem,
         _ if matches!(
             name,
-            "gsed" | "gawk" | "ggrep" | "gfind" | "gtar" | "gxargs" | "gtimeout" | "gmake"
+            "gsed"
+                | "gawk"
+                | "ggrep"
+                | "gfind"
+                | "gtar"
+                | "gxargs"
+                | "gtimeout"
+                | "gmake"
+                | "grm"
+                | "gcp"
+                | "gmv"
+                | "gcat"
+                | "gtruncate"
+                | "gchmod"
+                | "gtouch"
         ) =>
         {
             name.get(1..).unwrap_or(name)
@@ -134,7 +167,32 @@ pub fn is_known(name: &str) -> bool {
 /// Sorts a command line into options and operands. `None` if the program is in no table.
 pub fn sorted(name: &str, words: &[Word]) -> Option<Args> {
     let program = lookup(name)?;
-    Some(if name == "git" { git::sorted(words) } else { Args::parse(words, program.valued) })
+    Some(if name == "git" { git::sorted(words) } else { program.parse(name, words) })
+}
+
+/// Sorts the command line of any program, as well as its table and the names of its options allow.
+pub fn guessed(name: &str, words: &[Word]) -> Args {
+    let valued = lookup(name).map_or(&[][..], |program| program.valued);
+    match name {
+        "git" => git::sorted(words),
+        _ => Args::guess(&spellings::written_out(name, "", words), valued),
+    }
+}
+
+/// If the program starts a command or a script, this gives its own arguments, and the words that belong to what it
+/// starts. In `python tool.py -c a.toml`, the `-c` is not Python's.
+pub fn split(name: &str, words: &[Word]) -> Option<(Args, Vec<Word>)> {
+    let program = lookup(name)?;
+    let (mut own, rest) = match program.role {
+        _ if interpreters::is_python(name) => interpreters::pythons_own(words, program.valued),
+        Role::Wraps(_) => Args::leading(words, program.valued),
+        _ if interpreters::runs_files(name) => Args::leading(words, program.valued),
+        _ => return None,
+    };
+    let operands = if let Role::Wraps(operands) = program.role { operands } else { 0 };
+    let (operands, rest) = rest.split_at(operands.min(rest.len()));
+    own.operands = operands.to_vec();
+    Some((own, rest.to_vec()))
 }
 
 impl Analysis<'_> {
@@ -161,16 +219,20 @@ impl Analysis<'_> {
         self.scope.throwaway |= self.is_in_temp_environment(first);
         let program = self.programs.get(name).copied().unwrap_or_else(|| lookup(name));
         self.programs.insert(name.to_owned(), program);
+        settings::follow(self, name, rest);
         let output = match program {
             _ if base != first.text && scripts::file::execute(self, words) => Word::unknown(),
             Some(program) => {
-                let args = Args::parse(rest, program.valued);
+                let args = program.parse(name, rest);
                 self.follow(
                     program,
                     &Invocation { name, words: rest, args, valued: program.valued, stdin },
                 )
             }
-            None => interpreters::executable(self, words, stdin),
+            None => interpreters::executable(self, words, stdin).unwrap_or_else(|| {
+                following::follow(self, name, rest, stdin);
+                Word::unknown()
+            }),
         };
         if base != first.text {
             self.scope.throwaway = throwaway;
@@ -197,6 +259,14 @@ impl Analysis<'_> {
             self.mark_wrapper();
         }
         self.run(words, stdin)
+    }
+
+    /// Follows a command that is given either as its words, or as one word for a shell.
+    fn run_or_script(&mut self, words: &[Word], stdin: &Word) -> Word {
+        match words {
+            [line] if line.text.contains([' ', '\n']) => self.child_script(&line.text),
+            _ => self.run(words, stdin),
+        }
     }
 
     pub fn mark_wrapper(&mut self) {

@@ -1,26 +1,14 @@
 //! Programs that fit no other table. For some of them we know only which options take a value.
 
 use super::Role::{Acts, Opaque};
-use super::{Args, Invocation, Program, formatters, program};
+use super::{Args, Invocation, Program, acts, formatters, program};
 use crate::analyse::{Analysis, scripts};
 use crate::effects::Access::{Read, Write};
-use crate::effects::{Extent, Fact, Venue, Word};
+use crate::effects::Word;
 use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
-    program(&["kubectl", "oc", "helm"], Opaque).valued(&[
-        "-n", "-s", "-f", "-l", "-o", "-c", "--namespace", "--context", "--kube-context",
-        "--kubeconfig", "--cluster", "--user", "--server", "--filename",
-    ]),
-    program(&["docker", "podman", "docker-compose"], Acts(container)).valued(&[
-        "-H", "-c", "-f", "-p", "--host", "--context", "--config", "--log-level", "--file",
-        "--project-name", "--profile", "--env-file",
-    ]),
-    program(&["aws", "gcloud", "az"], Opaque).valued(&[
-        "--profile", "--region", "--output", "--endpoint-url", "--project", "--account", "--query",
-    ]),
-    program(&["ssh"], Opaque).valued(&["-i", "-p", "-l", "-o", "-F", "-J", "-L", "-R"]),
-    program(&["systemctl"], Opaque).valued(&["-H", "-M", "-t"]),
+    program(&["systemctl"], Opaque).valued(&["-H", "-M", "-t", "-p", "--user!"]),
     program(&["pandoc"], Acts(convert))
         .valued(&["-o", "-f", "-t", "--output", "--from", "--to"])
         .outputs(&["-o", "--output"]),
@@ -43,12 +31,13 @@ pub const PROGRAMS: &[Program] = &[
         .outputs(&["-out", "-keyout"]),
     program(&["pg_dump"], Opaque).valued(&["-f", "--file"]).outputs(&["-f", "--file"]),
     program(&["psql"], Opaque)
-        .valued(&["-c", "-d", "-U", "-h", "-p", "-f", "-o", "--file"])
+        .valued(&["-c", "-d", "-U", "-h", "-p", "-f", "-o", "-v", "--file", "--command"])
         .inputs(&["-f", "--file"])
         .outputs(&["-o"]),
     program(&["sqlite3", "duckdb"], Acts(database)).valued(&["-cmd", "-separator", "-c"]),
-    program(&["terraform", "tofu"], Acts(terraform))
-        .valued(&["-chdir", "-var", "-var-file", "-target", "-out"]),
+    program(&["terraform", "tofu"], Acts(terraform)).valued(&[
+        "-chdir", "-var", "-var-file", "-target", "-out", "-state", "-replace", "-backend-config",
+    ]),
     program(&["make"], Acts(make)).valued(&[
         "-C", "-f", "-j?", "-I", "-W", "-o", "-E", "-l?", "-O?", "--directory", "--file",
         "--makefile", "--include-dir", "--old-file", "--eval",
@@ -60,17 +49,22 @@ pub const PROGRAMS: &[Program] = &[
         Acts(|analysis, call| scripts::package::run_all(analysis, &call.args)),
     )
     .valued(&["--max-parallel", "--npm-path"]),
-    program(&["gh", "glab"], Acts(forge)).valued(&[
-        "-R", "-t", "-b", "-F", "-n", "-f", "-m", "-B", "-H", "-l", "-X", "--repo", "--title",
-        "--body", "--body-file", "--notes", "--notes-file", "--subject", "--description",
-    ]),
     program(&["jest", "vitest"], Acts(snapshots)).valued(&["-t", "-c", "--config"]),
+    program(&["protoc"], Acts(protoc)).valued(&["-I", "--proto_path"]),
+    // Their operands are prompts, names or paths, and may look like a command.
+    program(
+        &[
+            "claude", "codex", "gemini", "opencode", "copilot", "aider", "llm", "ollama", "tldr",
+            "cheat", "say", "espeak", "figlet", "cowsay", "notify-send", "terminal-notifier",
+            "logger", "journalctl", "service", "ufw", "pkill", "killall", "kill", "pidof", "info",
+            "apropos", "whatis", "compgen", "complete", "shellcheck", "mypy", "pyright", "pylint",
+            "flake8", "yamllint", "hadolint", "tflint", "tsc", "code", "open", "howdoi",
+            "apt-cache", "dpkg", "rpm", "tokei", "ncdu", "mocha", "phpunit", "rspec",
+        ],
+        Opaque,
+    ),
+    program(&["pytest"], Opaque).valued(&["-k", "-m", "-p", "-c", "-o", "-n", "-W"]),
     program(&["intent-review"], Opaque).valued(&["--session", "--host", "--scope"]),
-];
-
-const CHANGES_DATA: &[&str] = &[
-    "insert", "update", "delete", "drop", "alter", "create", "replace", "vacuum", ".import",
-    ".restore",
 ];
 
 fn convert(analysis: &mut Analysis, call: &Invocation) {
@@ -89,19 +83,6 @@ fn first_to_last(analysis: &mut Analysis, call: &Invocation) {
     last.iter().for_each(|file| analysis.write(file));
 }
 
-/// Follows the command in `docker exec`. We do not know which folder it runs in.
-fn container(analysis: &mut Analysis, call: &Invocation) {
-    analysis.effects.opaque = true;
-    if call.args.operand(usize::from(call.args.operand(0) == "compose")) == "exec" {
-        let after = call.words.splitn(2, |word| word.text == "exec").last().unwrap_or_default();
-        let command = Args::leading(after, &["-e", "-u", "-w", "--env", "--user", "--workdir"])
-            .1
-            .get(1..)
-            .unwrap_or_default();
-        analysis.child(Some(&Word::unknown()), |analysis| analysis.run(command, call.stdin));
-    }
-}
-
 fn coverage(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     if call.args.operand(0) == "run" {
@@ -112,6 +93,15 @@ fn coverage(analysis: &mut Analysis, call: &Invocation) {
 
 fn scaffold(analysis: &mut Analysis, call: &Invocation) {
     call.args.paths_from(0).iter().take(1).for_each(|folder| analysis.write_within(folder));
+}
+
+/// `--go_out=gen` and its like name a folder for generated code. Options for the plugin may come before a colon.
+fn protoc(analysis: &mut Analysis, call: &Invocation) {
+    analysis.effects.opaque = true;
+    for (_, value) in call.args.options.iter().filter(|(name, _)| name.ends_with("_out")) {
+        let folder = value.as_ref().and_then(|value| value.text.rsplit(':').next());
+        folder.iter().for_each(|folder| analysis.write_within(&Word::new(*folder)));
+    }
 }
 
 fn json_tool(analysis: &mut Analysis, call: &Invocation) {
@@ -134,7 +124,7 @@ fn database(analysis: &mut Analysis, call: &Invocation) {
         let words: Vec<&str> =
             statement.split([' ', '(', ')', ',']).filter(|word| !word.is_empty()).collect();
         let verb = words.first().map(|verb| verb.to_ascii_lowercase()).unwrap_or_default();
-        changes |= CHANGES_DATA.contains(&verb.as_str());
+        changes |= acts::statements::changes_data(statement);
         for (before, word) in words.iter().zip(words.iter().skip(1)) {
             let (before, file) =
                 (before.to_ascii_lowercase(), Word::pattern(word.trim_matches(['\'', '"'])));
@@ -202,35 +192,5 @@ fn make(analysis: &mut Analysis, call: &Invocation) {
             .any(|target| matches!(target.text.as_str(), "fmt" | "format" | "fix"))
     {
         analysis.change_unnamed();
-    }
-}
-
-fn forge(analysis: &mut Analysis, call: &Invocation) {
-    let (args, verb) = (&call.args, call.args.operand(1));
-    if matches!(verb, "view" | "list" | "status" | "diff" | "checks") || args.operand(0) == "search"
-    {
-        return;
-    }
-    analysis.effects.opaque = true;
-    let mut paragraphs: Vec<Word> = args.values(&["-t", "--title", "--subject"]).cloned().collect();
-    let bodies = ["-b", "-n", "-f", "-m", "--body", "--notes", "--description"];
-    paragraphs.extend(args.values(&bodies).cloned());
-    let files =
-        args.values(&["-F", "--body-file", "--notes-file"]).filter(|_| args.operand(0) != "api");
-    paragraphs.extend(files.map(|file| analysis.contents(file, call.stdin)));
-    // To glab `-d` gives the description, but to gh it means a draft.
-    let is_filled_in = args.has(&["-f", "--fill", "--fill-first", "--fill-verbose", "-w", "--web"])
-        || (call.name == "glab" && args.has(&["-d"]));
-    let (venue, extent) = match (args.operand(0), verb) {
-        ("pr" | "mr", "create" | "new") if !is_filled_in => (Venue::PullRequest, Extent::Whole),
-        ("pr" | "mr", _) => (Venue::PullRequest, Extent::Part),
-        _ => (Venue::Other, Extent::Part),
-    };
-    analysis.message_in(venue, extent, &paragraphs);
-    if matches!(verb, "merge" | "checkout") {
-        analysis.note(Fact::Repository {
-            folder: analysis.scope.cwd.clone(),
-            files: verb == "checkout",
-        });
     }
 }

@@ -37,8 +37,13 @@ pub const PROGRAMS: &[Program] = &[
     program(&["shuf"], Prints(filter))
         .valued(&["-n", "-i", "-o", "--output"])
         .outputs(&["-o", "--output"]),
-    program(&["uniq"], Prints(input_then_output)).valued(&["-f", "-s", "-w"]),
-    program(&["xxd"], Prints(input_then_output)).valued(&["-c", "-g", "-l", "-s", "-o"]),
+    program(&["uniq"], Prints(input_then_output))
+        .valued(&["-f", "-s", "-w", "--skip-fields", "--skip-chars", "--check-chars"]),
+    program(&["xxd"], Prints(input_then_output)).valued(&[
+        "-c", "-g", "-l", "-s", "-o", "-n", "-R", "-cols", "-groupsize", "-len", "-seek",
+        "-offset", "-name", "-ps!", "-plain!", "-postscript!", "-bits!", "-include!", "-revert!",
+        "-upper!", "-autoskip!",
+    ]),
     program(&["cut", "paste"], Operands(Read))
         .valued(&["-d", "-f", "-c", "-b", "--delimiter", "--fields", "--output-delimiter"]),
     program(&["join"], Operands(Read)).valued(&["-t", "-1", "-2", "-a", "-v", "-e", "-j", "-o"]),
@@ -46,7 +51,9 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&["-A", "-j", "-N", "-n", "-s", "-e"]),
     program(&["nl", "fold", "fmt", "column", "expand", "unexpand", "pr"], Operands(Read))
         .valued(&["-w", "-s?", "-b?"]),
-    program(&["base64", "base32"], Operands(Read)).valued(&["-w", "-o"]).outputs(&["-o"]),
+    program(&["base64", "base32"], Operands(Read))
+        .valued(&["-w", "-o", "-b", "--wrap", "--output"])
+        .outputs(&["-o", "--output"]),
     program(&["iconv"], Operands(Read))
         .valued(&["-f", "-t", "-o", "--output"])
         .outputs(&["-o", "--output"]),

@@ -13,7 +13,7 @@ pub const PROGRAMS: &[Program] = &[
         .valued(&[
             "-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D", "--regexp", "--file", "--max-count",
             "--after-context", "--before-context", "--context", "--include", "--exclude",
-            "--exclude-dir", "--label",
+            "--exclude-dir", "--label", "--directories",
         ])
         .inputs(&["-f", "--file"]),
     program(&["rg", "ag", "ack"], Prints(search))
@@ -22,20 +22,31 @@ pub const PROGRAMS: &[Program] = &[
             "--regexp", "--file", "--max-count", "--after-context", "--before-context",
             "--context", "--glob", "--iglob", "--type", "--type-not", "--type-add", "--replace",
             "--threads", "--max-columns", "--max-depth", "--max-filesize", "--color", "--sort",
-            "--encoding", "--ignore", "--ignore-dir", "--ignore-file",
+            "-.!", "--encoding", "--ignore", "--ignore-dir", "--ignore-file",
         ])
         .inputs(&["-f", "--file"]),
 ];
 
+/// The options whose value is a glob for the files to search.
+const CHOOSING: &[&str] = &["--include", "-g", "--glob", "--iglob"];
+
 /// ripgrep's names for file types, where they are not the extension.
 const TYPES: &[(&str, &str)] = &[
     ("rust", "rs"),
-    ("python", "py"),
+    ("py", "{py,pyi}"),
+    ("python", "{py,pyi}"),
+    ("typescript", "{ts,tsx,cts,mts}"),
+    ("c", "{c,h}"),
+    ("cpp", "{cpp,cc,cxx,hpp,hh,h}"),
+    ("csharp", "cs"),
+    ("kotlin", "{kt,kts}"),
+    ("config", "{cfg,conf,config,ini}"),
+    ("sh", "{sh,bash,zsh}"),
     ("ruby", "rb"),
     ("markdown", "md"),
     ("yaml", "{yaml,yml}"),
     ("ts", "{ts,tsx}"),
-    ("js", "{js,jsx,mjs,cjs}"),
+    ("js", "{js,jsx,mjs,cjs,vue}"),
 ];
 
 /// The files under `start` that a search with these globs visits. A glob starting with `!` leaves files out.
@@ -59,17 +70,22 @@ fn search(analysis: &mut Analysis, call: &Invocation) -> Word {
     let args = &call.args;
     let walks = !call.name.ends_with("grep");
     let first_path = usize::from(!args.has(&["-e", "-f", "--regexp", "--file", "--files"]));
-    let recursive = walks || args.has(&["-r", "-R", "--recursive", "--dereference-recursive"]);
+    let recursive = walks
+        || args.has(&["-r", "-R", "--recursive", "--dereference-recursive"])
+        || args.value(&["-d", "--directories"]).is_some_and(|action| action.text == "recurse");
     let is_piped = args.operands_from(first_path).is_empty()
         && (!recursive || (walks && analysis.scope.piped));
     if is_piped || args.has(&["--type-list"]) {
         return readers::some_of(call.stdin);
     }
     let (globs, mut found) = (globs(args), Vec::new());
+    let (skips_hidden, skips_ignored) = skipped(call);
     for mut start in args.paths_from(first_path) {
-        start.skips_hidden |= walks && !args.has(&["--hidden", "-uu", "-uuu"]);
-        start.skips_ignored |= walks && !args.has(&["-u", "--no-ignore"]);
-        for files in narrowed(&start, globs.iter().map(String::as_str)) {
+        start.skips_hidden |= skips_hidden;
+        start.skips_ignored |= skips_ignored;
+        for mut files in narrowed(&start, globs.iter().map(String::as_str)) {
+            // Unlike a glob, a type does not bring back what is ignored.
+            files.skips_ignored |= start.skips_ignored && !args.has(CHOOSING);
             let whole_folder =
                 recursive && files.text == start.text && !path::has_extension(&files.text);
             if args.has(&["--files"]) {
@@ -91,6 +107,24 @@ fn search(analysis: &mut Analysis, call: &Invocation) -> Word {
     }
 }
 
+/// Whether the search passes over hidden files, and whether it passes over those that git ignores.
+fn skipped(call: &Invocation) -> (bool, bool) {
+    let args = &call.args;
+    let unrestricted = args.count(&["-u", "--unrestricted"]);
+    match call.name {
+        "rg" => {
+            let shows_hidden = args.has(&["--hidden", "-."]);
+            let shows_ignored = args.has(&["--no-ignore", "--no-ignore-vcs"]);
+            (unrestricted < 2 && !shows_hidden, unrestricted < 1 && !shows_ignored)
+        }
+        "ag" => (
+            unrestricted == 0 && !args.has(&["--hidden"]),
+            unrestricted == 0 && !args.has(&["-U", "-a", "--skip-vcs-ignores", "--all-types"]),
+        ),
+        _ => (false, false),
+    }
+}
+
 fn globs(args: &Args) -> Vec<String> {
     let of_type = |name: &Word| {
         let extension = TYPES
@@ -99,10 +133,11 @@ fn globs(args: &Args) -> Vec<String> {
             .map_or(&*name.text, |(_, extension)| extension);
         format!("*.{extension}")
     };
-    let wanted =
-        args.values(&["--include", "-g", "--glob", "--iglob"]).map(|glob| glob.text.clone());
+    let wanted = args.values(CHOOSING).map(|glob| glob.text.clone());
     let unwanted = args
         .values(&["--exclude", "--exclude-dir", "--ignore", "--ignore-dir"])
         .map(|glob| format!("!{}", glob.text));
-    wanted.chain(unwanted).chain(args.values(&["-t", "--type"]).map(of_type)).collect()
+    let types = args.values(&["-t", "--type"]).map(of_type);
+    let other_types = args.values(&["-T", "--type-not"]).map(|name| format!("!{}", of_type(name)));
+    wanted.chain(unwanted).chain(types).chain(other_types).collect()
 }

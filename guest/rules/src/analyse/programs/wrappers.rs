@@ -19,32 +19,49 @@ pub const PROGRAMS: &[Program] = &[
     program(
         &[
             "command", "builtin", "nohup", "setsid", "noglob", "unbuffer", "chronic", "caffeinate",
-            "xvfb-run", "corepack", "busybox",
+            "corepack", "busybox", "nocorrect", "arch", "torsocks", "fakeroot", "winpty",
         ],
         Wraps(0),
-    ),
+    )
+    .valued(&["-t", "-w"]),
+    program(&["xvfb-run"], Wraps(0)).valued(&["-n", "-s", "-e", "-f", "--server-args"]),
+    program(&["sshpass"], Wraps(0)).valued(&["-p", "-f", "-d", "-P"]),
+    program(&["proxychains", "proxychains4", "env-cmd"], Wraps(0)).valued(&["-f", "-e", "--file"]),
+    program(&["xcrun"], Wraps(0)).valued(&["--sdk", "-sdk", "--toolchain", "-f", "--find"]),
+    program(&["sandbox-exec"], Wraps(0)).valued(&["-f", "-n", "-p", "-D"]),
+    program(&["gosu", "su-exec", "repeat", "envdir"], Wraps(1)),
+    program(&["runuser"], Wraps(0)).valued(&["-u", "-g", "--user"]),
+    program(&["valgrind", "nyc", "c8"], Wraps(0)).valued(&["-r", "--reporter"]),
     program(&["flock"], Wraps(1)).valued(&["-w", "-E", "--timeout"]),
     program(&["taskset", "chrt"], Wraps(1)),
     program(&["strace", "ltrace"], Wraps(0)).valued(&["-e", "-o", "-s", "-p"]),
-    program(&["dotenv"], Wraps(0)).valued(&["-e", "-f", "-v"]),
-    program(&["npx", "bunx", "pnpx", "uvx"], Wraps(0))
-        .valued(&["-p", "--package", "--from", "--with", "--python"]),
+    program(&["dotenv"], Wraps(0)).valued(&["-e", "-f", "-v", "-c", "--file"]),
+    program(&["npx", "bunx", "pnpx", "uvx"], Wraps(0)).valued(&[
+        "-p", "-c", "-w", "--package", "--call", "--from", "--with", "--python", "--workspace",
+        "--prefix", "--registry",
+    ]),
     program(&["direnv"], Wraps(2)),
     program(&["tmux"], Prints(tmux)).valued(&["-s", "-t", "-n", "-c", "-x", "-y", "-L", "-S"]),
     program(&["watch"], Prints(watch)).valued(&["-n", "--interval"]),
-    program(&["xargs"], Prints(xargs)).valued(&[
-        "-I", "-J", "-n", "-P", "-L", "-d", "-a", "-s", "-E", "-i?", "--max-args", "--max-procs",
-        "--delimiter", "--arg-file",
-    ]),
-    program(&["parallel"], Prints(parallel)).valued(&["-j", "-n", "-I", "--jobs"]),
+    program(&["screen"], Prints(screen)).valued(&["-S", "-c", "-p", "-t", "-Logfile"]),
+    program(&["rtk"], Prints(rtk)),
+    program(&["nix"], Prints(nix)),
+    program(&["script"], Prints(recorder)).valued(&["-c", "--command"]),
+    program(&["concurrently", "conc", "hyperfine", "cross-env-shell"], Prints(each_operand))
+        .valued(&["-n", "-c", "-p", "-s", "-w", "-r", "-m", "-M", "-L+", "--*"]),
+    program(&["watchexec", "entr"], Prints(watch))
+        .valued(&["-w", "-e", "-f", "-i", "--*", "--restart!", "--clear!"]),
 ];
-
-const MAX_REPEATS: usize = 64;
 
 pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word {
     let (options, rest) = call.leading();
     if call.name == "command" && options.has(&["-v", "-V"]) {
         return Word::unknown();
+    }
+    if call.name == "npx"
+        && let Some(script) = options.value(&["-c", "--call"])
+    {
+        return analysis.child_script(&script.text);
     }
     analysis.effects.background |= matches!(call.name, "nohup" | "setsid");
     analysis.effects.opaque |= rest.len() <= operands && call.name != "env";
@@ -57,7 +74,7 @@ pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word
                 Some((name, value)) if !name.contains('/') => {
                     analysis.variables.export(name, vec![word.with_text(value)])
                 }
-                _ if word.text == "--" => {}
+                _ if word.text == "--" || (call.name == "dotenv" && word.text == "run") => {}
                 _ => break,
             }
             rest = after;
@@ -72,29 +89,6 @@ pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word
             _ => analysis.run_wrapped(rest, call.stdin),
         }
     })
-}
-
-/// Runs a command once for each name, with the name in place of `placeholder`. The caller may succeed even if the
-/// command fails, so these runs prove nothing.
-pub fn run_for_each(analysis: &mut Analysis, command: &[Word], placeholder: &str, names: &[Word]) {
-    let given = analysis.given;
-    for name in names.iter().take(MAX_REPEATS) {
-        let mut filled = Vec::new();
-        for word in command {
-            let count =
-                if placeholder.is_empty() { 0 } else { word.text.matches(placeholder).count() };
-            if !analysis.spend(count.saturating_mul(name.size()) + word.size()) {
-                return;
-            }
-            filled.push(if count == 0 {
-                word.clone()
-            } else {
-                name.mixed(word, word.text.replace(placeholder, &name.text))
-            });
-        }
-        analysis.run(&filled, &Word::unknown());
-        analysis.given = given;
-    }
 }
 
 fn watch(analysis: &mut Analysis, call: &Invocation) -> Word {
@@ -115,42 +109,78 @@ fn tmux(analysis: &mut Analysis, call: &Invocation) -> Word {
     Word::unknown()
 }
 
-fn xargs(analysis: &mut Analysis, call: &Invocation) -> Word {
-    let (options, command) = call.leading();
-    let input = options
-        .value(&["-a", "--arg-file"])
-        .map_or_else(|| call.stdin.clone(), |file| analysis.contents(file, call.stdin));
-    if command.is_empty() {
-        return input;
+/// `screen -dmS name COMMAND` leaves the command running.
+fn screen(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let ((options, command), given) = (call.leading(), analysis.given);
+    analysis.effects.opaque = true;
+    if options.has(&["-m"]) {
+        analysis.effects.background = true;
+        analysis.run_wrapped(command, &Word::unknown());
+        analysis.given = given;
     }
-    feed(analysis, &options, command, &input.or_some_file())
-}
-
-fn parallel(analysis: &mut Analysis, call: &Invocation) -> Word {
-    let (options, rest) = call.leading();
-    let (command, names) = rest.split_at(rest.iter().take_while(|word| word.text != ":::").count());
-    let names = names.get(1..).map_or_else(|| call.stdin.or_some_file().lines(), <[Word]>::to_vec);
-    let mut command: Vec<Word> = command.iter().flat_map(Word::split).collect();
-    let placeholder = options.value(&["-I"]).map_or("{}", |placeholder| &placeholder.text);
-    if !command.iter().any(|word| word.text.contains(placeholder)) {
-        command.push(Word::new(placeholder));
-    }
-    run_for_each(analysis, &command, placeholder, &names);
     Word::unknown()
 }
 
-fn feed(analysis: &mut Analysis, options: &Args, command: &[Word], input: &Word) -> Word {
-    if options.has(&["-I", "-J", "-i", "--replace"]) {
-        let placeholder = options
-            .value(&["-I", "-J", "-i", "--replace"])
-            .map_or("{}", |placeholder| &placeholder.text);
-        run_for_each(analysis, command, placeholder, &input.lines());
-        return Word::unknown();
+/// rtk runs a command and shortens its output. A few of its subcommands are its own.
+fn rtk(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let (_, command) = call.leading();
+    analysis.effects.opaque = true;
+    match command.split_first().map(|(first, rest)| (first.text.as_str(), rest)) {
+        Some(("proxy" | "err" | "test" | "summary" | "run", rest)) => {
+            analysis.mark_wrapper();
+            analysis.run_or_script(Args::leading(rest, &[]).1, call.stdin)
+        }
+        Some((own @ ("read" | "grep"), rest)) => {
+            let real = Word::new(if own == "read" { "cat" } else { "grep -r" }).words();
+            analysis.run_wrapped(&[&real, rest].concat(), call.stdin)
+        }
+        Some(("rewrite" | "gain" | "discover" | "init" | "help", _)) => Word::unknown(),
+        _ => analysis.run_wrapped(command, call.stdin),
     }
-    let names = if options.has(&["-0", "-d", "--null", "--delimiter"]) {
-        input.lines()
-    } else {
-        input.words()
+}
+
+fn nix(analysis: &mut Analysis, call: &Invocation) -> Word {
+    analysis.effects.opaque = true;
+    let after = |signs: &[&str]| {
+        let at = call.words.iter().position(|word| signs.contains(&word.text.as_str()))?;
+        call.words.get(at + 1..)
     };
-    analysis.run_wrapped(&[command, &names].concat(), &Word::unknown())
+    let named = |at: usize| call.args.operand(at).split_once('#').map(|(_, name)| Word::new(name));
+    let command = match (after(&["-c", "--command"]), named(1)) {
+        (Some(command), _) => command.to_vec(),
+        (None, Some(program)) if call.args.operand(0) == "run" => {
+            [&[program], after(&["--"]).unwrap_or_default()].concat()
+        }
+        _ => Vec::new(),
+    };
+    analysis.run_wrapped(&command, call.stdin)
+}
+
+/// `script -c COMMAND FILE` on Linux, and `script FILE COMMAND` on macOS.
+fn recorder(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let (options, rest) = call.leading();
+    rest.iter().take(1).for_each(|file| analysis.write(file));
+    let is_own = rest.get(1).is_none_or(|word| word.text.starts_with('-'));
+    match options.value(&["-c", "--command"]).or(call.args.value(&["-c"]).filter(|_| is_own)) {
+        Some(script) => analysis.child_script(&script.text),
+        None => analysis.run_wrapped(rest.get(1..).unwrap_or_default(), call.stdin),
+    }
+}
+
+/// Each operand is a command line. concurrently reads `npm:lint` as `npm run lint`.
+fn each_operand(analysis: &mut Analysis, call: &Invocation) -> Word {
+    let given = analysis.given;
+    analysis.effects.opaque = true;
+    for line in
+        call.args.operands.iter().chain(call.args.values(&["--prepare", "--setup", "--cleanup"]))
+    {
+        match line.text.split_once(':') {
+            Some((manager @ ("npm" | "pnpm" | "yarn" | "bun"), script)) => {
+                analysis.child_script(&format!("{manager} run {script}"))
+            }
+            _ => analysis.child_script(&line.text),
+        };
+        analysis.given = given;
+    }
+    Word::unknown()
 }

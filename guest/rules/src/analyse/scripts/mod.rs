@@ -16,7 +16,7 @@ pub use course::{Course, Leap, Runs, Status};
 
 use crate::analyse::Analysis;
 use crate::breach::{Entry, Via};
-use crate::effects::Word;
+use crate::effects::{Word, quoted};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -72,6 +72,7 @@ impl Analysis<'_> {
     fn may_open(&mut self) -> bool {
         self.refusal.is_none()
             && !self.scope.course.doubtful
+            && !self.scope.is_remote()
             && self.origin.via.len() < MAX_DEPTH
             && self.scripts.openings < MAX_OPENINGS
             && self.scripts.spend(0, self.effects.count())
@@ -159,9 +160,4 @@ impl Analysis<'_> {
         self.mark_wrapper();
         self.origin.run = starter;
     }
-}
-
-/// A word as a shell would need it written.
-fn quoted(word: &Word) -> String {
-    if word.wild { word.text.clone() } else { format!("'{}'", word.text.replace('\'', "'\\''")) }
 }

@@ -19,9 +19,6 @@ const BUILT_IN: &[&str] = &[
     "uninstall", "unlink", "up", "update", "upgrade", "version", "why", "workspace", "workspaces",
     "x",
 ];
-/// Options that choose other packages of a workspace. We do not look for those.
-const ELSEWHERE: &[&str] =
-    &["-w", "-ws", "--workspace", "--workspaces", "-F", "--filter", "-r", "--recursive"];
 const VERSION: &[&str] = &["preversion", "version", "postversion"];
 const PUBLISH: &[&str] =
     &["prepublishOnly", "prepack", "prepare", "postpack", "publish", "postpublish"];
@@ -48,8 +45,22 @@ enum Request<'w> {
     Lifecycle(&'static [&'static str]),
 }
 
-/// Follows the scripts that npm, pnpm, Yarn or Bun would run, and says whether it opened one that `words` name.
-pub fn run(analysis: &mut Analysis, manager: &str, words: &[Word], valued: &[&str]) -> bool {
+/// What became of the script that a command line names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Followed,
+    /// The manifest has no script of that name.
+    NoSuchScript,
+    /// The command line names none, or it could not be opened.
+    Unknown,
+}
+
+pub fn is_built_in(subcommand: &str) -> bool {
+    BUILT_IN.contains(&subcommand)
+}
+
+/// Follows the scripts that npm, pnpm, Yarn or Bun would run in the nearest package.
+pub fn run(analysis: &mut Analysis, manager: &str, words: &[Word], valued: &[&str]) -> Outcome {
     // npm takes options from anywhere before `--`. The others leave all that follows the script's name to the script.
     let (options, rest) = if manager == "npm" {
         let mut args = Args::parse(words, valued);
@@ -65,19 +76,21 @@ pub fn run(analysis: &mut Analysis, manager: &str, words: &[Word], valued: &[&st
         }
         (options, run.into_iter().chain(rest.iter().cloned()).collect())
     };
-    let is_elsewhere = options.options.iter().any(|(name, _)| ELSEWHERE.contains(&name.as_str()));
-    let Some(request) =
-        request(manager, &rest).filter(|_| !is_elsewhere && !options.has(&["--help", "-h"]))
-    else {
-        return false;
+    let Some(request) = request(manager, &rest).filter(|_| !options.has(&["--help", "-h"])) else {
+        return Outcome::Unknown;
     };
     let hooks = !options.has(&["--ignore-scripts"]);
     analysis.child(options.value(&["--prefix", "-C", "--dir", "--cwd"]), |analysis| {
-        let Some(package) = Package::nearest(analysis) else { return false };
+        let Some(package) = Package::nearest(analysis) else { return Outcome::Unknown };
         match request {
+            Request::Script { name, .. } if !package.manifest.scripts.contains_key(name) => {
+                Outcome::NoSuchScript
+            }
             Request::Script { name, arguments } => {
                 let hooks = hooks && (manager != "yarn" || package.has_classic_yarn());
-                package.run(analysis, name, arguments, hooks).is_some()
+                package
+                    .run(analysis, name, arguments, hooks)
+                    .map_or(Outcome::Unknown, |_| Outcome::Followed)
             }
             Request::Lifecycle(names) => {
                 for name in names.iter().filter(|_| hooks && !options.has(&["--dry-run"])) {
@@ -85,7 +98,7 @@ pub fn run(analysis: &mut Analysis, manager: &str, words: &[Word], valued: &[&st
                         break;
                     }
                 }
-                false
+                Outcome::Unknown
             }
         }
     })

@@ -4,7 +4,7 @@
 //! what a user means to forbid, and what it really changes can be seen afterwards.
 
 use crate::analyse::Analysis;
-use crate::analyse::programs::Args;
+use crate::analyse::programs::{Args, git};
 use crate::breach::Via;
 use crate::effects::{Access, CACHES, Fact, Mark, Origin, Touch, Word};
 use crate::path;
@@ -71,7 +71,7 @@ impl Analysis<'_> {
         self.in_script()
             && match fact {
                 Fact::Repository { .. } => !changes_history(),
-                Fact::Uninstall => true,
+                Fact::Act(_) => true,
                 Fact::Package { .. } | Fact::Message(_) => false,
             }
     }
@@ -79,10 +79,11 @@ impl Analysis<'_> {
     /// Whether a script runs git or intent-review in a folder that may be a test's fixture. A push counts wherever it
     /// starts, because it leaves that folder.
     pub fn is_rehearsal(&self, program: &str, arguments: &[Word]) -> bool {
-        if !self.in_script() || !matches!(program, "git" | "intent-review") {
+        let is_local_script = self.in_script() && !self.scope.is_remote();
+        if !is_local_script || !matches!(program, "git" | "intent-review") {
             return false;
         }
-        let (options, rest) = Args::leading(arguments, &["-C", "-c"]);
+        let (options, rest) = Args::leading(arguments, git::GLOBAL);
         let folder = self.absolute(options.value(&["-C"]).map_or(".", |folder| &folder.text));
         let is_fixture = folder.is_none_or(|folder| {
             let start = &self.scripts.start;

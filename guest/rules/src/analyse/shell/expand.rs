@@ -1,7 +1,7 @@
 //! Expands the variables, substitutions, braces and `~` in a word. A glob is not expanded, but is marked as `wild`.
 
 use super::quotes::Unquoter;
-use super::{Shell, parse};
+use super::{Shell, parse, zsh};
 use crate::effects::{Word, joined};
 use crate::path::glob;
 use crate::text::UNKNOWN;
@@ -26,8 +26,8 @@ pub fn status_of(word: &Word) -> Option<usize> {
 }
 
 impl<'n> Shell<'_, '_, 'n> {
-    pub(super) fn fields(&mut self, words: &'n [Node]) -> Vec<Word> {
-        words.iter().flat_map(|word| self.expand(word, true)).collect()
+    pub(super) fn fields(&mut self, words: impl IntoIterator<Item = &'n Node>) -> Vec<Word> {
+        words.into_iter().flat_map(|word| self.expand(word, true)).collect()
     }
 
     /// Expands a word that is not split, such as an assignment or the target of a redirect.
@@ -97,6 +97,7 @@ impl<'n> Shell<'_, '_, 'n> {
                 (_, Some(values)) => Some(values.to_vec()),
                 _ if name == "HOME" => one(&self.with_home("~")),
                 _ if name == "TMPDIR" => one("/tmp/"),
+                _ if matches!(name, "SHELL" | "BASH") => one("/bin/bash"),
                 _ if matches!(name, "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR") => one(site.root),
                 // A script may test whether one of the others is set.
                 _ if self.analysis.in_script() => None,
@@ -180,6 +181,9 @@ impl<'n> Shell<'_, '_, 'n> {
         done.append(&mut open);
         if value.starts_with('~') {
             done.iter_mut().for_each(|word| word.text = self.with_home(&word.text));
+        }
+        if value.ends_with(')') {
+            done.iter_mut().for_each(zsh::drop_qualifiers);
         }
         done.retain(|word| quotes.quoted || !word.text.is_empty());
         done

@@ -15,10 +15,11 @@ mod parse;
 mod quotes;
 mod scope;
 mod simple;
+mod zsh;
 
 pub use limits::{MAX_BYTES, MAX_DEPTH, MAX_LINKS};
 pub use lone::{Lone, lone_command};
-pub use scope::{Scope, Variables};
+pub use scope::{Machine, Scope, Variables};
 
 use crate::analyse::Analysis;
 use crate::effects::{Proof, Word};

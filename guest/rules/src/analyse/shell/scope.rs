@@ -10,6 +10,18 @@ use std::rc::Rc;
 /// A run remembers this many of the latest exported variables.
 const MAX_EXPORTS: usize = 32;
 
+/// Where a command runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Machine {
+    This,
+    /// A server or a pod, which keeps what is done to it.
+    Server,
+    /// A container in which the project is developed. The packages that it installs are the project's.
+    Workshop,
+    /// A container that is started for this one command.
+    Throwaway,
+}
+
 #[derive(Clone)]
 pub struct Scope {
     /// The current folder. It is an absolute path, or [`UNKNOWN`].
@@ -26,6 +38,7 @@ pub struct Scope {
     pub piped: bool,
     /// Python's packages go to an environment in a temp folder.
     pub throwaway: bool,
+    pub machine: Machine,
     /// `course` and `functions` are kept only in an opened script.
     pub course: Course,
     pub(super) functions: Rc<BTreeMap<String, Rc<Function>>>,
@@ -43,9 +56,14 @@ impl Scope {
             pipefail: false,
             piped: false,
             throwaway: false,
+            machine: Machine::This,
             course: Course::default(),
             functions: Rc::default(),
         }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.machine != Machine::This
     }
 
     /// Drops what a new shell does not inherit.

@@ -2,7 +2,7 @@
 
 use super::expand::{source, status_of};
 use super::flow::{Outcome, status_test};
-use super::{Shell, Variables};
+use super::{Shell, Variables, zsh};
 use crate::analyse::programs::Args;
 use crate::effects::{Mark, Origin, Proof, Word};
 use crate::text::shorten;
@@ -36,7 +36,11 @@ impl<'n> Shell<'_, '_, 'n> {
         let declares = words.first().is_some_and(|name| {
             matches!(source(name), "export" | "local" | "declare" | "readonly")
         });
-        let fields = self.fields(if declares { words.get(..1).unwrap_or_default() } else { words });
+        let forced = zsh::forced_targets(words, redirects);
+        let own = words.iter().take(if declares { 1 } else { usize::MAX });
+        let fields = self.fields(
+            own.filter(|word| !forced.iter().any(|(_, target)| std::ptr::eq(*target, *word))),
+        );
         if self.analysis.in_script() && words.first().is_some_and(|name| source(name) == "local") {
             self.declare_locals(words.get(1..).unwrap_or_default());
         }
@@ -80,13 +84,14 @@ impl<'n> Shell<'_, '_, 'n> {
     }
 
     /// Starts a step of the call, and follows the redirects that feed it.
-    pub(super) fn open(&mut self, words: &[Node], redirects: &'n [Node]) -> Opened {
+    pub(super) fn open(&mut self, words: &'n [Node], redirects: &'n [Node]) -> Opened {
         let mut origin = self.analysis.origin.clone();
         if !origin.is_in_script() {
             origin.part = part(words, redirects);
         }
         let before = self.analysis.effects.mark();
         let mut opened = Opened { stdin: None, files: Vec::new(), origin, before };
+        let forced = zsh::forced_targets(words, redirects);
         for redirect in redirects {
             match &redirect.kind {
                 NodeKind::HereDoc { content, quoted: true, .. } => {
@@ -94,7 +99,8 @@ impl<'n> Shell<'_, '_, 'n> {
                 }
                 NodeKind::HereDoc { content, .. } => opened.stdin = Some(self.heredoc(content)),
                 NodeKind::Redirect { op, target, fd, .. } => {
-                    self.redirect(op, target, *fd, &mut opened)
+                    let real = forced.iter().find(|(own, _)| std::ptr::eq(*own, redirect));
+                    self.redirect(op, real.map_or(target, |(_, real)| real), *fd, &mut opened)
                 }
                 _ => {}
             }
@@ -125,6 +131,9 @@ impl<'n> Shell<'_, '_, 'n> {
             return;
         }
         let mut target = self.scalar(node);
+        if operator.contains('>') && source(node).starts_with('!') && target.text.len() > 1 {
+            target.text.remove(0);
+        }
         match operator {
             "<<<" => {
                 target.text.push('\n');

@@ -1,14 +1,22 @@
 //! Follows git's subcommands.
 
+mod aliases;
+mod pathspec;
+
+pub use pathspec::Pathspec;
+
 use super::Role::Prints;
-use super::{Args, Invocation, Program, files, program};
+use super::{Args, Invocation, Program, files, program, spellings};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{self, Read, Remove, Write};
-use crate::effects::{Extent, Fact, Run, Venue, Word, joined};
+use crate::effects::{Extent, Fact, Run, Spares, Venue, Word, joined};
+use crate::path;
 use crate::text::UNKNOWN;
-use crate::{Site, path};
 
-const GLOBAL: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
+pub const GLOBAL: &[&str] = &[
+    "-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source",
+    "--super-prefix", "--shallow-file",
+];
 
 /// What git prints when it is asked for the current branch. It counts as unknown text, except in a push.
 pub const CURRENT_BRANCH: &str = "\u{1}\u{1}\u{1}";
@@ -24,12 +32,16 @@ const VALUED: &[(&[&str], &[&str])] = &[
         &["commit"],
         &[
             "-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer",
-            "--fixup", "--squash",
+            "--fixup", "--squash", "--cleanup", "--template", "--reuse-message",
+            "--reedit-message", "--pathspec-from-file",
         ],
     ),
     (
         &["merge", "tag", "notes", "stash", "revert", "cherry-pick"],
-        &["-m", "-F", "-X", "--message", "--file", "--points-at"],
+        &[
+            "-m", "-F", "-X", "--message", "--file", "--points-at", "--strategy",
+            "--strategy-option", "--sort", "--format",
+        ],
     ),
     (
         &["log", "show", "diff", "shortlog", "whatchanged"],
@@ -38,15 +50,25 @@ const VALUED: &[(&[&str], &[&str])] = &[
             "--max-count",
         ],
     ),
-    (&["grep"], &["-e", "-f", "-A", "-B", "-C", "-m"]),
+    (
+        &["grep"],
+        &[
+            "-e", "-f", "-A", "-B", "-C", "-m", "--max-depth", "--max-count", "--threads",
+            "--context", "--after-context", "--before-context",
+        ],
+    ),
     (&["blame"], &["-L"]),
-    (&["rebase"], &["-x", "--exec", "--onto"]),
+    (
+        &["rebase", "pull"],
+        &["-x", "-s", "-X", "--exec", "--onto", "--strategy", "--strategy-option", "--depth"],
+    ),
+    (&["subtree"], &["-P", "-m", "-b", "--prefix", "--message", "--branch"]),
     (&["checkout", "switch", "worktree"], NEW_BRANCH),
-    (&["restore"], &["-s", "--source"]),
+    (&["restore"], &["-s", "--source", "--pathspec-from-file"]),
     (&["clean"], &["-e", "--exclude"]),
-    (&["push"], &["-o", "--push-option", "--repo"]),
+    (&["push"], &["-o", "--push-option", "--repo", "--receive-pack", "--recurse-submodules"]),
     (&["branch"], &["-u", "--format", "--sort"]),
-    (&["config"], &["-f", "--file", "--type"]),
+    (&["config"], &["-f", "--file", "--type", "--default", "--comment"]),
     (&["clone"], &["-b", "-o", "-c", "--branch", "--depth", "--origin", "--filter"]),
     (&["apply"], &["-p", "--directory", "--exclude", "--include"]),
     (
@@ -69,12 +91,16 @@ const QUERIES: &[&str] = &[
 const CHANGES: &[&str] = &[
     "add", "stage", "commit", "push", "reset", "rm", "mv", "tag", "branch", "remote", "config",
     "notes", "reflog", "init", "gc", "prune", "repack", "update-ref", "update-index",
-    "symbolic-ref", "replace", "worktree", "submodule", "restore", "clean", "apply",
+    "symbolic-ref", "replace", "worktree", "submodule", "restore", "clean", "apply", "send-pack",
+    "read-tree", "checkout-index", "lfs", "maintenance",
 ];
 const CHANGES_FILES: &[&str] = &[
     "checkout", "switch", "merge", "rebase", "pull", "cherry-pick", "revert", "stash", "am",
-    "bisect", "filter-branch", "filter-repo", "sparse-checkout",
+    "bisect", "filter-branch", "filter-repo", "sparse-checkout", "subtree",
 ];
+/// Other subcommands of git's own. An alias cannot take their names.
+const OTHERS: &[&str] =
+    &["fetch", "clone", "archive", "format-patch", "merge-tree", "fsck", "bundle"];
 
 /// Each row's subcommands change nothing when they are given one of its options or first operands, as in
 /// `git stash list`. A `.` stands for no operand at all.
@@ -84,6 +110,8 @@ const REPORTS: &[(&[&str], &[&str])] = &[
     (&["worktree", "sparse-checkout"], &["list"]),
     (&["submodule"], &[".", "status", "summary", "foreach"]),
     (&["notes"], &[".", "list", "show"]),
+    (&["subtree"], &["split"]),
+    (&["lfs"], &[".", "ls-files", "status", "env", "version", "logs", "locks", "fetch"]),
     (&["bisect"], &["log", "view", "visualize"]),
     (&["config"], &["get", "list", "-l", "--list", "--get", "--get-all", "--get-regexp"]),
     (
@@ -108,16 +136,26 @@ fn valued(subcommand: &str) -> &'static [&'static str] {
     VALUED.iter().find(|(names, _)| names.contains(&subcommand)).map_or(&[], |(_, valued)| valued)
 }
 
+/// Sorts words that a subcommand is given into options and operands.
+fn parse(subcommand: &str, words: &[Word]) -> Args {
+    Args::parse(&spellings::written_out("git", subcommand, words), valued(subcommand))
+}
+
 /// Sorts the words from the subcommand on into options and operands.
 pub fn sorted(words: &[Word]) -> Args {
-    let (global, rest) = Args::leading(words, GLOBAL);
-    rest.first().map_or(global, |subcommand| Args::parse(rest, valued(&subcommand.text)))
+    let (_, rest) = Args::leading(words, GLOBAL);
+    rest.first().map(|subcommand| parse(&subcommand.text, rest)).unwrap_or_default()
 }
 
 fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
     let (global, rest) = call.leading();
     let Some((subcommand, rest)) = rest.split_first() else { return Word::unknown() };
-    let (name, args) = (subcommand.text.as_str(), Args::parse(rest, valued(&subcommand.text)));
+    let (name, args) = (subcommand.text.as_str(), parse(&subcommand.text, rest));
+    let is_built_in =
+        [QUERIES, CHANGES, CHANGES_FILES, OTHERS].iter().any(|all| all.contains(&name));
+    if !is_built_in && let Some(output) = aliases::follow(analysis, call, &global, name, rest) {
+        return output;
+    }
     analysis.child(None, |analysis| {
         global.values(&["-C", "--work-tree"]).for_each(|folder| analysis.move_to(folder));
         if let Some(script) = inner_script(name, &args, rest) {
@@ -135,6 +173,7 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
             analysis.effects.opaque = true;
             change_repository(analysis, name, &args, call.stdin);
             change_files(analysis, name, &args, call.stdin);
+            other_route(analysis, name, &args);
         }
         Word::unknown()
     })
@@ -163,7 +202,7 @@ impl<'r> Subcommand<'r> {
     pub fn of(run: &'r Run) -> Option<Self> {
         let (_, rest) = Args::leading(run.words.get(1..).filter(|_| run.program == "git")?, GLOBAL);
         let (name, rest) = rest.split_first()?;
-        let (name, args) = (name.text.as_str(), Args::parse(rest, valued(&name.text)));
+        let (name, args) = (name.text.as_str(), parse(&name.text, rest));
         let folder = folder(run);
         (!QUERIES.contains(&name) && !only_reports(name, &args)).then_some(Self {
             name,
@@ -175,6 +214,9 @@ impl<'r> Subcommand<'r> {
 
 /// The absolute folder that a run of git works in. It may hold [`UNKNOWN`].
 pub fn folder(run: &Run) -> String {
+    if run.is_remote {
+        return UNKNOWN.to_string();
+    }
     let (global, _) = Args::leading(run.words.get(1..).unwrap_or_default(), GLOBAL);
     global.values(&["-C"]).fold(run.cwd.to_string(), |from, to| path::resolve(&from, &to.text))
 }
@@ -187,6 +229,19 @@ fn inner_script(name: &str, args: &Args, words: &[Word]) -> Option<String> {
         }
         ("rebase", _) => Some(args.value(&["-x", "--exec"])?.text.clone()),
         _ => None,
+    }
+}
+
+/// Records the plain command that does what this one does, so that a rule on `git push` stops `git subtree push`.
+fn other_route(analysis: &mut Analysis, name: &str, args: &Args) {
+    let branch = args.operand(0).strip_prefix("refs/heads/");
+    match (name, args.operand(0), branch) {
+        ("subtree", "push", _) => analysis.amounts_to(&["git", "push"], args.operands_from(1)),
+        ("send-pack", ..) => analysis.amounts_to(&["git", "push"], &args.operands),
+        ("update-ref", _, Some(branch)) if args.has(&["-d"]) => {
+            analysis.amounts_to(&["git", "branch", "-D", branch], &[])
+        }
+        _ => {}
     }
 }
 
@@ -212,26 +267,23 @@ fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
     ]);
     let shows_text = match name {
         "log" => args.has(&["-p", "--patch", "-u"]),
-        _ => {
-            matches!(name, "diff" | "show" | "blame" | "annotate" | "cat-file" | "grep")
-                && !names_only
-        }
+        _ => matches!(name, "diff" | "show" | "blame" | "annotate" | "cat-file") && !names_only,
     };
-    let operands = args.operands_from(usize::from(name == "grep" && !args.has(&["-e", "-f"])));
-    for operand in operands
-        .iter()
-        .filter(|operand| shows_text && operand.text != "." && !operand.text.starts_with(":!"))
-    {
-        match operand.text.split_once(':') {
+    if name == "grep" {
+        search(analysis, args);
+    }
+    for operand in args.operands.iter().filter(|operand| shows_text && operand.text != ".") {
+        let spec = Pathspec::new(operand);
+        match operand.text.split_once(':').filter(|_| !spec.has_magic()) {
             Some((_, file)) if file.starts_with("./") => analysis.read(&Word::new(file)),
             Some((_, file)) => analysis.read(&Word::new(path::join(analysis.site.root, file))),
-            None => drop(analysis.touch(Read, &pathspec(analysis.site, operand), true)),
+            None if spec.excludes => {}
+            None => drop(analysis.touch(Read, &spec.files(analysis), true)),
         }
     }
     let within = |paths: Vec<Word>, names: &str| {
-        let each = paths
-            .iter()
-            .map(|spec| pathspec(analysis.site, spec))
+        let each = pathspec::files(analysis, &paths)
+            .into_iter()
             .map(|path| if path::has_extension(&path.text) { path } else { path.below(names) });
         Word::listing(&each.collect::<Vec<_>>())
     };
@@ -249,11 +301,38 @@ fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
     }
 }
 
+/// `git grep` opens the tracked files below the current folder, unless it is given paths.
+fn search(analysis: &mut Analysis, args: &Args) {
+    let after_pattern = usize::from(!args.has(&["-e", "-f"]));
+    let is_commit = |word: &Word| {
+        let is_hash = word.text.len() > 6 && word.text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let names = ["HEAD", "origin/", "upstream/", "$", "\u{1}"];
+        is_hash
+            || matches!(&*word.text, "main" | "master" | "develop")
+            || names.iter().any(|start| word.text.starts_with(start))
+    };
+    let mut specs = args.operands_from(args.before_dashes.unwrap_or(0).max(after_pattern)).to_vec();
+    specs.retain(|word| args.before_dashes.is_some() || !is_commit(word));
+    if specs.is_empty() {
+        specs.push(Word::new("."));
+    }
+    let skips_ignored =
+        args.has(&["--exclude-standard"]) || !args.has(&["--no-index", "--no-exclude-standard"]);
+    for files in pathspec::files(analysis, &specs) {
+        analysis.touch(Read, &Word { skips_ignored, ..files }, true);
+    }
+}
+
 fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) {
     let new_branch = matches!(name, "checkout" | "switch")
         && args.has(&["-b", "-B", "-c", "-C"])
         && args.operands.is_empty();
     let files = CHANGES_FILES.contains(&name) && !new_branch;
+    if name == "config"
+        && let Some(file) = settings_file(analysis, args)
+    {
+        return analysis.write(&file);
+    }
     if CHANGES.contains(&name) || CHANGES_FILES.contains(&name) {
         let created = args
             .operands
@@ -281,15 +360,46 @@ fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &W
     }
 }
 
+/// The file that `git config` changes, unless that is the repository's own.
+fn settings_file(analysis: &Analysis, args: &Args) -> Option<Word> {
+    match () {
+        () if args.has(&["--global"]) => Some(analysis.in_home(".gitconfig")),
+        () if args.has(&["--system"]) => Some(Word::new("/etc/gitconfig")),
+        () => args.value(&["-f", "--file"]).cloned(),
+    }
+}
+
+/// Whether the command throws away the changes to every tracked file.
+fn discards_all(name: &str, args: &Args) -> bool {
+    let is_forced = args.has(&["-f", "--force", "--discard-changes"]);
+    match name {
+        "reset" => args.has(&["--hard"]),
+        "switch" => is_forced,
+        "checkout" => {
+            let names_files = args.operands.len() > args.before_dashes.unwrap_or(1)
+                || looks_like_a_path(args.operand(0));
+            is_forced && !names_files
+        }
+        "checkout-index" => is_forced && args.has(&["-a", "--all"]) && !args.has(&["--prefix"]),
+        "read-tree" => args.has(&["-u"]) && args.has(&["--reset"]),
+        _ => false,
+    }
+}
+
 fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) {
     let after_dashes = args.before_dashes.map(|at| args.operands_from(at));
     match name {
+        _ if discards_all(name, args) => touch(analysis, Write, &[Word::new(":/")], args),
+        "checkout-index" if !args.has(&["--prefix"]) => {
+            touch(analysis, Write, &args.operands, args)
+        }
         "checkout" => match (after_dashes, args.operands.split_first()) {
             (Some(paths), _) => touch(analysis, Write, paths, args),
             (None, Some((first, rest))) if !args.has(&["-b", "-B", "--orphan"]) => {
                 touch(analysis, Write, rest, args);
                 let is_path = looks_like_a_path(&first.text);
-                if let Some(touch) = analysis.touch(Write, &pathspec(analysis.site, first), true) {
+                let files = Pathspec::new(first).files(analysis);
+                if let Some(touch) = analysis.touch(Write, &files, true) {
                     touch.if_present = !is_path;
                 }
             }
@@ -301,16 +411,16 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
         "rm" if !args.has(&["--cached"]) => touch(analysis, Remove, &args.operands, args),
         "stash" if args.operand(0) == "push" => touch(analysis, Write, args.operands_from(1), args),
         "stash" => touch(analysis, Write, after_dashes.unwrap_or_default(), args),
-        "reset" if args.has(&["--hard"]) => {
-            let inside = analysis.site.relative(&analysis.scope.cwd).is_some();
-            touch(
-                analysis,
-                Write,
-                &[Word::new(if inside { analysis.site.root } else { "." })],
-                args,
-            );
+        "clean" => {
+            let before = analysis.effects.touches.len();
+            touch(analysis, Remove, &args.paths_from(0), args);
+            let spares = match (args.has(&["-x"]), args.has(&["-X"])) {
+                (_, true) => Spares::AllButIgnored,
+                (true, _) => Spares::Tracked,
+                _ => Spares::TrackedAndIgnored,
+            };
+            analysis.effects.touches.iter_mut().skip(before).for_each(|it| it.spares = spares);
         }
-        "clean" => touch(analysis, Remove, &args.paths_from(0), args),
         "mv" => {
             let Some((target, sources)) = args.operands.split_last() else { return };
             analysis.touch_all(Remove, sources, true);
@@ -343,38 +453,15 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
 }
 
 fn touch(analysis: &mut Analysis, access: Access, pathspecs: &[Word], args: &Args) {
-    let excluded = |spec: &Word| {
-        [":!", ":^", ":(exclude)"]
-            .iter()
-            .find_map(|sign| spec.text.strip_prefix(sign))
-            .map(str::to_owned)
-    };
-    let mut filter = Word::default();
-    pathspecs.iter().filter_map(excluded).for_each(|glob| filter.leave_out(&glob));
-    args.values(&["-e", "--exclude"]).for_each(|glob| filter.leave_out(&glob.text));
-    for spec in pathspecs.iter().filter(|spec| excluded(spec).is_none()) {
-        let mut files = pathspec(analysis.site, spec);
-        files.append(&filter);
+    for mut files in pathspec::files(analysis, pathspecs) {
+        args.values(&["-e", "--exclude"]).for_each(|glob| files.leave_out(&glob.text));
         analysis.touch(access, &files, true);
     }
-}
-
-/// The files that a path given to git stands for. git expands a quoted glob itself, and matches it at any depth.
-fn pathspec(site: &Site, word: &Word) -> Word {
-    // A star in the name of the project's own folder is not a wildcard.
-    let own = path::within(site.root, &word.text).unwrap_or(&word.text);
-    let Some(star) = own.find('*') else { return word.clone() };
-    if word.wild {
-        return word.clone().with_stars_expanded();
-    }
-    let name_start = own.split_at(star).0.rfind('/').map_or(0, |slash| slash + 1);
-    let (folder, names) = word.text.split_at(word.text.len() - own.len() + name_start);
-    Word::pattern(folder).below(names)
 }
 
 /// Whether an operand of `checkout` looks like a path and not like a branch or tag, such as `v1.2` or `release/2.x`.
 pub fn looks_like_a_path(text: &str) -> bool {
     let extension = path::name(text).rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_file = extension.starts_with(|c: char| c.is_ascii_alphabetic()) && extension != "x";
-    is_file || text.starts_with('.') || text.ends_with('/') || text.contains('*')
+    is_file || text.starts_with(['.', ':']) || text.ends_with('/') || text.contains('*')
 }

@@ -17,7 +17,7 @@ const PROSE: &[&str] =
 /// Besides the wrappers, these have a command among their arguments.
 const STARTERS: &[&str] = &[
     "sh", "bash", "zsh", "dash", "ksh", "eval", "pwsh", "powershell", "find", "fd", "fdfind",
-    "xargs", "parallel",
+    "xargs", "parallel", "ssh", "docker", "podman", "kubectl",
 ];
 
 /// With `without_mentions`, text that is only printed, searched for or put in a message is left out. So a rule against
@@ -65,7 +65,7 @@ fn editing_scripts(run: &Run) -> Option<Vec<Word>> {
         "sed" => script.text.starts_with('s'),
         _ => script.text.contains('"'),
     };
-    scripts.retain(|script| args.has(&["-i", "--in-place"]) || !prints_own_text(script));
+    scripts.retain(|script| args.has(&["-i", "-I", "--in-place"]) || !prints_own_text(script));
     Some(scripts)
 }
 
