@@ -233,3 +233,26 @@ fn the_ignore_file_comes_back_after_a_clean() {
     agent.say("Go on");
     assert_eq!(rig.read(".intent-review/.gitignore"), before);
 }
+
+#[test]
+fn a_clean_is_stopped_only_for_the_protected_files_that_it_would_take() {
+    let rig = Rig::repository(
+        "mkdir data; printf a > data/orders.csv; printf '.env\\n.venv/\\n' > .gitignore",
+    );
+    rig.sh("printf a > .env; printf a > data/draft.csv; mkdir .venv; printf a > .venv/a");
+    for (path, stopped, passing) in [
+        ("data/orders.csv", &[][..], &["-fd", "-fdx", "-fdX"][..]),
+        ("data/", &["-fd", "-fdx data"], &["-fdX", "-fd -e draft.csv"]),
+        (".env", &["-fdx", "-fX"], &["-fd", "-fdx data", "-fdx -e .env"]),
+        (".venv/", &["-fdx"], &["-fd"]),
+    ] {
+        let agent = rig.agent(&format!("s{}", path.len()));
+        agent.is_told("c1", "Leave it alone", protect(path));
+        for options in stopped {
+            agent.shell(&format!("git clean {options}")).denies("Leave it alone");
+        }
+        for options in passing {
+            agent.shell(&format!("git clean {options}")).passes();
+        }
+    }
+}

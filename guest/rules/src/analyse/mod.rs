@@ -13,4 +13,5 @@ pub mod shell;
 mod tools;
 
 use analysis::Analysis;
+pub use scripts::package::is_built_in;
 pub use tools::analyse;

@@ -9,15 +9,17 @@ use super::{Words, acts, canonical, is_known};
 use crate::analyse::Analysis;
 use crate::effects::Word;
 use crate::path;
+use crate::text::UNKNOWN;
 
 /// How many words of the unknown program may come before the command.
 const MAX_OWN_WORDS: usize = 24;
 
 /// A subcommand that says that a command follows.
-const RUNNING: Words =
-    &["run", "exec", "x", "shell", "wrap", "with", "exec-env", "proxy", "record", "monitor"];
+const RUNNING: Words = &[
+    "run", "exec", "x", "shell", "wrap", "with", "exec-env", "proxy", "record", "monitor", "stat",
+];
 /// An option whose value is a command line.
-const COMMAND_OPTIONS: Words = &["--command", "--cmd", "--exec", "--run", "-c", "-x"];
+const COMMAND_OPTIONS: Words = &["--command", "--cmd", "--exec", "--run"];
 
 /// Programs that many tools have a subcommand of the same name for.
 const VERBS: Words = &[
@@ -43,14 +45,16 @@ const PROSE: Words = &[
     "today", "tomorrow", "fails", "failed",
 ];
 
+/// A program with one of these in its name is told about commands, and does not run them.
+const TALKING: Words =
+    &["explain", "help", "search", "ask", "note", "todo", "chat", "cheat", "history"];
+
 /// How much the words so far suggest that a command comes next.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Lead {
-    /// The program has been given a subcommand or an operand of its own.
+    /// The program has been given a subcommand or a name of its own.
     None,
-    /// An option that may take a value, as in `journalctl -u`.
-    Option,
-    /// Only the program and its options, as in `retry -t 3`.
+    /// Only the program, with its options and settings, as in `retry -t 3`.
     Program,
     /// A subcommand such as `run`, or a `--`.
     Sign,
@@ -70,6 +74,8 @@ impl Name {
         let is_in_bin = path::name(path::parent(word)).trim_start_matches('.') == "bin";
         let name = canonical(if is_in_bin { path::name(word) } else { word });
         match () {
+            // `node@20` is a version of a tool.
+            () if word.contains('@') => Self::Unknown,
             () if VERBS.contains(&name) => Self::Verb,
             () if PLAIN_WORDS.contains(&name) => Self::Unknown,
             () if is_known(name) || acts::is_known(name) => Self::Distinct,
@@ -78,78 +84,102 @@ impl Name {
     }
 }
 
+/// The unknown program's own words, as far as they have been read.
+struct Reading<'w> {
+    lead: Lead,
+    /// There has been a subcommand such as `run`.
+    runs: bool,
+    /// How many names have come since the program or that subcommand.
+    names: usize,
+    before: &'w str,
+}
+
+impl Reading<'_> {
+    /// Whether the next word may be the value of an option, as in `journalctl -u ssh`.
+    fn may_be_value(&self) -> bool {
+        let option = self.before;
+        option.starts_with('-') && option != "--" && !option.contains('=') && !is_switch(option)
+    }
+
+    /// Whether this word is a whole command line, as in `nix-shell --run 'make test'`.
+    fn is_line(&self, word: &str) -> bool {
+        let Some((first, rest)) = word.split_once(' ') else { return false };
+        let is_invited = self.lead >= Lead::Sign || (self.runs && self.lead == Lead::Program);
+        let is_in_place =
+            matches!(self.before, "-c" | "-x") || (is_invited && !self.may_be_value());
+        is_in_place && Name::of(first) != Name::Unknown && !is_prose(rest.split(' '))
+    }
+
+    fn pass(&mut self, word: &str) {
+        let is_setting =
+            word.contains(['=', '@', '/', ' ']) || word.starts_with(|c: char| c.is_ascii_digit());
+        match () {
+            () if word == "--" => self.lead = if self.runs { Lead::BothSigns } else { Lead::Sign },
+            () if word.starts_with('-') || is_setting || self.may_be_value() => {}
+            () if RUNNING.contains(&word) && !self.runs && self.names <= 1 => {
+                (self.lead, self.runs, self.names) = (Lead::Sign, true, 0)
+            }
+            () => {
+                self.names += 1;
+                // `aws-vault exec prod terraform apply` names a profile before the command.
+                self.lead = if self.runs && self.names == 1 { Lead::Program } else { Lead::None };
+            }
+        }
+    }
+}
+
 /// Follows the command among `words`, which are the arguments of `program`, if there plainly is one.
 pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word], stdin: &Word) {
-    let is_named = Word::new(program).is_known();
     // In a script, `$RUN git push` is the usual way to make a dry run with `echo`.
-    if !is_named && analysis.in_script() {
+    let may_be_echo = program.contains(UNKNOWN) && analysis.in_script();
+    if may_be_echo || TALKING.iter().any(|sign| program.starts_with(sign)) {
         return;
     }
-    let given = analysis.given;
     // A tool that we know by its subcommands takes no command in their place.
-    let mut lead = if acts::is_known(program) { Lead::None } else { Lead::Program };
-    let (mut runs, mut names, mut before) = (false, 0, "");
-    let mut guess = None;
+    let lead = if acts::is_known(program) { Lead::None } else { Lead::Program };
+    let (given, mut reading) =
+        (analysis.given, Reading { lead, runs: false, names: 0, before: "" });
     for (at, word) in words.iter().enumerate().take(MAX_OWN_WORDS) {
         let (text, rest) = (word.text.as_str(), words.split_at(at).1);
-        let is_command_option = COMMAND_OPTIONS.contains(&before)
-            && (before.len() > 2
-                || runs
-                || program.ends_with("sh")
-                || program.ends_with("mon")
-                || !is_named);
-        let is_value = usually_takes_value(before) && !is_command_option;
-        let place = match before.starts_with('-') && before != "--" && !before.contains('=') {
-            true if !is_switch(before) && lead > Lead::Option => Lead::Option,
-            _ => lead,
-        };
-        let is_line = text.split_once(' ').is_some_and(|(first, rest)| {
-            is_command_option || (Name::of(first) != Name::Unknown && !is_prose(rest.split(' ')))
-        });
-        if is_line && (is_command_option || place >= Lead::Sign || (runs && place == Lead::Program))
-        {
-            analysis.child_script(text);
+        if COMMAND_OPTIONS.contains(&reading.before) || reading.is_line(text) {
+            analysis
+                .run_or_script(if text.contains(' ') { rest.split_at(1).0 } else { rest }, stdin);
             analysis.given = given;
             return;
         }
-        let is_prose = place < Lead::Sign && is_prose(rest.iter().map(|word| word.text.as_str()));
-        if !is_value && !is_prose && place == Lead::Option && is_distinct(text) {
-            guess = guess.or(Some(rest));
-        } else if is_command_option || (!is_value && !is_prose && starts_command(rest, place)) {
-            analysis.run_wrapped(rest, stdin);
-            // Only a wrapper that says what it is can be trusted to pass on a failure.
-            if place < Lead::Sign {
-                analysis.given = given;
-            }
-            return;
-        }
-        before = text;
-        let is_setting =
-            text.contains(['=', '@']) || text.starts_with(|c: char| c.is_ascii_digit());
+        let is_sure = reading.lead >= Lead::Sign;
+        let is_open = !usually_takes_value(reading.before)
+            && reading.lead > Lead::None
+            && (is_sure || !is_prose(rest.iter().map(|word| word.text.as_str())));
         match () {
-            () if names == 0 && place != Lead::Option && !runs && ASKING.contains(&text) => return,
-            () if text == "--" => {
-                (lead, guess) = (if runs { Lead::BothSigns } else { Lead::Sign }, None)
+            () if !is_open || text.starts_with('-') => {}
+            () if reading.may_be_value() => {
+                is_distinct(text).then(|| guess(analysis, rest)).unwrap_or(())
             }
-            () if text.starts_with('-') || is_setting || is_value || place == Lead::Option => {}
-            () if RUNNING.contains(&text) && !runs && names <= 1 => {
-                (lead, runs, names, guess) = (Lead::Sign, true, 0, None)
+            () if starts_command(rest, reading.lead) => {
+                analysis.run_wrapped(rest, stdin);
+                // Only a wrapper that says what it is can be trusted to pass on a failure.
+                if !is_sure {
+                    analysis.given = given;
+                }
+                return;
             }
-            () => {
-                guess = guess.or((lead >= Lead::Program && !is_prose).then_some(rest));
-                names += 1;
-                // `aws-vault exec prod terraform apply` names a profile before the command.
-                lead = if runs && names == 1 { Lead::Program } else { Lead::None };
-            }
+            () if !reading.runs && ASKING.contains(&text) => return,
+            () if RUNNING.contains(&text) => {}
+            () => guess(analysis, rest),
         }
+        reading.pass(text);
+        reading.before = text;
     }
-    self::guess(analysis, guess.unwrap_or_default());
 }
 
 /// Records words that may be a command whose program we do not know. Only a rule that names the program and more
 /// will match them.
 pub fn guess(analysis: &mut Analysis, words: &[Word]) {
     let (given, [name, _, ..]) = (analysis.given, words) else { return };
+    if !analysis.spend(words.iter().map(Word::size).sum()) {
+        return;
+    }
     analysis.amounts_to(&[path::name(&name.text)], words.split_at(1).1);
     if let Some(run) = analysis.effects.runs.last_mut() {
         (run.is_guessed, run.wrapper) = (true, true);
@@ -172,13 +202,11 @@ fn is_prose<'w>(words: impl Iterator<Item = &'w str>) -> bool {
 
 fn starts_command(words: &[Word], lead: Lead) -> bool {
     let Some((first, rest)) = words.split_first() else { return false };
-    let next = rest.first().map(|word| word.text.as_str());
-    let has_option = next.is_some_and(|next| next.starts_with('-'));
+    let has_option = rest.first().is_some_and(|next| next.text.starts_with('-'));
     match (lead, Name::of(&first.text)) {
-        (Lead::BothSigns, _) => !first.text.starts_with('-'),
-        (Lead::None | Lead::Option, _) | (_, Name::Unknown) => false,
-        (Lead::Sign, Name::Distinct) => true,
-        (Lead::Sign, Name::Verb) | (Lead::Program, Name::Distinct) => next.is_some(),
+        (Lead::BothSigns, _) | (Lead::Sign, Name::Distinct) => true,
+        (Lead::None, _) | (_, Name::Unknown) => false,
+        (Lead::Sign, Name::Verb) | (Lead::Program, Name::Distinct) => !rest.is_empty(),
         (Lead::Program, Name::Verb) => {
             has_option || matches!(&*first.text, "make" | "go" | "sudo" | "bundle")
         }

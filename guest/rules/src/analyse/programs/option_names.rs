@@ -35,8 +35,12 @@ const USUALLY_VALUED: &[&str] = &[
     "--token", "--url", "--port", "--timeout", "--type", "--account", "--org", "--team", "--repo",
     "--database", "--cluster", "--server", "--exclude", "--selector", "--log-level", "--driver",
     "--engine", "--runtime", "--provider", "--tool", "--backend", "--manager", "--template",
-    "--with", "--using",
+    "--with", "--using", "--query", "--search", "--text", "--description", "--prompt", "--body",
 ];
+
+/// An option whose name ends like this usually takes a value.
+const VALUED_ENDS: &[&str] =
+    &["-file", "-dir", "-path", "-url", "-token", "-config", "-name", "-id", "-timeout"];
 
 pub fn is_switch(name: &str) -> bool {
     SWITCHES.contains(&name)
@@ -45,5 +49,6 @@ pub fn is_switch(name: &str) -> bool {
 }
 
 pub fn usually_takes_value(name: &str) -> bool {
-    USUALLY_VALUED.contains(&name) || name.ends_with("-file") && !name.starts_with("--no-")
+    let ends_so = VALUED_ENDS.iter().any(|end| name.ends_with(end));
+    USUALLY_VALUED.contains(&name) || (ends_so && name.starts_with("--") && !is_switch(name))
 }

@@ -30,6 +30,14 @@ pub const PROGRAMS: &[Program] = &[
     program(&["xcrun"], Wraps(0)).valued(&["--sdk", "-sdk", "--toolchain", "-f", "--find"]),
     program(&["sandbox-exec"], Wraps(0)).valued(&["-f", "-n", "-p", "-D"]),
     program(&["gosu", "su-exec", "repeat", "envdir"], Wraps(1)),
+    program(&["chroot"], Wraps(1)),
+    program(&["systemd-run"], Wraps(0)).valued(&["-p", "-u", "-E", "--unit", "--property"]),
+    program(
+        &["hub"],
+        Prints(|analysis, call| {
+            analysis.run_wrapped(&[&[Word::new("git")], call.words].concat(), call.stdin)
+        }),
+    ),
     program(&["runuser"], Wraps(0)).valued(&["-u", "-g", "--user"]),
     program(&["valgrind", "nyc", "c8"], Wraps(0)).valued(&["-r", "--reporter"]),
     program(&["flock"], Wraps(1)).valued(&["-w", "-E", "--timeout"]),

@@ -3,7 +3,7 @@
 //! A broken script still has effects: Bash runs the lines before the error, and zsh accepts some syntax that Bash does
 //! not. An opened script is never repaired, because a repair could make a doubtful command look certain.
 
-use super::limits;
+use super::{limits, zsh};
 use crate::TooLarge;
 use crate::analyse::Analysis;
 use rable::Node;
@@ -25,6 +25,12 @@ pub fn recovering(analysis: &mut Analysis, script: &str) -> Vec<Node> {
         };
         analysis.effects.opaque = true;
         match text.char_indices().nth(error.pos()) {
+            Some((at, '('))
+                if repairs < MAX_REPAIRS
+                    && let Some(end) = zsh::end_of_qualifiers(&text, at) =>
+            {
+                text.replace_range(at..end, "")
+            }
             // Turn the offending character into part of a word.
             Some((at, c)) if repairs < MAX_REPAIRS && c != '\n' => {
                 text.replace_range(at..at + c.len_utf8(), "_")

@@ -29,3 +29,11 @@ pub fn drop_qualifiers(word: &mut Word) {
         word.wild = true;
     }
 }
+
+/// Where the qualifiers end that start at `at`, in a glob such as `*.csv(N)`. To Bash they are a syntax error.
+pub fn end_of_qualifiers(script: &str, at: usize) -> Option<usize> {
+    let (before, rest) = script.split_at_checked(at)?;
+    let is_glob = before.rsplit(char::is_whitespace).next()?.contains('*');
+    let length = rest.split(char::is_whitespace).next()?.find(')')?;
+    is_glob.then_some(at + length + 1)
+}

@@ -1,5 +1,6 @@
 //! The different ways to write the operands of one command: other names for a subcommand, refspecs and lists.
 
+use crate::analyse::is_built_in;
 use crate::analyse::programs::acts::verbs::ASKING;
 use crate::analyse::programs::{self, Args, git};
 use crate::effects::Word;
@@ -177,12 +178,8 @@ pub fn forms(program: &str, args: &Args) -> Vec<Vec<Operand>> {
     }
     let latest = forms.last().map_or(&[][..], Vec::as_slice);
     let last = match latest {
-        [run, script @ ..]
-            if run.text == "run"
-                && !script.is_empty()
-                && matches!(program, "npm" | "pnpm" | "yarn" | "bun" | "turbo") =>
-        {
-            Some(script.to_vec())
+        [run, name, ..] if run.text == "run" && runs_by_name(program, &name.text) => {
+            latest.get(1..).map(<[_]>::to_vec)
         }
         [apply, ..] if apply.text == "apply" && args.has(&["-destroy", "--destroy"]) => {
             Some(vec![Operand::new("destroy")])
@@ -194,6 +191,15 @@ pub fn forms(program: &str, args: &Args) -> Vec<Vec<Operand>> {
     };
     forms.extend(last);
     forms
+}
+
+/// Whether the program runs this script without a `run` too.
+fn runs_by_name(program: &str, script: &str) -> bool {
+    match program {
+        "npm" => matches!(script, "test" | "start" | "stop" | "restart"),
+        "pnpm" | "yarn" | "bun" | "turbo" => !is_built_in(script),
+        _ => false,
+    }
 }
 
 /// The operands with `usual` in place of `other`, if they start so. A `*` is an operand that stays.

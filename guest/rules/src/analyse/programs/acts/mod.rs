@@ -67,9 +67,17 @@ pub fn of(run: &Run, site: &Site) -> Option<Act> {
             .then_some(Act::ChangesDatabase);
     }
     let line = Line::new(program, &args);
+    // A generator may be told to write to a temp folder.
+    let is_scratch = |word: &str| {
+        site.is_scratch(&path::resolve(&run.cwd, word.rsplit('=').next().unwrap_or(word)))
+    };
+    let is_lasting = |act: &Act| {
+        *act != Act::GeneratesFiles || !run.words.iter().any(|word| is_scratch(&word.text))
+    };
     of_tool(program, &line)
         .or_else(|| of_task(program, &args))
         .or_else(|| of_stranger(run, &line, site))
+        .filter(is_lasting)
 }
 
 /// A command line as the tables see it.
@@ -173,7 +181,12 @@ fn of_task(program: &str, args: &Args) -> Option<Act> {
 /// A program that is in no table is judged by its own name, as in `./deploy.sh`, or by a verb that can mean only one
 /// thing, as in `shipit deploy`.
 fn of_stranger(run: &Run, line: &Line, site: &Site) -> Option<Act> {
-    if is_known(&run.program) || is_in_a_table(&run.program) {
+    let program = run.program.as_str();
+    let is_task_runner = TASK_RUNNERS.iter().any(|(names, _)| names.contains(&program));
+    let has_verbs = TOOLS.iter().any(|tool| tool.has_usual_verbs && tool.names.contains(&program));
+    let only_looks =
+        verbs::words_in(program).iter().any(|word| verbs::ASKING.contains(&word.as_str()));
+    if is_task_runner || has_verbs || only_looks || is_in_a_table(program) {
         return None;
     }
     let is_asking = line.terms.first().is_some_and(|term| verbs::ASKING.contains(&term.as_str()));
@@ -185,7 +198,10 @@ fn of_stranger(run: &Run, line: &Line, site: &Site) -> Option<Act> {
         let place = site.disk.locate(&path::resolve(&run.cwd, verb));
         place.is_some_and(|place| place.kind != PlaceKind::Missing)
     };
-    let verb = line.changing_verb(0, 2).filter(|verb| line.terms.iter().any(|term| term == verb));
+    let is_early = |verb: &&str| {
+        line.terms.iter().take(if is_known(program) { 1 } else { 2 }).any(|term| term == verb)
+    };
+    let verb = line.changing_verb(0, 3).filter(is_early);
     by_name.or_else(|| {
         verb.filter(|verb| verbs::plain_act(verb).is_some() && !is_path(verb))
             .and_then(verbs::plain_act)

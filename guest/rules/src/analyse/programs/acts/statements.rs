@@ -17,7 +17,9 @@ pub fn changes_data(statement: &str) -> bool {
 
 /// Whether a script changes a database, and does not take that back.
 pub fn script_changes_data(script: &str) -> bool {
-    let mut statements = script.split([';', '\n']).map(str::trim);
+    let lines = script.lines().filter(|line| !line.trim_start().starts_with(['-', '\\', '#']));
+    let script = lines.collect::<Vec<_>>().join(" ");
+    let mut statements = script.split(';').map(str::trim);
     let is_taken_back = statements.clone().any(|it| it.eq_ignore_ascii_case("rollback"));
     let calls_method = script.contains("db.") && METHODS.iter().any(|it| script.contains(it));
     calls_method || (statements.any(changes_data) && !is_taken_back)

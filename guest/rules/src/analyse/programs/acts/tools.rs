@@ -77,7 +77,7 @@ pub const TOOLS: &[Tool] = &[
         "gsutil", "s3cmd", "mc", "rclone", "azcopy", "dvc",
     ], ChangesServer)
         .also(&["ec2 run-instances", "ecs run-task", "lambda invoke", "builds submit", "mk", "load"])
-        .except(&["run --", "s3 presign"]),
+        .except(&["run --", "logs start-query", "athena start-query-execution", "ssm start-session"]),
     only(&["mail", "mailx", "sendmail", "mutt", "msmtp", "swaks"], ChangesServer, &["*", "-t", "--to"]),
 
     only(&["prisma"], ChangesDatabase, &["migrate dev", "migrate deploy", "migrate reset", "migrate resolve", "db push", "db seed", "db execute"]),
@@ -118,9 +118,13 @@ pub const TOOLS: &[Tool] = &[
         "install", "uninstall", "update", "upgrade", "use -g", "toolchain install", "toolchain uninstall", "component add",
         "target add", "plugin add", "profile install", "profile add", "profile remove", "pull", "rm",
     ]),
-    only(&["pacman", "dpkg", "rpm", "code", "nix-env"], InstallsGlobally, &["--install-extension", "--uninstall-extension", "-R", "-U", "-i", "-S"])
-        .except(&["-q", "-Q", "-Ss", "-Si", "-s", "-l", "-L"]),
+    only(&["pacman"], InstallsGlobally, &["-S", "-R", "-U"]).except(&["-Ss", "-Si", "-Sl", "-Sp", "-Q"]),
+    only(&["dpkg", "rpm", "nix-env"], InstallsGlobally, &["-i", "-U", "-e", "-r", "-P", "--install", "--remove", "--purge"]).except(&["-q"]),
+    only(&["code"], InstallsGlobally, &["--install-extension", "--uninstall-extension"]),
 
+    only(&["venv", "virtualenv", "pip-compile"], GeneratesFiles, ALWAYS),
+    only(&["uv"], GeneratesFiles, &["venv", "pip compile -o", "pip compile --output-file"]),
+    only(&["gh", "glab"], GeneratesFiles, &["repo clone", "run download", "release download"]),
     only(&["prisma"], GeneratesFiles, &["generate", "format", "init", "db pull"]),
     only(&[
         "rails", "ng", "nest", "nx", "buf", "sqlc", "go", "graphql-codegen", "openapi-generator", "openapi-generator-cli",

@@ -26,14 +26,20 @@ pub const NEW_BRANCH: &[&str] = &["-b", "-B", "-c", "-C", "--orphan", "--create"
 
 pub const PROGRAMS: &[Program] = &[program(&["git"], Prints(git)).valued(GLOBAL)];
 
+/// The usual first parts of the name of a branch.
+const BRANCH_GROUPS: &[&str] = &[
+    "feature", "feat", "fix", "bugfix", "hotfix", "release", "chore", "origin", "dependabot",
+    "renovate",
+];
+
 /// Each subcommand's options that take a value.
 const VALUED: &[(&[&str], &[&str])] = &[
     (
         &["commit"],
         &[
-            "-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--trailer",
-            "--fixup", "--squash", "--cleanup", "--template", "--reuse-message",
-            "--reedit-message", "--pathspec-from-file",
+            "-m", "-F", "-C", "-c", "-t", "-u?", "-S?", "--message", "--file", "--author",
+            "--date", "--trailer", "--fixup", "--squash", "--cleanup", "--template",
+            "--reuse-message", "--reedit-message", "--pathspec-from-file",
         ],
     ),
     (
@@ -463,5 +469,9 @@ fn touch(analysis: &mut Analysis, access: Access, pathspecs: &[Word], args: &Arg
 pub fn looks_like_a_path(text: &str) -> bool {
     let extension = path::name(text).rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_file = extension.starts_with(|c: char| c.is_ascii_alphabetic()) && extension != "x";
-    is_file || text.starts_with(['.', ':']) || text.ends_with('/') || text.contains('*')
+    let is_branch = text.split_once('/').is_some_and(|(group, _)| BRANCH_GROUPS.contains(&group));
+    (is_file && !is_branch)
+        || text.starts_with(['.', ':'])
+        || text.ends_with('/')
+        || text.contains('*')
 }
