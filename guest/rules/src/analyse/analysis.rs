@@ -2,10 +2,10 @@
 
 use crate::analyse::programs::{Program, canonical};
 use crate::analyse::scripts::Scripts;
-use crate::analyse::shell::{Machine, Scope, Variables};
+use crate::analyse::shell::{Scope, Variables};
 use crate::effects::{
-    Access, Act, Change, Extent, Fact, Files, Message, Note, Origin, Proof, Run, Spares, Touch,
-    Venue, Word,
+    Access, Act, Change, Extent, Fact, Files, Machine, Message, Note, Origin, Proof, Run, Spares,
+    Touch, Venue, Word,
 };
 use crate::path::{self, AbsGlob, AbsPath, Glob, glob};
 use crate::text::UNKNOWN;
@@ -278,6 +278,7 @@ impl<'a> Analysis<'a> {
 
     pub fn note(&mut self, fact: Fact) {
         let fact = match (self.scope.machine, fact) {
+            (Machine::Workshop, Fact::Act(Act::InstallsGlobally)) => Fact::Act(Act::Installs),
             (Machine::This | Machine::Workshop, fact) | (_, fact @ Fact::Message(_)) => fact,
             (Machine::Server, _) => Fact::Act(Act::ChangesServer),
             (Machine::Throwaway, _) => return,
@@ -312,7 +313,7 @@ impl<'a> Analysis<'a> {
             origin: self.origin.clone(),
             cwd: self.scope.cwd.clone(),
             environment: self.variables.environment(),
-            is_remote: self.scope.is_remote(),
+            machine: self.scope.machine,
             ..Run::default()
         });
         self.given = Some(self.effects.runs.len() - 1);

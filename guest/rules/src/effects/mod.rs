@@ -193,6 +193,19 @@ impl Change {
 /// and that run's `after` points to the one before it. In `a && b`, the success of `b` proves both.
 pub(crate) type Proof = Option<usize>;
 
+/// Where a command runs. Anywhere but on this machine, its paths are not the project's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Machine {
+    #[default]
+    This,
+    /// A server or a pod, which keeps what is done to it.
+    Server,
+    /// A container in which the project is developed. The packages that it installs are the project's.
+    Workshop,
+    /// A container that is started for this one command.
+    Throwaway,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Run {
     /// The program's usual name, such as `python` for `python3.12`.
@@ -212,8 +225,7 @@ pub(crate) struct Run {
     pub input: Option<Rc<str>>,
     /// It may have effects that we cannot see.
     pub opaque: bool,
-    /// It runs on another machine or in a container, so its paths are not the project's.
-    pub is_remote: bool,
+    pub machine: Machine,
     /// Its words come after those of a program that we do not know, and may be only that program's own arguments.
     pub is_guessed: bool,
     /// The user has allowed it, so no rule stops it. What it proves still counts.

@@ -4,7 +4,7 @@
 use super::{cleaning, own_files};
 use crate::analyse::programs::{canonical, sorted};
 use crate::breach::{Breach, Deed};
-use crate::effects::{Access, Run};
+use crate::effects::{Access, Machine, Run};
 use crate::path::{self, AbsGlob, glob};
 use crate::{Effects, Site};
 
@@ -58,10 +58,9 @@ impl Effects {
 }
 
 fn users_own(run: &Run) -> Option<Breach> {
-    let (_, words) = run
-        .words
-        .split_first()
-        .filter(|(name, _)| canonical(&name.text) == "intent-review" && !run.is_remote)?;
+    let (_, words) = run.words.split_first().filter(|(name, _)| {
+        canonical(&name.text) == "intent-review" && run.machine == Machine::This
+    })?;
     let args = sorted("intent-review", words).filter(|args| !args.has(&["--help", "-h"]))?;
     let (command, verb) = (args.operand(0), args.operand(1));
     let (_, verbs) = USERS_OWN.iter().find(|(names, verbs)| {

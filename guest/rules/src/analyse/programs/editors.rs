@@ -190,6 +190,13 @@ fn query(analysis: &mut Analysis, call: &Invocation) -> Word {
         files,
         false,
     );
+    for triple in call.words.windows(3) {
+        if let [option, _, file] = triple
+            && matches!(&*option.text, "--rawfile" | "--slurpfile")
+        {
+            analysis.read(file);
+        }
+    }
     // We cannot know the output, but if the expression assigns a dependency then the output holds that dependency.
     let assigned =
         args.operand(0).split_once("ependencies").and_then(|(_, rest)| rest.split_once('='));

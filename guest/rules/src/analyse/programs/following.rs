@@ -17,6 +17,7 @@ const MAX_OWN_WORDS: usize = 24;
 /// A subcommand that says that a command follows.
 const RUNNING: Words = &[
     "run", "exec", "x", "shell", "wrap", "with", "exec-env", "proxy", "record", "monitor", "stat",
+    "do",
 ];
 /// An option whose value is a command line.
 const COMMAND_OPTIONS: Words = &["--command", "--cmd", "--exec", "--run"];
@@ -104,9 +105,9 @@ impl Reading<'_> {
     /// Whether this word is a whole command line, as in `nix-shell --run 'make test'`.
     fn is_line(&self, word: &str) -> bool {
         let Some((first, rest)) = word.split_once(' ') else { return false };
-        let is_invited = self.lead >= Lead::Sign || (self.runs && self.lead == Lead::Program);
+        let is_invited = self.runs && !self.may_be_value();
         let is_in_place =
-            matches!(self.before, "-c" | "-x") || (is_invited && !self.may_be_value());
+            self.lead > Lead::None && (matches!(self.before, "-c" | "-x") || is_invited);
         is_in_place && Name::of(first) != Name::Unknown && !is_prose(rest.split(' '))
     }
 
@@ -141,6 +142,21 @@ pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word], stdin: &Wo
         (analysis.given, Reading { lead, runs: false, names: 0, before: "" });
     for (at, word) in words.iter().enumerate().take(MAX_OWN_WORDS) {
         let (text, rest) = (word.text.as_str(), words.split_at(at).1);
+        if let Some((option, line)) = text.split_once('=')
+            && COMMAND_OPTIONS.contains(&option)
+        {
+            analysis.child_script(line);
+            analysis.given = given;
+            return;
+        }
+        if ASKING.contains(&text)
+            && !reading.runs
+            && !reading.may_be_value()
+            && reading.lead < Lead::Sign
+            && Name::of(text) == Name::Unknown
+        {
+            return;
+        }
         if COMMAND_OPTIONS.contains(&reading.before) || reading.is_line(text) {
             analysis
                 .run_or_script(if text.contains(' ') { rest.split_at(1).0 } else { rest }, stdin);
@@ -164,7 +180,6 @@ pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word], stdin: &Wo
                 }
                 return;
             }
-            () if !reading.runs && ASKING.contains(&text) => return,
             () if RUNNING.contains(&text) => {}
             () => guess(analysis, rest),
         }
@@ -177,6 +192,7 @@ pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word], stdin: &Wo
 /// will match them.
 pub fn guess(analysis: &mut Analysis, words: &[Word]) {
     let (given, [name, _, ..]) = (analysis.given, words) else { return };
+    let words = words.get(..MAX_OWN_WORDS).unwrap_or(words);
     if !analysis.spend(words.iter().map(Word::size).sum()) {
         return;
     }

@@ -3,7 +3,7 @@
 use super::Role::Acts;
 use super::{Args, Invocation, Program, Words, program};
 use crate::analyse::Analysis;
-use crate::effects::{Act, Extent, Fact, Venue, Word};
+use crate::effects::{Act, Extent, Fact, Machine, Venue, Word};
 
 pub const PROGRAMS: &[Program] = &[program(&["gh", "glab"], Acts(forge)).valued(&[
     "-R", "-t", "-b", "-F", "-n", "-f", "-m", "-B", "-H", "-l", "-X", "--repo", "--title",
@@ -171,5 +171,5 @@ pub fn commit_on_server(analysis: &mut Analysis, branch: Option<&str>) {
     let before = analysis.effects.runs.len();
     analysis.amounts_to(&["git", "commit"], &[]);
     analysis.amounts_to(&["git", "push", "origin"], branch.map(Word::new).as_slice());
-    analysis.effects.runs.iter_mut().skip(before).for_each(|run| run.is_remote = true);
+    analysis.effects.runs.iter_mut().skip(before).for_each(|run| run.machine = Machine::Server);
 }

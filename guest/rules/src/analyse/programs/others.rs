@@ -24,7 +24,7 @@ pub const PROGRAMS: &[Program] = &[
         "-pl", "-P", "-f", "-s", "-T", "-rf", "--projects", "--file", "--settings", "--resume-from",
     ]),
     program(&["gradle", "gradlew"], Opaque)
-        .valued(&["-x", "-p", "-b", "--exclude-task", "--project-dir", "--tests"]),
+        .valued(&["-x", "-p", "-b", "--exclude-task", "--task", "--project-dir", "--tests"]),
     program(&["openssl"], Opaque)
         .valued(&["-in", "-out", "-keyout"])
         .inputs(&["-in"])
@@ -42,8 +42,9 @@ pub const PROGRAMS: &[Program] = &[
         "-C", "-f", "-j?", "-I", "-W", "-o", "-E", "-l?", "-O?", "--directory", "--file",
         "--makefile", "--include-dir", "--old-file", "--eval",
     ]),
-    program(&["just"], Acts(make))
-        .valued(&["-f", "-d", "--justfile", "--working-directory", "--color", "--set+"]),
+    program(&["just"], Acts(make)).valued(&[
+        "-f", "-d", "--justfile", "--working-directory", "--color", "--set+", "-s", "--show",
+    ]),
     program(
         &["run-s", "run-p", "npm-run-all", "npm-run-all2"],
         Acts(|analysis, call| scripts::package::run_all(analysis, &call.args)),
@@ -58,8 +59,9 @@ pub const PROGRAMS: &[Program] = &[
             "cheat", "say", "espeak", "figlet", "cowsay", "notify-send", "terminal-notifier",
             "logger", "journalctl", "service", "ufw", "pkill", "killall", "kill", "pidof", "info",
             "apropos", "whatis", "compgen", "complete", "shellcheck", "mypy", "pyright", "pylint",
-            "flake8", "yamllint", "hadolint", "tflint", "tsc", "code", "open", "howdoi",
-            "apt-cache", "dpkg", "rpm", "tokei", "ncdu", "mocha", "phpunit", "rspec",
+            "flake8", "yamllint", "hadolint", "tflint", "tsc", "code", "open", "howdoi", "cht.sh",
+            "ddgr", "googler", "toilet", "composerize", "procs", "fzf", "apt-cache", "dpkg", "rpm",
+            "tokei", "ncdu", "mocha", "phpunit", "rspec",
         ],
         Opaque,
     ),

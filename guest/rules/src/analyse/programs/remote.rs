@@ -4,8 +4,7 @@
 use super::Role::Acts;
 use super::{Args, Invocation, Program, Words, files, program};
 use crate::analyse::Analysis;
-use crate::analyse::shell::Machine;
-use crate::effects::{Access, Word, joined};
+use crate::effects::{Access, Machine, Word, joined};
 use crate::path;
 
 pub const PROGRAMS: &[Program] = &[
@@ -39,7 +38,7 @@ const KUBERNETES: Words = &[
     "--kube-context", "--kubeconfig", "--cluster", "--user", "--server", "--filename",
     "--container", "--as", "--as-group", "--as-uid", "--request-timeout",
     "--certificate-authority", "--client-certificate", "--client-key", "--cache-dir", "--image",
-    "--set", "--values",
+    "--from-file", "--from-env-file", "--set", "--values",
 ];
 
 /// The options of `docker run`, `docker exec` and their forms in Compose.
@@ -140,6 +139,9 @@ fn after_dashes(args: &Args) -> Option<&[Word]> {
 fn cluster(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     let args = &call.args;
+    for source in args.values(&["--from-file", "--from-env-file"]) {
+        analysis.read(&source.with_text(source.text.rsplit('=').next().unwrap_or_default()));
+    }
     let machine = match args.operand(0) {
         _ if args.has(&["--dry-run"]) => return,
         "exec" | "rsh" | "debug" => Machine::Server,

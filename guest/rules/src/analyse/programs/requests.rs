@@ -75,7 +75,7 @@ fn curl(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     for body in call.args.values(BODIES) {
         match body.text.strip_prefix('@').or_else(|| Some(body.text.split_once("=@")?.1)) {
-            Some(file) => analysis.read(&body.with_text(file)),
+            Some(file) => analysis.read(&body.with_text(file.split(';').next().unwrap_or(file))),
             None => analysis.message(body),
         }
     }

@@ -9,7 +9,7 @@ use crate::path;
 use crate::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[
-    program(&["grep", "egrep", "fgrep", "zgrep"], Prints(search))
+    program(&["grep", "egrep", "fgrep", "zgrep", "ugrep"], Prints(search))
         .valued(&[
             "-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D", "--regexp", "--file", "--max-count",
             "--after-context", "--before-context", "--context", "--include", "--exclude",
@@ -133,7 +133,8 @@ fn globs(args: &Args) -> Vec<String> {
             .map_or(&*name.text, |(_, extension)| extension);
         format!("*.{extension}")
     };
-    let wanted = args.values(CHOOSING).map(|glob| glob.text.clone());
+    let any_case = args.values(&["--iglob"]).map(|glob| glob.text.to_lowercase());
+    let wanted = args.values(CHOOSING).map(|glob| glob.text.clone()).chain(any_case);
     let unwanted = args
         .values(&["--exclude", "--exclude-dir", "--ignore", "--ignore-dir"])
         .map(|glob| format!("!{}", glob.text));

@@ -3,7 +3,7 @@
 use super::Role::{Prints, Wraps};
 use super::{Args, Invocation, Program, program};
 use crate::analyse::Analysis;
-use crate::effects::{Word, joined};
+use crate::effects::{Fact, Word, joined};
 
 pub const PROGRAMS: &[Program] = &[
     program(&["sudo", "doas"], Wraps(0)).valued(&[
@@ -30,7 +30,7 @@ pub const PROGRAMS: &[Program] = &[
     program(&["xcrun"], Wraps(0)).valued(&["--sdk", "-sdk", "--toolchain", "-f", "--find"]),
     program(&["sandbox-exec"], Wraps(0)).valued(&["-f", "-n", "-p", "-D"]),
     program(&["gosu", "su-exec", "repeat", "envdir"], Wraps(1)),
-    program(&["chroot"], Wraps(1)),
+    program(&["chroot", "envchain"], Wraps(1)),
     program(&["systemd-run"], Wraps(0)).valued(&["-p", "-u", "-E", "--unit", "--property"]),
     program(
         &["hub"],
@@ -154,6 +154,15 @@ fn nix(analysis: &mut Analysis, call: &Invocation) -> Word {
         call.words.get(at + 1..)
     };
     let named = |at: usize| call.args.operand(at).split_once('#').map(|(_, name)| Word::new(name));
+    if matches!((call.args.operand(0), call.args.operand(1)), ("profile", "install" | "add")) {
+        for name in (2..call.args.operands.len()).filter_map(named) {
+            analysis.note(Fact::Package {
+                name: name.text,
+                folder: analysis.scope.cwd.clone(),
+                manifests: &[],
+            });
+        }
+    }
     let command = match (after(&["-c", "--command"]), named(1)) {
         (Some(command), _) => command.to_vec(),
         (None, Some(program)) if call.args.operand(0) == "run" => {

@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 
 /// The subcommands of pnpm, Yarn and Bun that win over a script of the same name.
 const BUILT_IN: &[&str] = &[
-    "add", "audit", "bin", "cache", "config", "create", "dedupe", "dlx", "exec", "global", "help",
-    "i", "import", "info", "init", "install", "licenses", "link", "list", "login", "logout", "ls",
-    "outdated", "pack", "patch", "prune", "publish", "rebuild", "remove", "rm", "set", "store",
-    "uninstall", "unlink", "up", "update", "upgrade", "version", "why", "workspace", "workspaces",
-    "x",
+    "a", "add", "audit", "bin", "cache", "config", "create", "dedupe", "dlx", "exec", "global",
+    "help", "i", "import", "info", "init", "install", "licenses", "link", "list", "login",
+    "logout", "ls", "outdated", "pack", "patch", "prune", "publish", "rebuild", "remove", "rm",
+    "set", "store", "uninstall", "unlink", "up", "update", "upgrade", "version", "why",
+    "workspace", "workspaces", "x",
 ];
 const VERSION: &[&str] = &["preversion", "version", "postversion"];
 const PUBLISH: &[&str] =

@@ -19,7 +19,7 @@ mod zsh;
 
 pub use limits::{MAX_BYTES, MAX_DEPTH, MAX_LINKS};
 pub use lone::{Lone, lone_command};
-pub use scope::{Machine, Scope, Variables};
+pub use scope::{Scope, Variables};
 
 use crate::analyse::Analysis;
 use crate::effects::{Proof, Word};

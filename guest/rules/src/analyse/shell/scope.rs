@@ -2,25 +2,13 @@
 
 use super::calls::Function;
 use crate::analyse::scripts::Course;
-use crate::effects::Word;
+use crate::effects::{Machine, Word};
 use crate::text::UNKNOWN;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 /// A run remembers this many of the latest exported variables.
 const MAX_EXPORTS: usize = 32;
-
-/// Where a command runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Machine {
-    This,
-    /// A server or a pod, which keeps what is done to it.
-    Server,
-    /// A container in which the project is developed. The packages that it installs are the project's.
-    Workshop,
-    /// A container that is started for this one command.
-    Throwaway,
-}
 
 #[derive(Clone)]
 pub struct Scope {

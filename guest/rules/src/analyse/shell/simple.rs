@@ -150,6 +150,7 @@ impl<'n> Shell<'_, '_, 'n> {
                 let file = self
                     .analysis
                     .absolute(&target.text)
+                    .or(self.analysis.scope.is_remote().then(|| target.text.clone()))
                     .map_or_else(Word::unknown, |path| target.with_text(path));
                 opened.files.push((file, operator.ends_with(">>"), matches!(fd, -1 | 1)));
             }

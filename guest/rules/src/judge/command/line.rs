@@ -27,8 +27,8 @@ impl Line {
     pub fn new(words: &[Word]) -> Option<Self> {
         let (first, rest) = words.split_first()?;
         let program = canonical(path::name(&first.text));
-        if let Some(engine @ ("docker" | "podman")) = program.strip_suffix("-compose") {
-            return Self::new(&[&[Word::new(engine), Word::new("compose")], rest].concat());
+        if let Some((program, subcommand)) = plugin(program) {
+            return Self::new(&[&[Word::new(program), Word::new(subcommand)], rest].concat());
         }
         let (args, started) = programs::split(program, rest)
             .unwrap_or_else(|| (programs::guessed(program, rest), Vec::new()));
@@ -65,6 +65,13 @@ impl Line {
                 && self.operands().is_empty()
                 && self.started.is_empty())
     }
+}
+
+/// The program and the subcommand that a name such as `docker-compose` or `git-filter-repo` stands for.
+pub fn plugin(name: &str) -> Option<(&str, &str)> {
+    name.split_once('-').filter(|(program, _)| {
+        matches!(*program, "docker" | "podman" | "git" | "cargo" | "dotnet" | "kubectl")
+    })
 }
 
 fn options(program: &str, words: &[Word], args: &Args) -> Vec<(String, Option<String>)> {

@@ -104,6 +104,7 @@ const TWINS: &[Words] = &[
     &["bundle", "bundler"],
     &["sequelize", "sequelize-cli"],
     &["pytest", "py.test"],
+    &["bazel", "bazelisk"],
     &["manage.py", "django-admin"],
 ];
 
@@ -181,6 +182,14 @@ pub fn forms(program: &str, args: &Args) -> Vec<Vec<Operand>> {
         [run, name, ..] if run.text == "run" && runs_by_name(program, &name.text) => {
             latest.get(1..).map(<[_]>::to_vec)
         }
+        // `:lib:publish` is the task `publish` of one project.
+        _ if program.starts_with("gradle") => Some(
+            latest
+                .iter()
+                .filter_map(|task| task.text.rsplit(':').next())
+                .map(Operand::new)
+                .collect(),
+        ),
         [apply, ..] if apply.text == "apply" && args.has(&["-destroy", "--destroy"]) => {
             Some(vec![Operand::new("destroy")])
         }

@@ -1,6 +1,6 @@
 //! One command that a rule names, and whether a run is a use of it.
 
-use super::line::Line;
+use super::line::{self, Line};
 use super::operands::{self, Operand};
 use crate::analyse::programs::{self, canonical};
 use crate::effects::{Run, Word};
@@ -76,8 +76,9 @@ impl Pattern {
         };
         // A rule on `gradle` alone may well mean "use gradlew".
         let is_twin = !self.is_whole_program() && operands::twins(name).any(|it| it == own.program);
-        let is_program =
-            name == own.program || name.strip_suffix("-compose") == Some(&own.program) || is_twin;
+        let is_program = name == own.program
+            || line::plugin(name).is_some_and(|(program, _)| program == own.program)
+            || is_twin;
         let is_file = self.file.as_ref().is_none_or(|end| {
             file.is_some_and(|it| {
                 it == end || it.ends_with(&format!("/{}", end.trim_start_matches('/')))

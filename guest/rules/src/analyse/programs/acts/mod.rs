@@ -7,7 +7,7 @@ mod tools;
 pub mod verbs;
 
 use super::{Args, Words, guessed, is_known as is_in_a_table};
-use crate::effects::{Act, Run};
+use crate::effects::{Act, Machine, Run};
 use crate::{PlaceKind, Site, path};
 use tools::TOOLS;
 
@@ -23,7 +23,7 @@ const TASK_RUNNERS: &[(Words, Words)] = &[
     (
         &[
             "make", "just", "task", "rake", "poe", "invoke", "inv", "mage", "gradle", "gradlew",
-            "mvn", "mvnw", "sbt",
+            "mvn", "mvnw", "sbt", "mix",
         ],
         &[""],
     ),
@@ -71,8 +71,11 @@ pub fn of(run: &Run, site: &Site) -> Option<Act> {
     let is_scratch = |word: &str| {
         site.is_scratch(&path::resolve(&run.cwd, word.rsplit('=').next().unwrap_or(word)))
     };
-    let is_lasting = |act: &Act| {
-        *act != Act::GeneratesFiles || !run.words.iter().any(|word| is_scratch(&word.text))
+    let is_lasting = |act: &Act| match act {
+        Act::Publishes | Act::Deploys | Act::ChangesServer | Act::ChangesDatabase => true,
+        _ if run.machine == Machine::Throwaway => false,
+        Act::GeneratesFiles => !run.words.iter().any(|word| is_scratch(&word.text)),
+        _ => true,
     };
     of_tool(program, &line)
         .or_else(|| of_task(program, &args))

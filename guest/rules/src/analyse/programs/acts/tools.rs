@@ -59,7 +59,7 @@ pub const TOOLS: &[Tool] = &[
         .except(&["api", "search"]),
     usual(&["kubectl", "oc", "helm", "argocd", "flux", "eksctl", "istioctl", "nomad", "helmfile", "skaffold"], Deploys)
         .also(&["run", "autoscale", "job run", "app sync", "sync", "reconcile", "bootstrap"])
-        .except(&["config", "repo", "dependency", "dep", "auth", "exec", "kustomize", "port-forward"]),
+        .except(&["config", "repo", "dependency", "dep", "auth", "exec", "kustomize", "port-forward", "apply view-last-applied"]),
     only(&["terraform", "tofu", "terragrunt"], Deploys, &[
         "apply", "destroy", "import", "taint", "untaint", "refresh", "force-unlock", "state rm", "state mv", "state push",
         "workspace new", "workspace delete", "run-all apply", "run-all destroy", "run apply", "run destroy",
@@ -114,7 +114,7 @@ pub const TOOLS: &[Tool] = &[
     ]).except(&["run", "exec", "logs", "inspect", "build"]),
     only(&["crontab"], ChangesMachine, ALWAYS).except(&["-l"]),
     only(&["reboot", "shutdown", "useradd", "userdel", "usermod", "chsh", "passwd"], ChangesMachine, ALWAYS),
-    only(&["rustup", "nvm", "fnm", "pyenv", "rbenv", "asdf", "mise", "volta", "sdk", "nix", "ollama", "winget", "choco", "scoop", "playwright"], InstallsGlobally, &[
+    only(&["rustup", "nvm", "fnm", "pyenv", "rbenv", "asdf", "mise", "volta", "sdk", "nix", "ollama", "playwright"], InstallsGlobally, &[
         "install", "uninstall", "update", "upgrade", "use -g", "toolchain install", "toolchain uninstall", "component add",
         "target add", "plugin add", "profile install", "profile add", "profile remove", "pull", "rm",
     ]),
@@ -123,6 +123,9 @@ pub const TOOLS: &[Tool] = &[
     only(&["code"], InstallsGlobally, &["--install-extension", "--uninstall-extension"]),
 
     only(&["venv", "virtualenv", "pip-compile"], GeneratesFiles, ALWAYS),
+    only(&["nix"], GeneratesFiles, &["flake update", "flake lock", "flake init", "fmt"]),
+    only(&["mvn", "mvnw"], GeneratesFiles, &["versions set", "versions use-latest-versions", "release prepare"]),
+    only(&["home-manager", "darwin-rebuild", "nixos-rebuild"], ChangesMachine, &["switch"]),
     only(&["uv"], GeneratesFiles, &["venv", "pip compile -o", "pip compile --output-file"]),
     only(&["gh", "glab"], GeneratesFiles, &["repo clone", "run download", "release download"]),
     only(&["prisma"], GeneratesFiles, &["generate", "format", "init", "db pull"]),

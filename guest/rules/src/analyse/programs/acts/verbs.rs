@@ -88,7 +88,7 @@ pub fn promised_by(name: &str) -> Option<Act> {
         () if has(&["db", "database"]) && has(&["push", "reset", "seed", "drop", "rollback"]) => {
             Some(Act::ChangesDatabase)
         }
-        () if has(&["fmt", "format", "fix", "codegen"])
+        () if has(&["fmt", "scalafmt", "format", "fix", "codegen", "gen"])
             || (has(&["spotless"]) && has(&["apply"])) =>
         {
             Some(Act::GeneratesFiles)

@@ -9,7 +9,7 @@ use super::Role::Prints;
 use super::{Args, Invocation, Program, files, program, spellings};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{self, Read, Remove, Write};
-use crate::effects::{Extent, Fact, Run, Spares, Venue, Word, joined};
+use crate::effects::{Extent, Fact, Machine, Run, Spares, Venue, Word, joined};
 use crate::path;
 use crate::text::UNKNOWN;
 
@@ -134,7 +134,7 @@ const REPORTS: &[(&[&str], &[&str])] = &[
             "--points-at",
         ],
     ),
-    (&["add", "clean", "rm", "mv", "push", "prune"], &["-n"]),
+    (&["add", "clean", "rm", "mv", "push", "prune", "worktree", "remote"], &["-n"]),
     (&["apply"], &["--check", "--stat", "--numstat", "--summary"]),
 ];
 
@@ -220,7 +220,7 @@ impl<'r> Subcommand<'r> {
 
 /// The absolute folder that a run of git works in. It may hold [`UNKNOWN`].
 pub fn folder(run: &Run) -> String {
-    if run.is_remote {
+    if run.machine != Machine::This {
         return UNKNOWN.to_string();
     }
     let (global, _) = Args::leading(run.words.get(1..).unwrap_or_default(), GLOBAL);
@@ -449,7 +449,12 @@ fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) 
         "submodule" if matches!(args.operand(0), "update" | "deinit") => {
             touch(analysis, Write, args.operands_from(1), args)
         }
-        "archive" => args.values(&["-o", "--output"]).for_each(|file| analysis.write(file)),
+        "archive" => {
+            for files in pathspec::files(analysis, &args.paths_from(1)) {
+                analysis.touch(Read, &Word { skips_ignored: true, ..files }, true);
+            }
+            args.values(&["-o", "--output"]).for_each(|file| analysis.write(file))
+        }
         "format-patch" if !args.has(&["--stdout"]) => {
             analysis
                 .write_within(args.value(&["-o", "--output-directory"]).unwrap_or(&Word::new(".")));

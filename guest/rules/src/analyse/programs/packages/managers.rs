@@ -26,7 +26,7 @@ pub struct Manager {
 
 const SYSTEM: Manager = Manager {
     names: &[],
-    adds: &["install", "add", "reinstall"],
+    adds: &["install", "i", "add", "reinstall"],
     installs: &["install", "sync", "upgrade", "dist-upgrade", "full-upgrade", "tap"],
     removes: &["uninstall", "remove", "rm", "del", "erase", "purge", "autoremove", "untap"],
     edits: &[],
@@ -168,6 +168,13 @@ const MANAGERS: &[Manager] = &[
         installs: &["pub:upgrade"],
         edits: &["pub:remove"],
         files: ("pubspec.yaml", "pubspec.lock"),
+        ..SYSTEM
+    },
+    Manager {
+        names: &["swift"],
+        adds: &["package:add-dependency"],
+        locks: &["package:update"],
+        files: ("Package.swift", "Package.resolved"),
         ..SYSTEM
     },
     Manager {

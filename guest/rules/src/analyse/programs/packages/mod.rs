@@ -50,13 +50,15 @@ pub const PROGRAMS: &[Program] = &[
     program(
         &[
             "apt", "apt-get", "apk", "dnf", "yum", "zypper", "brew", "port", "snap", "luarocks",
-            "flatpak",
+            "flatpak", "winget", "choco", "scoop",
         ],
         Prints(manage),
     )
     .valued(&["-o", "-t"]),
-    program(&["composer", "deno", "dotnet", "flutter", "dart", "expo"], Prints(manage))
-        .valued(&["-d", "-v", "-s", "-f", "-n", "--working-dir", "--version", "--tool-path"]),
+    program(&["composer", "deno", "flutter", "dart", "expo", "swift"], Prints(manage))
+        .valued(&["-d", "--working-dir"]),
+    program(&["dotnet"], Prints(manage))
+        .valued(&["-v", "-s", "-f", "-n", "--version", "--tool-path"]),
 ];
 
 /// Subcommands that only report.
