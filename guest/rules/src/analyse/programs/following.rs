@@ -169,9 +169,8 @@ pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word], stdin: &Wo
             && (is_sure || !is_prose(rest.iter().map(|word| word.text.as_str())));
         match () {
             () if !is_open || text.starts_with('-') => {}
-            () if reading.may_be_value() => {
-                is_distinct(text).then(|| guess(analysis, rest)).unwrap_or(())
-            }
+            () if reading.may_be_value() && is_distinct(text) => guess(analysis, rest),
+            () if reading.may_be_value() => {}
             () if starts_command(rest, reading.lead) => {
                 analysis.run_wrapped(rest, stdin);
                 // Only a wrapper that says what it is can be trusted to pass on a failure.

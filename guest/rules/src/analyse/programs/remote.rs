@@ -125,7 +125,7 @@ fn container(analysis: &mut Analysis, call: &Invocation) {
 fn copy(analysis: &mut Analysis, operands: &[Word]) {
     match operands {
         [source, target] if target.text.contains(':') => {
-            drop(analysis.touch(Access::Read, source, true))
+            analysis.touch(Access::Read, source, true);
         }
         [source, target] => analysis.write(&files::destination(source, target, false)),
         _ => {}
