@@ -99,13 +99,12 @@ impl Denial {
             Self::TooLarge(cause) => {
                 format!("Nothing was run, because {cause}.")
             }
-            Self::Tampering(breach @ Breach { what: Deed::RunsUsersCommand { command }, .. })
+            Self::Tampering(Breach { what: Deed::RunsUsersCommand { command }, .. })
                 if command.starts_with("task ") =>
             {
                 format!(
-                    "`{}` was not run, because only the user can respond to a task. If the task is \
-                     settled or no longer needed, close it with: intent-review task withdraw N",
-                    excerpt(&breach.part, 200)
+                    "`intent-review {command}` was not run, because only the user can respond to a task. If \
+                     the task is settled or no longer needed, close it with: intent-review task withdraw N"
                 )
             }
             Self::Tampering(breach) => format!(

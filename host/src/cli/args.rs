@@ -11,10 +11,8 @@ use std::path::PathBuf;
 /// Keeps your constraints in force through long coding-agent sessions
 #[derive(Parser)]
 #[command(name = "intent-review", version, arg_required_else_help = true)]
-#[command(
-    after_help = "`intent-review help COMMAND` describes a command.\n\
-                  `intent-review help rules [KIND]` describes the rules that a constraint can have."
-)]
+#[command(after_help = "`intent-review help COMMAND` describes a command.\n\
+                  `intent-review help rules [KIND]` describes the rules that a constraint can have.")]
 pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,

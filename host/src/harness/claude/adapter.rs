@@ -9,7 +9,7 @@ use std::{env, thread};
 use intent_review_tree::Masking;
 use serde_json::Value;
 
-use super::{Claude, lookalikes, words};
+use super::{Claude, grep, lookalikes, words};
 use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments};
 use crate::protocol::wire::Payload;
@@ -150,7 +150,7 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         "Monitor" => arguments.shell(true),
         "Read" => arguments.text("file_path").map(Action::Read),
         "LSP" => arguments.text("filePath").map(Action::Read),
-        "Grep" => Some(arguments.search("path", "glob")),
+        "Grep" => Some(grep::search(arguments)),
         "Write" => arguments.write(),
         "Edit" | "MultiEdit" => arguments.edit(),
         "NotebookEdit" => {

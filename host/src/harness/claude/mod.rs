@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod adapter;
+mod grep;
 mod installer;
 mod instructions;
 mod lookalikes;
