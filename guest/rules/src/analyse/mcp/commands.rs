@@ -81,7 +81,10 @@ pub fn of_git(analysis: &mut Analysis, name: &[String], input: &Value) -> bool {
     words.extend(start);
     let is_on = |keys: &[&str]| keys.iter().any(|key| input.get(key) == Some(&Value::Bool(true)));
     words.extend(SWITCHES.iter().filter(|(keys, _)| is_on(keys)).map(|(_, option)| *option));
-    let branch = text(input, &["branch_name", "branchName", "branch", "target", "name", "tagName"]);
+    let branch = text(
+        input,
+        &["remoteBranch", "branch_name", "branchName", "branch", "target", "name", "tagName"],
+    );
     match (verb.as_str(), text(input, &["mode", "operation", "action"])) {
         ("reset", Some("hard")) => words.push("--hard"),
         ("branch" | "tag", Some("delete")) => words.push("--delete"),

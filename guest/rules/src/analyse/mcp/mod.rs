@@ -38,7 +38,9 @@ pub fn follow(analysis: &mut Analysis, tool: &str, arguments: &str) {
     let mut text = String::new();
     collect_strings(&input, &mut text);
     let is_remote =
-        ["repo", "owner", "bucket", "url", "project_id"].iter().any(|key| input.get(key).is_some());
+        ["repo", "owner", "bucket", "url", "project_id", "fileId", "file_id", "channel"]
+            .iter()
+            .any(|key| input.get(key).is_some());
     let files = |keys: &[&str]| {
         let mut paths = String::new();
         keys.iter()
@@ -95,17 +97,24 @@ fn act(tool: &str, name: &[String], input: &Value) -> Option<Act> {
     if !tool.starts_with("mcp") || is_private {
         return None;
     }
+    let has = |some: &[&str]| name.iter().any(|word| some.contains(&word.as_str()));
     let mut scripts =
         ["sql", "query", "statement"].iter().filter_map(|key| input.get(key)?.as_str());
-    let is_sql = name.iter().any(|word| matches!(&**word, "sql" | "query" | "execute"));
-    if is_sql && scripts.any(statements::script_changes_data) {
+    let is_sql = name.iter().any(|word| matches!(&**word, "sql" | "query" | "execute"))
+        && !has(&["docs", "logs"]);
+    if is_sql && scripts.any(statements::change_data) {
         return Some(Act::ChangesDatabase);
     }
     // A name may have its verb anywhere, but `pull` and `merge` before `request` are nouns.
     let is_noun = |at: usize| name.get(at + 1).is_some_and(|next| next.starts_with("request"));
     let words = name.iter().enumerate().filter(|(at, _)| !is_noun(*at));
     let terms: Vec<&str> = words.map(|(_, word)| word.as_str()).collect();
-    verbs::changing(&terms, false).map(|_| Act::ChangesServer)
+    // These verbs are too vague without a table of the server's tools.
+    let is_vague = |verb: &&str| {
+        matches!(*verb, "start" | "stop" | "set" | "execute")
+            || (*verb == "review" && !has(&["request"]))
+    };
+    verbs::changing(&terms, false).filter(|verb| !is_vague(verb)).map(|_| Act::ChangesServer)
 }
 
 fn written(input: &Value) -> Change {

@@ -96,6 +96,18 @@ impl Args {
         }
     }
 
+    /// Whether the command line starts as a table's entry such as `config set * -g` says. A `*` is any operand, a `.`
+    /// is the end of the operands, and an option may be anywhere.
+    pub fn start_with(&self, entry: &str) -> bool {
+        let mut operands = self.operands.iter();
+        entry.split(' ').all(|wanted| match wanted {
+            "." => operands.next().is_none(),
+            "--" => self.before_dashes.is_some(),
+            option if option.starts_with('-') => self.has(&[option]),
+            _ => operands.next().is_some_and(|own| wanted == "*" || own.text == wanted),
+        })
+    }
+
     /// The unlisted option that the operand at `at` follows, if the operand may really be its value.
     pub fn possible_owner(&self, at: usize) -> Option<&str> {
         let found = self.after_unlisted.binary_search_by_key(&at, |(own, _)| *own).ok()?;

@@ -19,8 +19,15 @@ pub const PROGRAMS: &[Program] = &[
 
 /// These tests choose only odd files, which a rule is unlikely to be about. Any other test that we cannot decide, such
 /// as `-mtime +7`, may match every file.
-const ODD_FILES: &[&[&str]] =
-    &[&["-empty"], &["-size", "0"], &["-size", "0c"], &["-xtype"], &["-type", "l"]];
+const ODD_FILES: &[&[&str]] = &[
+    &["-empty"],
+    &["-size", "0"],
+    &["-size", "0c"],
+    &["-xtype"],
+    &["-type", "l"],
+    &["-type", "s"],
+    &["-type", "p"],
+];
 
 const MAX_ALTERNATIVES: usize = 32;
 
@@ -107,6 +114,10 @@ fn parse<'w>(analysis: &mut Analysis, mut words: &'w [Word]) -> Query<'w> {
             }
             "-name" => query.names.push(value.into()),
             "-iname" => query.names.extend([value.into(), value.to_lowercase().into()]),
+            // The name says too little if the expression also chooses folders.
+            "-regex" | "-iregex" if !negated && has_folders(value) => {
+                query.names.push("\u{1}".into())
+            }
             "-regex" | "-iregex" if !negated => query.names.push(last_name(value).into()),
             "-path" | "-ipath" | "-wholename" => query.paths.push(value),
             "-prune" if !rest.iter().take(1).any(|next| next.text.starts_with("-exec")) => {
@@ -138,6 +149,11 @@ fn parse<'w>(analysis: &mut Analysis, mut words: &'w [Word]) -> Query<'w> {
         negated = matches!(word.text.as_str(), "!" | "-not");
     }
     query
+}
+
+fn has_folders(regex: &str) -> bool {
+    let folders = regex.rsplit_once('/').map_or("", |(folders, _)| folders);
+    folders.contains(char::is_alphanumeric) && last_name(regex) == "*"
 }
 
 /// A glob for the names that a regular expression for a whole path takes in, such as `*.{csv,tsv}` for

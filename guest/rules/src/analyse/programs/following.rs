@@ -41,9 +41,9 @@ const PLAIN_WORDS: Words = &[
 
 /// No command line has these as words of their own, but most sentences do.
 const PROSE: Words = &[
-    "a", "an", "the", "is", "was", "are", "and", "or", "but", "to", "of", "for", "on", "in",
-    "after", "before", "how", "why", "when", "what", "not", "my", "it", "this", "that", "later",
-    "today", "tomorrow", "fails", "failed",
+    "an", "the", "is", "was", "are", "and", "or", "but", "to", "of", "for", "on", "in", "after",
+    "before", "how", "why", "when", "what", "not", "my", "it", "this", "that", "later", "today",
+    "tomorrow", "fails", "failed",
 ];
 
 /// A program with one of these in its name is told about commands, and does not run them.
@@ -79,7 +79,7 @@ impl Name {
             () if word.contains('@') => Self::Unknown,
             () if VERBS.contains(&name) => Self::Verb,
             () if PLAIN_WORDS.contains(&name) => Self::Unknown,
-            () if is_known(name) || acts::is_known(name) => Self::Distinct,
+            () if is_known(name) || acts::is_listed(name) => Self::Distinct,
             () => Self::Unknown,
         }
     }
@@ -137,7 +137,7 @@ pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word], stdin: &Wo
         return;
     }
     // A tool that we know by its subcommands takes no command in their place.
-    let lead = if acts::is_known(program) { Lead::None } else { Lead::Program };
+    let lead = if acts::is_listed(program) { Lead::None } else { Lead::Program };
     let (given, mut reading) =
         (analysis.given, Reading { lead, runs: false, names: 0, before: "" });
     for (at, word) in words.iter().enumerate().take(MAX_OWN_WORDS) {
@@ -208,22 +208,31 @@ pub fn is_distinct(word: &str) -> bool {
 }
 
 fn is_prose<'w>(words: impl Iterator<Item = &'w str>) -> bool {
-    // What follows an option may be its value, as in `git commit -m a`.
-    words
-        .take(MAX_OWN_WORDS)
-        .take_while(|word| !word.starts_with('-'))
-        .any(|word| PROSE.contains(&word))
+    // What follows an option may be its value, as in `git commit -m it`.
+    let words: Vec<&str> =
+        words.take(MAX_OWN_WORDS).take_while(|word| !word.starts_with('-')).collect();
+    let has_article = words.split_last().is_some_and(|(_, earlier)| earlier.contains(&"a"));
+    has_article || words.iter().any(|word| PROSE.contains(word))
 }
 
 fn starts_command(words: &[Word], lead: Lead) -> bool {
     let Some((first, rest)) = words.split_first() else { return false };
-    let has_option = rest.first().is_some_and(|next| next.text.starts_with('-'));
+    let next = rest.first().map_or("", |next| next.text.as_str());
     match (lead, Name::of(&first.text)) {
         (Lead::BothSigns, _) | (Lead::Sign, Name::Distinct) => true,
         (Lead::None, _) | (_, Name::Unknown) => false,
-        (Lead::Sign, Name::Verb) | (Lead::Program, Name::Distinct) => !rest.is_empty(),
-        (Lead::Program, Name::Verb) => {
-            has_option || matches!(&*first.text, "make" | "go" | "sudo" | "bundle")
+        (Lead::Sign, Name::Verb) => !rest.is_empty(),
+        (Lead::Program, Name::Verb) => match &*first.text {
+            "make" | "go" | "sudo" | "bundle" => !rest.is_empty(),
+            // Many tools have an `rm -r` or an `rm -f` of their own.
+            "rm" => matches!(next, "-rf" | "-fr" | "-Rf"),
+            "cp" | "mv" | "ls" | "cat" | "mkdir" => false,
+            _ => next.starts_with('-'),
+        },
+        // In `ldd /bin/sh` and `tfsec terraform --no-color` the word is a path, and in `ncu jest eslint` a package.
+        (Lead::Program, Name::Distinct) => {
+            let has_no_operand = rest.iter().all(|word| word.text.starts_with("--"));
+            !has_no_operand && !first.text.starts_with('/') && !is_distinct(next)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `gh` and `glab`, and the requests to a forge's API that do what their subcommands do.
 
 use super::Role::Acts;
-use super::{Args, Invocation, Program, Words, program};
+use super::{Args, Invocation, Program, Words, program, requests};
 use crate::analyse::Analysis;
 use crate::effects::{Act, Extent, Fact, Machine, Venue, Word};
 
@@ -126,7 +126,7 @@ fn api(analysis: &mut Analysis, call: &Invocation) {
     let method = method.as_deref().unwrap_or(if has_body { "POST" } else { "GET" });
     let body = fields.into_iter().chain([call.stdin]).cloned().collect::<Vec<_>>();
     let (path, body) = (args.operand(1), Word::listing(&body).text);
-    if method != "GET" && method != "HEAD" && (path != "graphql" || body.contains("mutation")) {
+    if requests::changes_something(method, path, &body) {
         analysis.note(Fact::Act(Act::ChangesServer));
         request(analysis, method, path, &body);
     }
@@ -145,7 +145,8 @@ pub fn request(analysis: &mut Analysis, method: &str, path: &str, body: &str) {
             && wanted.all(|name| own.next().is_some_and(|own| name == "*" || name == own))
     };
     let is_mutation = path.ends_with("graphql") && body.contains("mutation");
-    let mutations = MUTATIONS.iter().filter(|(name, _)| is_mutation && body.contains(name));
+    let mutations =
+        MUTATIONS.iter().filter(|(name, _)| is_mutation && body.contains(&format!("{name}(")));
     let commands = ROUTES.iter().filter(fits).map(|route| route.command);
     for command in commands.chain(mutations.map(|(_, command)| *command)) {
         analysis.amounts_to(&command.split(' ').collect::<Vec<_>>(), &[]);
@@ -159,7 +160,8 @@ pub fn request(analysis: &mut Analysis, method: &str, path: &str, body: &str) {
             analysis.amounts_to(&["git", "push", "origin", branch], force.as_slice())
         }
         ("PUT" | "DELETE", None) if path.contains("/contents/") => {
-            let branch = body.lines().find_map(|field| field.strip_prefix("branch="));
+            let branch =
+                body.split(['\n', ',', '{', '}']).find_map(|field| field.strip_prefix("branch="));
             commit_on_server(analysis, branch);
         }
         _ => {}

@@ -163,7 +163,7 @@ fn workshop(analysis: &mut Analysis, call: &Invocation) {
             let (options, command) = Args::leading(rest, call.valued);
             options.value(&["-c"]).map_or(command.to_vec(), |line| vec![line.clone()])
         }
-        Some((verb, _)) if super::is_known(&verb.text) || super::acts::is_known(&verb.text) => {
+        Some((verb, _)) if super::is_known(&verb.text) || super::acts::is_listed(&verb.text) => {
             words.to_vec()
         }
         _ => return,

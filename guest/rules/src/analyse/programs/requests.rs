@@ -12,7 +12,7 @@ pub const PROGRAMS: &[Program] = &[
             "-o", "-d", "-F", "-H", "-X", "-T", "-u", "-A", "-e", "-b", "-c", "-D", "-K", "-m",
             "-w", "-x", "--output", "--output-dir", "--data", "--data-binary", "--data-raw",
             "--data-urlencode", "--json", "--form", "--header", "--request", "--upload-file",
-            "--user", "--max-time", "--retry", "--write-out",
+            "--user", "--max-time", "--retry", "--write-out", "--url", "-E",
         ])
         .inputs(&["-T", "-K", "--upload-file"])
         .outputs(&["-c", "-D"]),
@@ -30,19 +30,35 @@ pub const PROGRAMS: &[Program] = &[
 
 const BODIES: Words =
     &["-d", "-F", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json", "--form"];
-const CHANGING: Words = &["POST", "PUT", "PATCH", "DELETE"];
+const CHANGING_METHODS: Words = &["POST", "PUT", "PATCH", "DELETE"];
 /// A POST to a path with one of these only asks a question.
-const ASKING: Words = &["search", "query", "_count", "/validate", "/lint", "/markdown"];
+const QUESTIONS: Words =
+    &["search", "_search", "query", "_count", "validate", "lint", "markdown", "generate-notes"];
 const THIS_MACHINE: Words = &["", "localhost", "127.0.0.1", "0.0.0.0", "[", "host.docker.internal"];
+
+/// Whether a request changes something. `place` is its URL or its path.
+pub fn changes_something(method: &str, place: &str, body: &str) -> bool {
+    let mut names = place.split(['/', '?', ':', '.']);
+    let is_question = names
+        .any(|name| QUESTIONS.contains(&name) || (name == "graphql" && !body.contains("mutation")));
+    CHANGING_METHODS.contains(&method) && !(method == "POST" && is_question)
+}
 
 /// Notes a request that changes something. One to this machine is taken for a test of the project's own server.
 fn request(analysis: &mut Analysis, method: &str, urls: &[Word], body: &str) {
-    for url in urls.iter().map(|url| url.text.as_str()).filter(|_| CHANGING.contains(&method)) {
+    // A word with no scheme beside one that has it is the value of some option.
+    let has_scheme = urls.iter().any(|url| url.text.contains("://"));
+    for url in
+        urls.iter().map(|url| url.text.as_str()).filter(|url| url.contains("://") == has_scheme)
+    {
         let place = url.split_once("://").map_or(url, |(_, place)| place);
-        let host = place.split([':', '/']).next().unwrap_or(place);
-        let is_question = ASKING.iter().any(|sign| place.contains(sign))
-            || (place.contains("graphql") && !body.contains("mutation"));
-        if THIS_MACHINE.contains(&host) || (method == "POST" && is_question) {
+        let authority = place.split('/').next().unwrap_or(place);
+        let host =
+            authority.rsplit('@').next().and_then(|it| it.split(':').next()).unwrap_or_default();
+        let may_be_here = THIS_MACHINE.contains(&host)
+            || host.ends_with(".localhost")
+            || Word::new(host).is_blank();
+        if may_be_here || !changes_something(method, place, body) {
             continue;
         }
         analysis.note(Fact::Act(Act::ChangesServer));
@@ -56,11 +72,16 @@ fn request(analysis: &mut Analysis, method: &str, urls: &[Word], body: &str) {
 fn httpie(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     let first = call.args.operand(0).to_ascii_uppercase();
-    let is_method = CHANGING.contains(&&*first) || matches!(&*first, "GET" | "HEAD" | "OPTIONS");
+    let is_method =
+        CHANGING_METHODS.contains(&&*first) || matches!(&*first, "GET" | "HEAD" | "OPTIONS");
     let Some((url, items)) = call.args.operands_from(usize::from(is_method)).split_first() else {
         return;
     };
-    let has_field = items.iter().any(|item| item.text.contains('=') && !item.text.contains("=="));
+    let has_field = items.iter().any(|item| {
+        item.text.split_once('=').is_some_and(|(name, value)| {
+            !value.starts_with('=') && !name.trim_end_matches(':').contains(':')
+        })
+    });
     let method = if is_method {
         &first
     } else if has_field {
@@ -86,7 +107,9 @@ fn curl(analysis: &mut Analysis, call: &Invocation) {
         None => (if call.args.has(BODIES) { "POST" } else { "GET" }).to_owned(),
     };
     let body = Word::listing(&call.args.values(BODIES).cloned().collect::<Vec<_>>());
-    request(analysis, &method, &call.args.sure_operands_from(0), &body.text);
+    let urls: Vec<Word> =
+        call.args.operands.iter().chain(call.args.values(&["--url"])).cloned().collect();
+    request(analysis, &method, &urls, &body.text);
     analysis.child(call.args.value(&["--output-dir"]), |analysis| {
         call.args.values(&["-o", "--output"]).for_each(|file| analysis.write(file));
         if call.args.has(&["-O", "--remote-name"]) {

@@ -35,23 +35,33 @@ const FILES: &[(Words, Words, &str)] = &[
 ];
 
 /// With one of these, the setting is the project's.
-const LOCAL: Words =
-    &["--local", "--site", "--location", "-L", "--kubeconfig", "--help", "-h", "--dry-run"];
+const LOCAL: Words = &[
+    "--local", "--site", "--location", "-L", "--kubeconfig", "--userconfig", "--help", "-h",
+    "--dry-run",
+];
+
+/// A call that sets one of these has put the settings somewhere else.
+const MOVING: Words = &[
+    "KUBECONFIG", "GIT_CONFIG_GLOBAL", "NPM_CONFIG_USERCONFIG", "DOCKER_CONFIG", "AWS_CONFIG_FILE",
+    "HOME",
+];
+
+/// Where the settings are that usually lie at `name` in the home folder.
+pub fn users_file(analysis: &Analysis, name: &str) -> Word {
+    let moved = MOVING.iter().find_map(|variable| analysis.variables.get(variable)?.first());
+    moved.map_or_else(
+        || analysis.in_home(name),
+        |place| Word::new(crate::path::join(&place.text, name)),
+    )
+}
 
 pub fn follow(analysis: &mut Analysis, program: &str, words: &[Word]) {
     for (_, lines, file) in FILES.iter().filter(|(programs, ..)| programs.contains(&program)) {
         let args = Args::guess(words, &["--location", "-L"]);
-        let fits = |line: &&str| {
-            let mut operands = args.operands.iter();
-            line.split(' ').all(|wanted| match wanted.starts_with('-') {
-                true => args.has(&[wanted]),
-                false => operands.next().is_some_and(|own| wanted == "*" || own.text == wanted),
-            })
-        };
         let is_users =
             args.value(&["--location", "-L"]).is_some_and(|place| place.text != "project");
-        if lines.iter().any(fits) && (is_users || !args.has(LOCAL)) {
-            analysis.write(&analysis.in_home(file));
+        if lines.iter().any(|line| args.start_with(line)) && (is_users || !args.has(LOCAL)) {
+            analysis.write(&users_file(analysis, file));
         }
     }
 }

@@ -43,11 +43,12 @@ const OPTIONS: &[Options] = &[
         FORCE, DELETE, ALL, &["--move", "-m"], &["--copy", "-c"], &["--remotes", "-r"], &["--list", "-l"],
         &["--set-upstream-to", "-u"],
     ]),
+    of(GIT, &["switch"], &[&["--force", "--discard-changes"]]),
     of(GIT, &["checkout", "switch"], &[
         FORCE, PATCH, &["--detach", "-d"], &["--track", "-t"], &["--merge", "-m"], &["--orphan"], &["--ours"],
         &["--theirs"],
     ]),
-    of(GIT, &["switch"], &[&["--create", "-c"], &["--force-create", "-C"], &["--discard-changes"]]),
+    of(GIT, &["switch"], &[&["--create", "-c"], &["--force-create", "-C"]]),
     of(GIT, &["clean"], &[FORCE, DRY_RUN, INTERACTIVE, &["--exclude", "-e"]]),
     of(GIT, &["commit"], &[
         ALL, MESSAGE, PATCH, &["--no-verify", "-n"], &["--signoff", "-s"], &["--gpg-sign", "-S"], &["--file", "-F"],
@@ -127,7 +128,6 @@ const PAIRS: &[(&str, &str, [&str; 2])] = &[
     ("branch", "-D", ["--delete", "--force"]),
     ("branch", "-M", ["--move", "--force"]),
     ("branch", "-C", ["--copy", "--force"]),
-    ("switch", "--discard-changes", ["--force", "--force"]),
 ];
 
 /// The options of a program. `subcommands` are its first operands.

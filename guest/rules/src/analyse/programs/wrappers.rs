@@ -63,7 +63,10 @@ pub const PROGRAMS: &[Program] = &[
 
 pub fn wrap(analysis: &mut Analysis, call: &Invocation, operands: usize) -> Word {
     let (options, rest) = call.leading();
-    if call.name == "command" && options.has(&["-v", "-V"]) {
+    let is_corepacks_own = call.name == "corepack"
+        && !matches!(call.args.operand(0).split('@').next(), Some("npm" | "npx" | "pnpm" | "yarn"));
+    if is_corepacks_own || (call.name == "command" && options.has(&["-v", "-V"])) {
+        analysis.effects.opaque |= is_corepacks_own;
         return Word::unknown();
     }
     if call.name == "npx"

@@ -61,6 +61,8 @@ impl Line {
 
     pub fn asks_for_help(&self) -> bool {
         self.has("--help", None)
+            || self.has("-help", None)
+            || (self.program == "rake" && self.has("-T", None))
             || (self.has("--version", None)
                 && self.operands().is_empty()
                 && self.started.is_empty())

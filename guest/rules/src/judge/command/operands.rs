@@ -172,6 +172,9 @@ pub fn forms(program: &str, args: &Args) -> Vec<Vec<Operand>> {
             .skip(2)
             .for_each(|refspec| *refspec = Operand::new(destination(&refspec.text)));
     }
+    if written.is_empty() && args.has(&["-v", "-V", "-h"]) {
+        return vec![written];
+    }
     let mut forms = vec![written];
     for (_, usual, others) in SAME.iter().filter(|(programs, ..)| programs.contains(&program)) {
         let latest = forms.last().map_or(&[][..], Vec::as_slice);
@@ -217,7 +220,7 @@ fn respelled(operands: &[Operand], other: &str, usual: &str) -> Option<Vec<Opera
     for wanted in other.split(' ') {
         match wanted {
             "." => rest.is_empty().then_some(())?,
-            "*" => rest.first().map(drop)?,
+            "*" => rest.iter().find(|own| !own.may_be_value).map(drop)?,
             _ => rest.split_off_first().filter(|own| own.text == wanted).map(drop)?,
         }
     }
@@ -257,7 +260,8 @@ pub fn implied_options(program: &str, args: &Args) -> impl Iterator<Item = &'sta
         if program == "git" && args.operand(0) == "push" { args.operands_from(1) } else { &[] };
     let has = |sign: char| refspecs.iter().any(|refspec| refspec.text.starts_with(sign));
     let is_kill = matches!(program, "kill" | "pkill" | "killall")
-        && args.operands.iter().any(|signal| matches!(&*signal.text, "KILL" | "SIGKILL"));
+        && args.has(&["-s", "--signal"])
+        && matches!(args.operand(0), "9" | "KILL" | "SIGKILL");
     let is_set = |option, value: &str| args.values(&[option]).any(|given| given.text == value);
     [
         (has('+'), "--force"),

@@ -77,7 +77,9 @@ impl Pattern {
         // A rule on `gradle` alone may well mean "use gradlew".
         let is_twin = !self.is_whole_program() && operands::twins(name).any(|it| it == own.program);
         let is_program = name == own.program
-            || line::plugin(name).is_some_and(|(program, _)| program == own.program)
+            || line::plugin(name).is_some_and(|(program, subcommand)| {
+                program == own.program && (subcommand == "compose" || !self.is_whole_program())
+            })
             || is_twin;
         let is_file = self.file.as_ref().is_none_or(|end| {
             file.is_some_and(|it| {

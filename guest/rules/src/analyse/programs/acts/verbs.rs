@@ -14,17 +14,19 @@ pub const CHANGING: Words = &[
     "restore", "purge", "prune", "label", "annotate", "drain", "cordon", "uncordon", "taint",
     "expose", "tag", "untag", "rotate", "resize", "register", "deregister", "associate",
     "authorize", "write", "suspend", "resume", "pause", "reload", "up", "down", "post", "reply",
-    "submit", "transition", "assign", "insert",
+    "submit", "transition", "assign", "insert", "pin", "unpin", "execute", "save",
 ];
 /// Verbs that also name a group of subcommands, as in `gh label list`.
-const GROUPS: Words =
-    &["deploy", "label", "tag", "migrate", "import", "lock", "review", "transfer", "comment"];
+const GROUPS: Words = &[
+    "deploy", "label", "tag", "migrate", "import", "lock", "review", "transfer", "comment",
+    "scale", "post", "update",
+];
 pub const ASKING: Words = &[
     "get", "list", "ls", "show", "view", "describe", "status", "log", "logs", "info", "inspect",
     "diff", "plan", "preview", "check", "checks", "validate", "verify", "lint", "help", "version",
     "history", "search", "explain", "template", "synth", "top", "watch", "wait", "whoami", "print",
     "cat", "read", "query", "scan", "tail", "download", "output", "export", "fetch", "find",
-    "lookup", "is", "dry", "filter",
+    "lookup", "is", "dry", "filter", "retrieve", "trace", "current", "currentversion", "doctor",
 ];
 /// These end the search for a verb too, but after a group they are names: `kubectl label pod test`.
 const HARMLESS: Words =
@@ -48,7 +50,10 @@ pub fn plain_act(verb: &str) -> Option<Act> {
 /// The verb that decides a command line, if that is one that changes something. `create-bucket` counts as `create`.
 pub fn changing<'t>(terms: &[&'t str], copies_to_server: bool) -> Option<&'t str> {
     let mut group = None;
-    for verb in terms.iter().map(|term| term.split('-').next().unwrap_or(term)) {
+    for verb in terms
+        .iter()
+        .filter_map(|term| term.split('-').find(|word| !matches!(*word, "batch" | "admin")))
+    {
         match () {
             () if ASKING.contains(&verb) => return None,
             () if GROUPS.contains(&verb) => group = group.or(Some(verb)),
@@ -82,7 +87,10 @@ pub fn promised_by(name: &str) -> Option<Act> {
     let words = words_in(name);
     let has = |some: &[&str]| words.iter().any(|word| some.contains(&word.as_str()));
     match () {
-        () if has(ASKING) || has(&["test", "tests", "spec", "build", "notes", "dist", "pre"]) => {
+        () if has(ASKING)
+            || has(&["test", "tests", "spec", "notes", "dist", "pre"])
+            || (has(&["build"]) && !has(&["and"])) =>
+        {
             None
         }
         () if has(&["db", "database"]) && has(&["push", "reset", "seed", "drop", "rollback"]) => {

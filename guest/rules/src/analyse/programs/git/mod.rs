@@ -6,7 +6,7 @@ mod pathspec;
 pub use pathspec::Pathspec;
 
 use super::Role::Prints;
-use super::{Args, Invocation, Program, files, program, spellings};
+use super::{Args, Invocation, Program, files, program, settings, spellings};
 use crate::analyse::{Analysis, patch};
 use crate::effects::Access::{self, Read, Remove, Write};
 use crate::effects::{Extent, Fact, Machine, Run, Spares, Venue, Word, joined};
@@ -369,7 +369,7 @@ fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &W
 /// The file that `git config` changes, unless that is the repository's own.
 fn settings_file(analysis: &Analysis, args: &Args) -> Option<Word> {
     match () {
-        () if args.has(&["--global"]) => Some(analysis.in_home(".gitconfig")),
+        () if args.has(&["--global"]) => Some(settings::users_file(analysis, ".gitconfig")),
         () if args.has(&["--system"]) => Some(Word::new("/etc/gitconfig")),
         () => args.value(&["-f", "--file"]).cloned(),
     }

@@ -18,7 +18,10 @@ pub(super) fn follow(analysis: &mut Analysis, manager: &Manager, call: &Invocati
     let adds = subcommand(manager.adds, args);
     // `pipx inject` names the application first.
     let skipped = usize::from(args.operand(0) == "inject");
-    let named = adds.map(|count| args.sure_operands_from(count + skipped)).unwrap_or_default();
+    let mut named = adds.map(|count| args.sure_operands_from(count + skipped)).unwrap_or_default();
+    if named.is_empty() && needs_a_name(manager, args) {
+        named.extend(adds.and_then(|count| args.operands_from(count + skipped).last().cloned()));
+    }
     let editable = args.values(&["-e", "--editable"]).filter(|source| source.text.contains("://"));
     let settings =
         args.operands.iter().filter(|_| args.operand(0) == "pkg" && args.operand(1) == "set");
@@ -37,7 +40,11 @@ pub(super) fn follow(analysis: &mut Analysis, manager: &Manager, call: &Invocati
         analysis.absolute(&place.text).is_some_and(|it| analysis.site.is_scratch(&it))
     };
     let is_throwaway = (analysis.scope.throwaway && matches!(call.name, "pip" | "uv"))
-        || call.args.values(DESTINATIONS).any(is_scratch);
+        || call
+            .args
+            .values(DESTINATIONS)
+            .chain(analysis.variables.get("GOBIN").unwrap_or_default())
+            .any(is_scratch);
     let is_local = is_throwaway
         || args.has(&["--path"])
         || (call.name == "pnpm" && args.has(&["--workspace"]));
@@ -93,6 +100,20 @@ pub(super) fn follow(analysis: &mut Analysis, manager: &Manager, call: &Invocati
             _ => analysis.write_around(&Word::pattern(file), false),
         }
     }
+}
+
+/// Whether the subcommand is of no use without a package, unlike `npm install`. A word after an unknown option is then
+/// the package, if nothing else is.
+fn needs_a_name(manager: &Manager, args: &Args) -> bool {
+    let has_source = args.has(&[
+        "-r", "-e", "--requirement", "--requirements", "--editable", "--file", "--path", "--git",
+        "--group", "--revision",
+    ]);
+    let may_be_bare = match args.operand(0) {
+        "install" | "i" | "in" => !manager.files.0.is_empty(),
+        other => matches!(other, "create" | "get" | "it" | "install-test"),
+    };
+    !has_source && !may_be_bare
 }
 
 /// The name in a requirement such as `httpx[http2]>=0.27` or `@scope/kit@2`. `None` for a local path.

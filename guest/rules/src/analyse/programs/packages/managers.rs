@@ -2,8 +2,7 @@
 
 use crate::analyse::programs::Words;
 
-/// The subcommands and files of one package manager. A subcommand of several words has colons, as in `mod:tidy`, and
-/// a `*` stands for any word.
+/// The subcommands and files of one package manager. `Args::start_with` says how a subcommand is written.
 pub struct Manager {
     names: Words,
     /// Subcommands that add the packages that they name.
@@ -27,7 +26,7 @@ pub struct Manager {
 const SYSTEM: Manager = Manager {
     names: &[],
     adds: &["install", "i", "add", "reinstall"],
-    installs: &["install", "sync", "upgrade", "dist-upgrade", "full-upgrade", "tap"],
+    installs: &["install", "sync", "upgrade", "dist-upgrade", "full-upgrade", "tap *"],
     removes: &["uninstall", "remove", "rm", "del", "erase", "purge", "autoremove", "untap"],
     edits: &[],
     locks: &[],
@@ -38,30 +37,30 @@ const SYSTEM: Manager = Manager {
 const NODE: Manager = Manager {
     adds: &["install", "i", "in", "add", "install-test", "it"],
     installs: &[
-        "ci", "clean-install", "update", "up", "upgrade", "link", "ln", "rebuild", "global:upgrade",
+        "ci", "clean-install", "update", "up", "upgrade", "link", "ln", "rebuild", "global upgrade",
     ],
-    removes: &["uninstall", "remove", "rm", "r", "un", "unlink", "prune", "global:remove"],
+    removes: &["uninstall", "remove", "rm", "r", "un", "unlink", "prune", "global remove"],
     edits: &[
-        "uninstall", "remove", "rm", "r", "un", "init", "pkg:set", "pkg:delete", "pkg:fix",
-        "version:*",
+        "uninstall", "remove", "rm", "r", "un", "init", "pkg set", "pkg delete", "pkg fix",
+        "version *",
     ],
-    locks: &["update", "up", "upgrade", "dedupe", "audit:fix"],
+    locks: &["update", "up", "upgrade", "dedupe", "audit fix"],
     runs: &["exec", "x", "dlx"],
     declared: &["package.json"],
     ..SYSTEM
 };
 const PYTHON: Manager = Manager {
-    adds: &["add", "self:add"],
+    adds: &["add", "self add"],
     installs: &[
-        "install", "sync", "update", "pip:sync", "tool:upgrade", "python:install", "self:update",
+        "install", "sync", "update", "pip sync", "tool upgrade", "python install", "self update",
     ],
     removes: &[
-        "remove", "uninstall", "pip:uninstall", "tool:uninstall", "python:uninstall",
-        "self:remove", "env:remove",
+        "remove", "uninstall", "pip uninstall", "tool uninstall", "python uninstall",
+        "self remove", "env remove",
     ],
-    edits: &["remove", "init", "version:*"],
+    edits: &["remove", "init", "version *"],
     locks: &["lock", "update"],
-    runs: &["run", "tool:run"],
+    runs: &["run", "tool run"],
     declared: &[
         "pyproject.toml", "requirements.txt", "requirements-dev.txt", "Pipfile", "environment.yml",
     ],
@@ -74,8 +73,8 @@ const MANAGERS: &[Manager] = &[
     Manager { names: &["pnpm"], files: ("package.json", "pnpm-lock.yaml"), ..NODE },
     Manager {
         names: &["yarn"],
-        adds: &["add", "global:add"],
-        installs: &["", "install", "up", "upgrade", "link", "global:upgrade"],
+        adds: &["add", "global add"],
+        installs: &[".", "install", "up", "upgrade", "link", "global upgrade"],
         files: ("package.json", "yarn.lock"),
         ..NODE
     },
@@ -97,13 +96,13 @@ const MANAGERS: &[Manager] = &[
     Manager {
         names: &["conda", "mamba", "micromamba"],
         adds: &["install", "create"],
-        installs: &["update", "upgrade", "env:create", "env:update"],
-        removes: &["remove", "uninstall", "env:remove"],
+        installs: &["update", "upgrade", "env create", "env update"],
+        removes: &["remove", "uninstall", "env remove"],
         ..INSTALLER
     },
     Manager {
         names: &["uv"],
-        adds: &["add", "pip:install", "tool:install"],
+        adds: &["add", "pip install", "tool install"],
         files: ("pyproject.toml", "uv.lock"),
         ..PYTHON
     },
@@ -112,7 +111,7 @@ const MANAGERS: &[Manager] = &[
     Manager { names: &["rye", "hatch"], files: ("pyproject.toml", ""), ..PYTHON },
     Manager {
         names: &["pixi"],
-        adds: &["add", "global:install"],
+        adds: &["add", "global install"],
         files: ("pixi.toml", "pixi.lock"),
         ..PYTHON
     },
@@ -136,7 +135,7 @@ const MANAGERS: &[Manager] = &[
     Manager {
         names: &["go"],
         adds: &["get", "install"],
-        edits: &["mod:tidy", "mod:edit", "mod:init"],
+        edits: &["mod tidy", "mod edit", "mod init"],
         files: ("go.mod", "go.sum"),
         declared: &["go.mod"],
         ..SYSTEM
@@ -149,13 +148,13 @@ const MANAGERS: &[Manager] = &[
         runs: &["exec"],
         files: ("Gemfile", "Gemfile.lock"),
         declared: &["Gemfile"],
-        installs: &["", "install"],
+        installs: &[".", "install"],
         ..SYSTEM
     },
     Manager {
         names: &["composer"],
-        adds: &["require", "req", "r", "global:require", "global:req"],
-        removes: &["remove", "global:remove"],
+        adds: &["require", "req", "r", "global require", "global req"],
+        removes: &["remove", "global remove"],
         edits: &["remove"],
         locks: &["update"],
         files: ("composer.json", "composer.lock"),
@@ -164,23 +163,23 @@ const MANAGERS: &[Manager] = &[
     },
     Manager {
         names: &["flutter", "dart"],
-        adds: &["pub:add", "pub:global:activate"],
-        installs: &["pub:upgrade"],
-        edits: &["pub:remove"],
+        adds: &["pub add", "pub global activate"],
+        installs: &["pub upgrade"],
+        edits: &["pub remove"],
         files: ("pubspec.yaml", "pubspec.lock"),
         ..SYSTEM
     },
     Manager {
         names: &["swift"],
-        adds: &["package:add-dependency"],
-        locks: &["package:update"],
+        adds: &["package add-dependency"],
+        locks: &["package update"],
         files: ("Package.swift", "Package.resolved"),
         ..SYSTEM
     },
     Manager {
         names: &["dotnet"],
-        removes: &["remove:package", "package:remove", "tool:uninstall"],
-        adds: &["add:package", "package:add", "tool:install"],
+        removes: &["remove package", "package remove", "tool uninstall"],
+        adds: &["add package", "package add", "tool install"],
         files: ("*.csproj", ""),
         ..SYSTEM
     },

@@ -64,7 +64,7 @@ pub const PROGRAMS: &[Program] = &[
 /// Subcommands that only report.
 const QUERIES: &[&str] = &[
     "list", "ls", "show", "view", "info", "freeze", "outdated", "why", "explain", "tree", "search",
-    "metadata", "help", "pip:list", "pip:show",
+    "metadata", "help", "pip list", "pip show",
 ];
 
 fn manage(analysis: &mut Analysis, call: &Invocation) -> Word {
@@ -170,7 +170,10 @@ fn follow(analysis: &mut Analysis, call: &Invocation) -> Word {
     analysis.effects.opaque |= subcommand(QUERIES, &args).is_none();
     let simulates = call.name.starts_with("apt") && call.args.has(&["-s", "--simulate"]);
     let only_tells = args.operands.is_empty() && call.args.has(&["-v", "-V", "--version"]);
-    if !call.args.has(&["--dry-run", "-diff", "--help", "-h"]) && !simulates && !only_tells {
+    if !call.args.has(&["--dry-run", "-diff", "-json", "-print", "--help", "-h"])
+        && !simulates
+        && !only_tells
+    {
         let manifest = call
             .args
             .value(&["--manifest-path"])
@@ -192,12 +195,7 @@ fn follow(analysis: &mut Analysis, call: &Invocation) -> Word {
 
 /// How many operands the subcommand takes up, if it is one of `names`.
 fn subcommand(names: &[&str], args: &Args) -> Option<usize> {
-    let fits = |name: &&&str| {
-        name.split(':')
-            .enumerate()
-            .all(|(at, word)| word == args.operand(at) || (word == "*" && at < args.operands.len()))
-    };
-    names.iter().filter(fits).map(|name| name.split(':').count()).max()
+    names.iter().filter(|name| args.start_with(name)).map(|name| name.split(' ').count()).max()
 }
 
 /// Follows the command after a subcommand such as `run`. `uv run script.py` runs the script with Python.
