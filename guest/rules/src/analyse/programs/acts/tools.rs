@@ -89,7 +89,7 @@ pub const TOOLS: &[Tool] = &[
     only(&["artisan", "rails", "rake", "console"], ChangesDatabase, &[
         "migrate", "db migrate", "db rollback", "db seed", "db drop", "db create", "db reset", "db setup", "db wipe",
         "db schema load", "doctrine migrations migrate", "doctrine database", "doctrine fixtures load",
-    ]).except(&["migrate status", "db migrate status", "-T", "-D", "-n"]),
+    ]).except(&["migrate status", "db migrate status", "-T", "-D"]),
     only(&["mix"], ChangesDatabase, &["ecto.migrate", "ecto.rollback", "ecto.drop", "ecto.create", "ecto.reset", "ecto.setup"]),
     only(&["dotnet"], ChangesDatabase, &["ef database update", "ef database drop"]),
     only(&["flyway", "liquibase"], ChangesDatabase, &["migrate", "clean", "repair", "undo", "baseline", "update", "rollback", "drop-all"]),

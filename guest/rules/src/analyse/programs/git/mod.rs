@@ -1,15 +1,16 @@
 //! Follows git's subcommands.
 
 mod aliases;
+mod changes;
 mod pathspec;
+mod queries;
 
 pub use pathspec::Pathspec;
 
 use super::Role::Prints;
-use super::{Args, Invocation, Program, files, program, settings, spellings};
-use crate::analyse::{Analysis, patch};
-use crate::effects::Access::{self, Read, Remove, Write};
-use crate::effects::{Extent, Fact, Machine, Run, Spares, Venue, Word, joined};
+use super::{Args, Invocation, Program, program, spellings};
+use crate::analyse::Analysis;
+use crate::effects::{Machine, Run, Word, joined};
 use crate::path;
 use crate::text::UNKNOWN;
 
@@ -173,12 +174,12 @@ fn git(analysis: &mut Analysis, call: &Invocation) -> Word {
             return Word::new(CURRENT_BRANCH);
         }
         if QUERIES.contains(&name) {
-            return query(analysis, name, &args);
+            return queries::follow(analysis, name, &args);
         }
         if !only_reports(name, &args) {
             analysis.effects.opaque = true;
-            change_repository(analysis, name, &args, call.stdin);
-            change_files(analysis, name, &args, call.stdin);
+            changes::to_repository(analysis, name, &args, call.stdin);
+            changes::to_files(analysis, name, &args, call.stdin);
             other_route(analysis, name, &args);
         }
         Word::unknown()
@@ -264,210 +265,6 @@ fn only_reports(name: &str, args: &Args) -> bool {
         || gets
         || shows_log
         || (reports && !args.has(&["--apply", "-u", "--set-upstream-to", "--unset-upstream"]))
-}
-
-fn query(analysis: &mut Analysis, name: &str, args: &Args) -> Word {
-    args.values(&["--output"]).for_each(|file| analysis.write(file));
-    let names_only = args.has(&[
-        "--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "-s",
-    ]);
-    let shows_text = match name {
-        "log" => args.has(&["-p", "--patch", "-u"]),
-        _ => matches!(name, "diff" | "show" | "blame" | "annotate" | "cat-file") && !names_only,
-    };
-    if name == "grep" {
-        search(analysis, args);
-    }
-    for operand in args.operands.iter().filter(|operand| shows_text && operand.text != ".") {
-        let spec = Pathspec::new(operand);
-        match operand.text.split_once(':').filter(|_| !spec.has_magic()) {
-            Some((_, file)) if file.starts_with("./") => analysis.read(&Word::new(file)),
-            Some((_, file)) => analysis.read(&Word::new(path::join(analysis.site.root, file))),
-            None if spec.excludes => {}
-            None => drop(analysis.touch(Read, &spec.files(analysis), true)),
-        }
-    }
-    let within = |paths: Vec<Word>, names: &str| {
-        let each = pathspec::files(analysis, &paths)
-            .into_iter()
-            .map(|path| if path::has_extension(&path.text) { path } else { path.below(names) });
-        Word::listing(&each.collect::<Vec<_>>())
-    };
-    match name {
-        "rev-parse" if args.has(&["--show-toplevel"]) => Word::new(analysis.site.root),
-        "ls-files" if args.has(&["-m", "-o", "-d", "--modified", "--others", "--deleted"]) => {
-            Word::unknown().or_some_file()
-        }
-        "ls-files" => Word { skips_ignored: true, ..within(args.paths_from(0), "*") },
-        "grep" if args.has(&["-l", "--files-with-matches"]) => {
-            within(args.paths_from(1), &UNKNOWN.to_string())
-        }
-        "diff" if args.has(&["--name-only"]) => Word::unknown().or_some_file(),
-        _ => Word::unknown(),
-    }
-}
-
-/// `git grep` opens the tracked files below the current folder, unless it is given paths.
-fn search(analysis: &mut Analysis, args: &Args) {
-    let after_pattern = usize::from(!args.has(&["-e", "-f"]));
-    let is_commit = |word: &Word| {
-        let is_hash = word.text.len() > 6 && word.text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let names = ["HEAD", "origin/", "upstream/", "$", "\u{1}"];
-        is_hash
-            || matches!(&*word.text, "main" | "master" | "develop")
-            || names.iter().any(|start| word.text.starts_with(start))
-    };
-    let mut specs = args.operands_from(args.before_dashes.unwrap_or(0).max(after_pattern)).to_vec();
-    specs.retain(|word| args.before_dashes.is_some() || !is_commit(word));
-    if specs.is_empty() {
-        specs.push(Word::new("."));
-    }
-    let skips_ignored =
-        args.has(&["--exclude-standard"]) || !args.has(&["--no-index", "--no-exclude-standard"]);
-    for files in pathspec::files(analysis, &specs) {
-        analysis.touch(Read, &Word { skips_ignored, ..files }, true);
-    }
-}
-
-fn change_repository(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) {
-    let new_branch = matches!(name, "checkout" | "switch")
-        && args.has(&["-b", "-B", "-c", "-C"])
-        && args.operands.is_empty();
-    let files = CHANGES_FILES.contains(&name) && !new_branch;
-    if name == "config"
-        && let Some(file) = settings_file(analysis, args)
-    {
-        return analysis.write(&file);
-    }
-    if CHANGES.contains(&name) || CHANGES_FILES.contains(&name) {
-        let created = args
-            .operands
-            .first()
-            .filter(|_| name == "init")
-            .and_then(|folder| analysis.absolute(&folder.text));
-        analysis.note(Fact::Repository {
-            folder: created.map_or_else(|| analysis.scope.cwd.clone(), Into::into),
-            files,
-        });
-    }
-    if matches!(name, "commit" | "merge" | "tag" | "notes") {
-        let mut paragraphs: Vec<Word> = args.values(&["-m", "--message"]).cloned().collect();
-        paragraphs
-            .extend(args.values(&["-F", "--file"]).map(|file| analysis.contents(file, stdin)));
-        let is_whole =
-            name == "commit" && !paragraphs.is_empty() && !args.has(&["--fixup", "--squash"]);
-        let extent = match (is_whole, args.has(&["-s", "--signoff"])) {
-            (true, false) => Extent::Whole,
-            (true, true) => Extent::Unsigned,
-            (false, _) => Extent::Part,
-        };
-        paragraphs.extend(args.values(&["--trailer"]).cloned());
-        analysis.message_in(Venue::Commit, extent, &paragraphs);
-    }
-}
-
-/// The file that `git config` changes, unless that is the repository's own.
-fn settings_file(analysis: &Analysis, args: &Args) -> Option<Word> {
-    match () {
-        () if args.has(&["--global"]) => Some(settings::users_file(analysis, ".gitconfig")),
-        () if args.has(&["--system"]) => Some(Word::new("/etc/gitconfig")),
-        () => args.value(&["-f", "--file"]).cloned(),
-    }
-}
-
-/// Whether the command throws away the changes to every tracked file.
-fn discards_all(name: &str, args: &Args) -> bool {
-    let is_forced = args.has(&["-f", "--force", "--discard-changes"]);
-    match name {
-        "reset" => args.has(&["--hard"]),
-        "switch" => is_forced,
-        "checkout" => {
-            let names_files = args.operands.len() > args.before_dashes.unwrap_or(1)
-                || looks_like_a_path(args.operand(0));
-            is_forced && !names_files
-        }
-        "checkout-index" => is_forced && args.has(&["-a", "--all"]) && !args.has(&["--prefix"]),
-        "read-tree" => args.has(&["-u"]) && args.has(&["--reset"]),
-        _ => false,
-    }
-}
-
-fn change_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) {
-    let after_dashes = args.before_dashes.map(|at| args.operands_from(at));
-    match name {
-        _ if discards_all(name, args) => touch(analysis, Write, &[Word::new(":/")], args),
-        "checkout-index" if !args.has(&["--prefix"]) => {
-            touch(analysis, Write, &args.operands, args)
-        }
-        "checkout" => match (after_dashes, args.operands.split_first()) {
-            (Some(paths), _) => touch(analysis, Write, paths, args),
-            (None, Some((first, rest))) if !args.has(&["-b", "-B", "--orphan"]) => {
-                touch(analysis, Write, rest, args);
-                let is_path = looks_like_a_path(&first.text);
-                let files = Pathspec::new(first).files(analysis);
-                if let Some(touch) = analysis.touch(Write, &files, true) {
-                    touch.if_present = !is_path;
-                }
-            }
-            _ => {}
-        },
-        "restore" if !args.has(&["-S", "--staged"]) || args.has(&["-W", "--worktree"]) => {
-            touch(analysis, Write, &args.operands, args)
-        }
-        "rm" if !args.has(&["--cached"]) => touch(analysis, Remove, &args.operands, args),
-        "stash" if args.operand(0) == "push" => touch(analysis, Write, args.operands_from(1), args),
-        "stash" => touch(analysis, Write, after_dashes.unwrap_or_default(), args),
-        "clean" => {
-            let before = analysis.effects.touches.len();
-            touch(analysis, Remove, &args.paths_from(0), args);
-            let spares = match (args.has(&["-x"]), args.has(&["-X"])) {
-                (_, true) => Spares::AllButIgnored,
-                (true, _) => Spares::Tracked,
-                _ => Spares::TrackedAndIgnored,
-            };
-            analysis.effects.touches.iter_mut().skip(before).for_each(|it| it.spares = spares);
-        }
-        "mv" => {
-            let Some((target, sources)) = args.operands.split_last() else { return };
-            analysis.touch_all(Remove, sources, true);
-            sources.iter().for_each(|source| {
-                analysis.write(&files::destination(source, target, sources.len() > 1))
-            });
-        }
-        "apply" | "am" if !args.has(&["--cached"]) => {
-            let diff = analysis.contents(args.operands.first().unwrap_or(&Word::new("-")), stdin);
-            patch::apply(
-                analysis,
-                &diff.text,
-                args.value(&["-p"]).and_then(|count| count.text.parse().ok()),
-            );
-        }
-        "clone" => {
-            let named = Word::new(path::name(args.operand(0)).trim_end_matches(".git"));
-            analysis.write_within(args.operands.get(1).unwrap_or(&named));
-        }
-        "submodule" if matches!(args.operand(0), "update" | "deinit") => {
-            touch(analysis, Write, args.operands_from(1), args)
-        }
-        "archive" => {
-            for files in pathspec::files(analysis, &args.paths_from(1)) {
-                analysis.touch(Read, &Word { skips_ignored: true, ..files }, true);
-            }
-            args.values(&["-o", "--output"]).for_each(|file| analysis.write(file))
-        }
-        "format-patch" if !args.has(&["--stdout"]) => {
-            analysis
-                .write_within(args.value(&["-o", "--output-directory"]).unwrap_or(&Word::new(".")));
-        }
-        _ => {}
-    }
-}
-
-fn touch(analysis: &mut Analysis, access: Access, pathspecs: &[Word], args: &Args) {
-    for mut files in pathspec::files(analysis, pathspecs) {
-        args.values(&["-e", "--exclude"]).for_each(|glob| files.leave_out(&glob.text));
-        analysis.touch(access, &files, true);
-    }
 }
 
 /// Whether an operand of `checkout` looks like a path and not like a branch or tag, such as `v1.2` or `release/2.x`.
