@@ -1,6 +1,6 @@
 //! The analysis of one call: the effects found so far, and the state of the shell at this point.
 
-use crate::analyse::programs::{Program, canonical};
+use crate::analyse::programs::canonical;
 use crate::analyse::scripts::Scripts;
 use crate::analyse::shell::{Scope, Variables};
 use crate::effects::{
@@ -29,8 +29,6 @@ pub struct Analysis<'a> {
     pub given: Proof,
     pub scope: Scope,
     pub variables: Variables,
-    /// The programs that were already looked up in the tables. Long scripts repeat a few programs many times.
-    pub programs: BTreeMap<String, Option<&'static Program>>,
     pub scripts: Scripts,
     /// The text of each file that this call has written. `links` holds the target of each symlink that it has made.
     pub(super) written: BTreeMap<String, Option<Rc<str>>>,
@@ -50,7 +48,6 @@ impl<'a> Analysis<'a> {
             given: None,
             scope: Scope::new(&path::resolve(site.root, cwd)),
             variables: Variables::default(),
-            programs: BTreeMap::new(),
             scripts: Scripts::default(),
             written: BTreeMap::new(),
             links: BTreeMap::new(),

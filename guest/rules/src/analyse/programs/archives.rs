@@ -6,7 +6,7 @@ use crate::analyse::Analysis;
 use crate::effects::Access::{Read, Remove, Write};
 use crate::effects::Word;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["tar", "bsdtar"], Acts(tar)).valued(&[
         "-f", "-C", "-T", "-X", "-I", "--file", "--directory", "--exclude", "--strip-components",
     ]),

@@ -7,7 +7,7 @@ use crate::effects::Access::{Read, Write};
 use crate::effects::{Change, Hunk, Word};
 use crate::text::UNKNOWN;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["sed"], Prints(sed))
         .valued(&["-e", "-f", "-l", "-i?", "-I?", "--expression", "--file"])
         .inputs(&["-f", "--file"]),

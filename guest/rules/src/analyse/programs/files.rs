@@ -8,7 +8,7 @@ use crate::effects::{Act, Fact, Word};
 use crate::path;
 use crate::text::UNKNOWN;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["rm", "trash", "trash-put", "rimraf", "srm"], Acts(remove)),
     program(&["unlink", "rmdir"], Operands(Remove)),
     program(&["shred"], Operands(Write)).valued(&["-n", "-s", "--iterations", "--size"]),

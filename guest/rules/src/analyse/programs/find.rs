@@ -9,7 +9,7 @@ use crate::path;
 use crate::text::UNKNOWN;
 use std::borrow::Cow;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["find"], Prints(find)),
     program(&["fd", "fdfind"], Prints(fd)).valued(&[
         "-e", "-t", "-d", "-E", "-S", "--extension", "--type", "--max-depth", "--exclude",

@@ -5,7 +5,7 @@ use super::{Args, Invocation, Program, Words, program, requests};
 use crate::analyse::Analysis;
 use crate::effects::{Act, Extent, Fact, Machine, Venue, Word};
 
-pub const PROGRAMS: &[Program] = &[program(&["gh", "glab"], Acts(forge)).valued(&[
+pub(super) const PROGRAMS: &[Program] = &[program(&["gh", "glab"], Acts(forge)).valued(&[
     "-R", "-t", "-b", "-F", "-n", "-f", "-m", "-B", "-H", "-l", "-X", "--repo", "--title",
     "--body", "--body-file", "--notes", "--notes-file", "--subject", "--description", "--method",
     "--hostname",

@@ -16,7 +16,7 @@ pub const TERRAFORM: Formatter = always("*.{tf,tfvars}").unless(&["-check", "--n
 pub const DART: Formatter = always("*.dart").unless(&["--output", "-o"]);
 pub const DENO: Formatter = always(WEB).unless(&["--check"]);
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["black"], Formats(always(PYTHON).unless(&["--check", "--diff", "-c"]))).valued(&[
         "-l", "-t", "-c", "--line-length", "--target-version", "--config", "--exclude",
         "--extend-exclude", "--include",

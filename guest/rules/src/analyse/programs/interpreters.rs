@@ -8,7 +8,7 @@ use crate::effects::Access::Read;
 use crate::effects::{Word, joined};
 use crate::path;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["bash", "sh", "zsh", "dash", "ksh", "ash", "fish", "tcsh", "csh"], Prints(shell))
         .valued(&["-o", "-O", "--rcfile"]),
     program(&["pwsh", "powershell"], Prints(pwsh)),

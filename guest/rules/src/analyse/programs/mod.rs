@@ -18,6 +18,7 @@ mod option_names;
 mod others;
 mod packages;
 mod readers;
+mod recent;
 mod remote;
 mod repeaters;
 mod requests;
@@ -35,6 +36,7 @@ pub use search::narrowed;
 use crate::analyse::{Analysis, scripts};
 use crate::effects::{Access, Word};
 use crate::path;
+use recent::Recent;
 
 const TABLES: &[&[Program]] = &[
     readers::PROGRAMS,
@@ -58,7 +60,7 @@ const TABLES: &[&[Program]] = &[
 /// A list of names, options or subcommands in a table.
 type Words = &'static [&'static str];
 
-pub struct Program {
+struct Program {
     names: Words,
     role: Role,
     /// The options that take a value, in the form that [`Args`] reads. This must include the options in `inputs` and
@@ -156,7 +158,9 @@ pub fn canonical(name: &str) -> &str {
 }
 
 fn lookup(name: &str) -> Option<&'static Program> {
-    TABLES.iter().flat_map(|table| table.iter()).find(|program| program.names.contains(&name))
+    thread_local!(static FOUND: Recent<Option<&'static Program>> = const { Recent::new() });
+    let mut all = TABLES.iter().flat_map(|table| table.iter());
+    FOUND.with(|found| found.get(name, || all.find(|program| program.names.contains(&name))))
 }
 
 /// Whether the tables know a program by this name.
@@ -217,10 +221,8 @@ impl Analysis<'_> {
         let name = canonical(base);
         let throwaway = self.scope.throwaway;
         self.scope.throwaway |= self.is_in_temp_environment(first);
-        let program = self.programs.get(name).copied().unwrap_or_else(|| lookup(name));
-        self.programs.insert(name.to_owned(), program);
         settings::follow(self, name, rest);
-        let output = match program {
+        let output = match lookup(name) {
             _ if base != first.text && scripts::file::execute(self, words) => Word::unknown(),
             Some(program) => {
                 let args = program.parse(name, rest);

@@ -7,7 +7,7 @@ use crate::effects::Access::{Read, Write};
 use crate::effects::Word;
 use crate::path;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["systemctl"], Opaque).valued(&["-H", "-M", "-t", "-p", "--user!"]),
     program(&["pandoc"], Acts(convert))
         .valued(&["-o", "-f", "-t", "--output", "--from", "--to"])

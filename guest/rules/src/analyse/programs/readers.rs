@@ -8,7 +8,7 @@ use crate::effects::{Word, joined};
 use crate::path;
 use crate::text::UNKNOWN;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(
         &[
             "cd", "pushd", "popd", "set", "unset", "shift", "export", "local", "declare",

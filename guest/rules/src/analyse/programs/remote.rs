@@ -7,7 +7,7 @@ use crate::analyse::Analysis;
 use crate::effects::{Access, Machine, Word, joined};
 use crate::path;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["ssh", "autossh", "mosh"], Acts(ssh)).valued(&[
         "-i", "-p", "-l", "-o", "-F", "-J", "-L", "-R", "-D", "-b", "-c", "-E", "-e", "-m", "-O",
         "-Q", "-S", "-W", "-w", "-B", "-I",

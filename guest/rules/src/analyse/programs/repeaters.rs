@@ -5,7 +5,7 @@ use super::{Args, Invocation, Program, program};
 use crate::analyse::Analysis;
 use crate::effects::{Word, joined, quoted};
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["xargs"], Prints(xargs)).valued(&[
         "-I", "-J", "-n", "-P", "-L", "-R", "-S", "-d", "-a", "-s", "-E", "-i?", "--max-args",
         "--max-procs", "--delimiter", "--arg-file",

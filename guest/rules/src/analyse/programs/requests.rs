@@ -6,7 +6,7 @@ use crate::analyse::Analysis;
 use crate::effects::{Act, Fact, Word};
 use crate::path;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["curl"], Acts(curl))
         .valued(&[
             "-o", "-d", "-F", "-H", "-X", "-T", "-u", "-A", "-e", "-b", "-c", "-D", "-K", "-m",

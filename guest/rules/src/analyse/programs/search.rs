@@ -8,7 +8,7 @@ use crate::effects::Word;
 use crate::path;
 use crate::text::UNKNOWN;
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["grep", "egrep", "fgrep", "zgrep", "ugrep"], Prints(search))
         .valued(&[
             "-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D", "--regexp", "--file", "--max-count",

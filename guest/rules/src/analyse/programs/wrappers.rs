@@ -5,7 +5,7 @@ use super::{Args, Invocation, Program, program};
 use crate::analyse::Analysis;
 use crate::effects::{Fact, Word, joined};
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["sudo", "doas"], Wraps(0)).valued(&[
         "-u", "-g", "-h", "-p", "-D", "-C", "-r", "-t", "-U", "--user", "--group", "--chdir",
     ]),

@@ -7,10 +7,10 @@ mod tasks;
 mod tools;
 pub mod verbs;
 
-use super::{Args, Words, guessed, is_known};
+use super::{Args, Recent, Words, guessed, is_known};
 use crate::effects::{Act, Machine, Run, Word};
 use crate::{PlaceKind, Site, path};
-use tools::TOOLS;
+use tools::{TOOLS, Tool};
 
 /// These make a command only say what it would do. So does any option that starts with `--dry`.
 const REHEARSING: Words = &[
@@ -25,14 +25,21 @@ const MAX_TERMS: usize = 8;
 
 /// Whether a table here knows the program by its subcommands.
 pub fn is_listed(program: &str) -> bool {
-    TOOLS.iter().any(|tool| tool.names.contains(&program))
-        || tasks::is_runner(program)
-        || DATABASE_CLIENTS.contains(&program)
+    !rows(program).is_empty() || tasks::is_runner(program) || DATABASE_CLIENTS.contains(&program)
+}
+
+fn rows(program: &str) -> Vec<&'static Tool> {
+    thread_local!(static FOUND: Recent<Vec<&'static Tool>> = const { Recent::new() });
+    let own = || TOOLS.iter().filter(|tool| tool.names.contains(&program)).collect();
+    FOUND.with(|found| found.get(program, own))
 }
 
 pub fn of(run: &Run, site: &Site) -> Option<Act> {
     let program = run.program.as_str();
-    let words = run.words.get(1..).filter(|_| !run.is_guessed)?;
+    let words = run
+        .words
+        .get(1..)
+        .filter(|_| !run.is_guessed && (!is_known(program) || is_listed(program)))?;
     let args = guessed(program, words);
     let only_tells =
         words.last().is_some_and(|last| matches!(&*last.text, "-h" | "--version" | "--plan"))
@@ -106,8 +113,8 @@ impl Terms {
 
 fn of_tool(program: &str, terms: &Terms) -> Option<Act> {
     let has = |entries: Words| entries.iter().any(|entry| terms.args.start_with(entry));
-    let mut rows = TOOLS.iter().filter(|tool| tool.names.contains(&program) && !has(tool.except));
-    rows.find_map(|tool| {
+    let mut own = rows(program).into_iter().filter(|tool| !has(tool.except));
+    own.find_map(|tool| {
         // The name of a service of AWS may be a verb, as `logs` is.
         let verb =
             terms.changing_verb(usize::from(program == "aws")).filter(|_| tool.has_usual_verbs);
@@ -122,7 +129,7 @@ fn of_tool(program: &str, terms: &Terms) -> Option<Act> {
 /// `shipit deploy`.
 fn of_stranger(run: &Run, args: &Args, site: &Site) -> Option<Act> {
     let program = run.program.as_str();
-    let has_verbs = TOOLS.iter().any(|tool| tool.has_usual_verbs && tool.names.contains(&program));
+    let has_verbs = rows(program).iter().any(|tool| tool.has_usual_verbs);
     let is_asking = |word: &str| verbs::ASKING.contains(&word) || word.ends_with("grep");
     let only_looks =
         verbs::words_in(program).iter().any(|word| is_asking(word)) || is_asking(args.operand(0));

@@ -7,6 +7,8 @@ use crate::path;
 
 /// An alias may name another, but not without end.
 const MAX_DEPTH: usize = 8;
+/// How far back in the call we look for a `git config` that sets an alias.
+const MAX_EARLIER_RUNS: usize = 32;
 
 /// Follows the command that `git NAME ARGUMENTS` stands for. `None` if the name is not known to be an alias.
 pub(super) fn follow(
@@ -37,7 +39,8 @@ fn in_call(analysis: &Analysis, global: &Args, name: &str) -> Option<String> {
     let given = global.values(&["-c"]).filter_map(|setting| setting.text.split_once('='));
     let given = given.filter(|(own, _)| *own == key).last().map(|(_, value)| value.to_owned());
     given.or_else(|| {
-        let earlier = analysis.effects.runs.iter().rev().take(MAX_DEPTH * MAX_DEPTH);
+        let earlier = analysis.effects.runs.iter().rev().take(MAX_EARLIER_RUNS);
+        let earlier = earlier.filter(|run| run.words.iter().take(8).any(|word| word.text == key));
         earlier.filter_map(Subcommand::of).filter(|git| git.name == "config").find_map(|git| {
             let at = git.args.operands.iter().position(|word| word.text == key)?;
             Some(git.args.operands.get(at + 1)?.text.clone())

@@ -25,7 +25,7 @@ pub const CURRENT_BRANCH: &str = "\u{1}\u{1}\u{1}";
 /// The options of `checkout` and `switch` whose value names a new branch.
 pub const NEW_BRANCH: &[&str] = &["-b", "-B", "-c", "-C", "--orphan", "--create", "--force-create"];
 
-pub const PROGRAMS: &[Program] = &[program(&["git"], Prints(git)).valued(GLOBAL)];
+pub(super) const PROGRAMS: &[Program] = &[program(&["git"], Prints(git)).valued(GLOBAL)];
 
 /// The usual first parts of the name of a branch.
 const BRANCH_GROUPS: &[&str] = &[

@@ -9,6 +9,9 @@ use crate::text::UNKNOWN;
 /// The folders in which workspaces usually keep their packages.
 const HOMES: &[&str] = &["packages", "apps", "libs", "services", "modules", "tools", ""];
 
+/// In a longer call, packages are no longer looked for on disk.
+const MAX_STEPS: usize = 1000;
+
 pub enum Member {
     /// The command chooses no other package.
     Here,
@@ -47,6 +50,9 @@ impl Member {
             || (selector.contains('/') && !selector.starts_with('@'))
         {
             return Self::Folder(Word::new(selector));
+        }
+        if analysis.origin.step > MAX_STEPS {
+            return Self::Unknown;
         }
         let folder =
             |home: &&str| path::join(&path::join(analysis.site.root, home), path::name(selector));

@@ -24,7 +24,7 @@ const PIP_VALUED: &[&str] = &[
     "-P", "-b", "--bump", "--prerelease", "--user!", "--script",
 ];
 
-pub const PROGRAMS: &[Program] = &[
+pub(super) const PROGRAMS: &[Program] = &[
     program(&["npm"], Prints(manage)).valued(&[
         "-w", "-C", "--prefix", "--workspace", "--registry", "--omit", "--include", "--tag",
         "--cache", "--loglevel", "--only", "--location", "--package", "-c", "--call", "-m",
