@@ -186,6 +186,20 @@ impl Checkout {
         self.repository.parent().filter(|_| has_top).map(Path::to_owned)
     }
 
+    /// The tops of the repository's linked worktrees. Git remembers one that was deleted, until it is pruned.
+    pub fn linked_tops(&self) -> Vec<PathBuf> {
+        let top = |entry: fs::DirEntry| {
+            let (pointer, _) = read_file(&entry.path().join("gitdir"), 1 << 20).ok()?;
+            Some(entry.path().join(str::from_utf8(&pointer).ok()?.trim_end()).join(".."))
+        };
+        fs::read_dir(self.repository.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(top)
+            .collect()
+    }
+
     pub fn at(top: &Path) -> Option<Self> {
         let (mut own, mut repository) = (top.join(".git"), top.join(".git"));
         if !own.metadata().ok()?.is_dir() {

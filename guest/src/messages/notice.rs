@@ -84,6 +84,8 @@ pub enum Notice {
     ResponseDelivered(u32, String),
     TaskWithdrawn(Task),
     TaskOfAnotherSession(u32),
+    /// A message that does not call itself an answer has closed this task.
+    TakenAsAnswer(u32),
     OpenTasks(Vec<Task>, String),
     SecretWithheld,
     DutyDue(String),
@@ -151,6 +153,7 @@ impl Notice {
             Self::TaskAssigned(_)
             | Self::TaskWithdrawn(_)
             | Self::TaskOfAnotherSession(_)
+            | Self::TakenAsAnswer(_)
             | Self::OpenTasks(..) => "task",
             Self::DutyDue(_) | Self::DutyDone(_) => "duty",
             Self::Stopped { .. }
@@ -310,6 +313,7 @@ impl fmt::Display for Notice {
             Self::TaskWithdrawn(Task { number, title, .. }) => {
                 write!(f, "task #{number} is no longer needed: {title}")
             }
+            Self::TakenAsAnswer(number) => write!(f, "your message has closed task #{number}"),
             Self::TaskOfAnotherSession(number) => {
                 write!(
                     f,

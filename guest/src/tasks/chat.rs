@@ -37,7 +37,8 @@ pub fn leading(message: &str) -> Option<Answer<'_>> {
     splits.into_iter().chain(bare).find_map(|(end, start)| {
         let (task, is_explicit) = label(message.get(..end)?)?;
         let text = message.get(start..)?.trim();
-        (!text.is_empty()).then_some(Answer { task, text, is_explicit })
+        let asks_back = !is_explicit && text.ends_with(['?', '？']);
+        (!text.is_empty() && !asks_back).then_some(Answer { task, text, is_explicit })
     })
 }
 
@@ -69,7 +70,9 @@ fn label(label: &str) -> Option<(u32, bool)> {
     let words = [known_words(marked.unwrap_or(before))?, known_words(after)?].concat();
     let is_explicit = words.iter().any(|word| ANSWER_WORDS.contains(word));
     // People number their own requests as `1:` and `Task 1:`.
-    (is_explicit || marked.is_some()).then_some((task, is_explicit))
+    // `Response 1:` may begin a pasted log.
+    let is_plain = words.iter().any(|word| matches!(*word, "answer" | "task" | "번"));
+    (marked.is_some() || (is_explicit && is_plain)).then_some((task, is_explicit))
 }
 
 /// The words of `text`, if all of them are known.

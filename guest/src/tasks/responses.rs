@@ -68,12 +68,18 @@ pub fn take_chat_answers(
 ) {
     for answer in chat_answers(project, text) {
         match project.open_task(answer.task) {
-            Some(task) if task.session == session.id => close_by_prompt(session, task, out),
-            Some(_) => {
+            Some(task) if task.session == session.id => {
+                close_by_prompt(session, task, out);
+                if !answer.is_explicit {
+                    out.tell(Notice::TakenAsAnswer(answer.task));
+                }
+            }
+            // Here `#18: fix the login` more likely names an issue.
+            Some(_) if answer.is_explicit => {
                 project.respond(answer.task, answer.text.to_owned(), false);
                 out.tell(Notice::TaskOfAnotherSession(answer.task));
             }
-            None => {}
+            _ => {}
         }
     }
 }

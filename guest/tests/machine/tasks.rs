@@ -146,6 +146,8 @@ fn a_label_closes_a_task_but_a_mention_does_not() {
         "Task 1: fix the build",
         "#1 is wrong: why?",
         "#1 done?",
+        "#1: what do you mean?",
+        "Response 1: the server returned 500",
         "#1 not done",
         "#1 미완료",
         "#12: Seoul",
@@ -154,6 +156,16 @@ fn a_label_closes_a_task_but_a_mention_does_not() {
     ] {
         assert!(!closes(message), "{message}");
     }
+}
+
+#[test]
+fn a_bare_number_closes_only_this_sessions_task_and_the_user_is_told() {
+    let host = Host::new();
+    let (agent, other) = (host.started("s"), host.started("other"));
+    assign(&agent, "May I drop the table?");
+    other.say("#1: fix the login bug");
+    assert_eq!(host.status(Some("s")).tasks.len(), 1);
+    assert_has(agent.say("#1: yes").shown(), "closed task #1");
 }
 
 #[test]

@@ -73,7 +73,7 @@ pub(crate) trait Harness {
     }
 
     /// Whether its settings make this Markdown file a plan or a memory. This may read files.
-    fn has_moved_notes_to(&self, _file: &Path, _start: &Path, _planning: bool) -> bool {
+    fn has_moved_notes_to(&self, _file: &Path, _start: &Path, _incoming: &Incoming) -> bool {
         false
     }
 

@@ -34,7 +34,7 @@ pub(super) fn for_event(harness: &dyn Harness, incoming: &Incoming) -> Vec<Strin
         // People often keep a harness's folder elsewhere, and link to it.
         let around = harness.scratch_folders().into_iter().filter(|it| file.starts_with(it));
         places.extend(around.map(|folder| RealPath::new(folder).to_path_buf()));
-        if harness.has_moved_notes_to(&file, start, incoming.event.planning) {
+        if harness.has_moved_notes_to(&file, start, incoming) {
             places.push(file.to_path_buf());
         }
     }

@@ -10,7 +10,7 @@ use crate::data_dir::home;
 use crate::path::{AbsolutePath, RealPath};
 use crate::roots::STATE;
 use crate::sys::TEMPORARY_FOLDERS;
-use crate::sys::access::Opening;
+use crate::sys::access::{Opening, is_closed_to_others};
 use std::fs::{self, Metadata};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fmt};
@@ -71,7 +71,8 @@ impl Surroundings {
     /// Follows `path` from the top, through every symlink, and fails at the first step that is
     /// exposed. Otherwise it returns what is at the end, if the path leads anywhere.
     pub fn inspect(&self, path: &Path) -> Result<Option<Metadata>, Exposure> {
-        let (mut real, mut rest) = (PathBuf::new(), AbsolutePath::new(path).to_path_buf());
+        let (mut real, mut rest) =
+            (PathBuf::new(), self.with_real_home(AbsolutePath::new(path).to_path_buf()));
         let (mut last, mut links) = (None, 0);
         while let Some(part) = rest.components().next() {
             let after: PathBuf = rest.components().skip(1).collect();
@@ -113,8 +114,17 @@ impl Surroundings {
         } else if about.is_dir() && self.is_project(real) {
             Some(Cause::Project)
         } else {
-            Opening::of(about).map(Cause::Others)
+            let is_shut_in = || real.ancestors().skip(1).any(is_closed_to_others);
+            Opening::of(about)
+                .filter(|opening| *opening != Opening::Group || !is_shut_in())
+                .map(Cause::Others)
         }
+    }
+
+    /// The way to the home folder is trusted too, though it may lead through a symlink.
+    fn with_real_home(&self, path: PathBuf) -> PathBuf {
+        let inside = home().and_then(|spelled| Some(path.strip_prefix(spelled).ok()?.to_owned()));
+        inside.zip(self.home.as_ref()).map_or(path, |(inside, home)| home.join(inside))
     }
 
     fn is_temporary(&self, folder: &Path) -> bool {

@@ -3,6 +3,7 @@
 use rustix::process::{getegid, geteuid};
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 /// The way in which other users can write to a file or folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,12 @@ impl Opening {
             (about.mode() & 0o020 != 0 && !is_own_group(about.gid())).then_some(Self::Group)
         }
     }
+}
+
+/// Whether only this user can get into a folder.
+pub(crate) fn is_closed_to_others(folder: &Path) -> bool {
+    fs::metadata(folder)
+        .is_ok_and(|about| about.uid() == user_number() && about.mode() & 0o011 == 0)
 }
 
 pub(crate) fn user_number() -> u32 {

@@ -2,9 +2,9 @@
 
 use crate::rig::{BREAKS, Rig, files, has, no_push, program, stdout};
 use serde_json::Value;
-use std::fs;
 use std::os::unix::fs::{PermissionsExt, chown, symlink};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 fn chmod(path: &Path, mode: u32) {
     fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
@@ -95,7 +95,17 @@ fn a_folder_of_another_user_or_of_a_shared_group_is_refused() {
         chown(data, None, Some(4321)).unwrap();
         chmod(data, 0o770);
     };
-    assert_refused(trial("own/data", shared), "a whole group", "chmod");
+    let reachable = |data: &Path| {
+        shared(data);
+        let throwaway = data.ancestors().skip(1).take_while(|above| *above != env::temp_dir());
+        throwaway.for_each(|above| chmod(above, 0o755));
+    };
+    assert_refused(trial("own/data", reachable), "a whole group", "chmod");
+    let shut_in = |data: &Path| {
+        shared(data);
+        chmod(data.parent().unwrap(), 0o700);
+    };
+    assert!(trial("own/data", shut_in).0);
 }
 
 #[test]

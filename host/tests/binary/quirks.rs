@@ -171,6 +171,8 @@ fn a_setting_can_move_plans_and_memory_but_not_open_the_project() {
     in_gemini(&agent, "write_file", file("specs/a.md")).denies(TEXT);
     let settings = "// Plans\n{\"general\": {\"plan\": {\"directory\": \"specs\"}}}";
     rig.write(".gemini/settings.json", settings);
+    in_gemini(&agent, "write_file", file("specs/a.md")).denies(TEXT);
+    rig.write(agent.transcript(), "Switching to Plan mode.");
     in_gemini(&agent, "write_file", file("specs/a.md")).passes();
 }
 
@@ -204,6 +206,14 @@ fn a_stop_is_held_back_in_the_quietest_form() {
     // Claude Code would cut context of this length.
     (0..3).for_each(|_| drop(agent.say(&"word ".repeat(1500))));
     assert_eq!(agent.stop().0["decision"], "block");
+
+    // An older one would let the turn end.
+    for (version, decision) in [("2.1.99", json!("block")), ("2.1.163", json!(null))] {
+        let other = rig.session(version);
+        other.say("Hello");
+        rig.write(other.transcript(), json!({"type": "user", "version": version}).to_string());
+        assert_eq!(other.stop().0["decision"], decision, "{version}");
+    }
 
     agent.say("Hello again");
     agent.host = "gemini";

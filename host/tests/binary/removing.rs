@@ -1,6 +1,6 @@
 //! `remove` during a session, and `remove --purge`.
 
-use crate::rig::{BREAKS, Reply, Rig, feed, files, has, no_push, protect};
+use crate::rig::{BREAKS, Reply, Rig, feed, files, has, no_push, protect, stdout};
 use serde_json::{Value, json};
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -152,4 +152,16 @@ fn a_purge_of_one_project_leaves_the_others_and_no_purge_runs_in_an_agents_shell
     rig.ok(&["remove", "--purge", "--scope", "project"]);
     assert!(!rig.state().exists() && other.join(".intent-review").exists());
     assert!(rig.data.join("user-key").exists());
+}
+
+#[test]
+fn purging_one_worktree_leaves_the_rules_that_the_others_share() {
+    let rig = Rig::repository("echo a > a.txt");
+    rig.git(&["worktree", "add", "-q", "../second"]);
+    let in_second =
+        |words: &[&str]| stdout(rig.command(words).current_dir(rig.home.join("second")));
+    in_second(&["constraint", "add", "Never push", "--local", "--rule", &no_push().to_string()]);
+    assert!(has(&in_second(&["remove", "--purge", "--scope", "project"]), "other worktrees share"));
+    assert!(!rig.home.join("second/.intent-review").exists());
+    rig.session("s").shell("git push").denies(BREAKS);
 }

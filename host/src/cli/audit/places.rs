@@ -6,7 +6,6 @@ use crate::roots::{self, Checkout};
 use crate::sys::fs::read_file;
 use crate::wit::types::Need;
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The folders, from the top of a repository, in which harnesses and people keep worktrees.
@@ -26,14 +25,10 @@ impl<'a> Places<'a> {
     pub fn of(root: &'a RealPath) -> Self {
         let mut places =
             Self { root, top: root.to_path_buf(), gone: BTreeSet::new(), remotes: Vec::new() };
-        let Some(Checkout { top, repository, .. }) = Checkout::holding(root) else { return places };
+        let Some(checkout) = Checkout::holding(root) else { return places };
+        checkout.linked_tops().iter().for_each(|top| places.add_worktree(top));
+        let Checkout { top, repository, .. } = checkout;
         let text = |file: PathBuf| String::from_utf8(read_file(&file, 1 << 20).ok()?.0).ok();
-        // Git remembers a worktree that was deleted, until it is pruned.
-        for entry in fs::read_dir(repository.join("worktrees")).into_iter().flatten().flatten() {
-            if let Some(pointer) = text(entry.path().join("gitdir")) {
-                places.add_worktree(&entry.path().join(pointer.trim_end()).join(".."));
-            }
-        }
         let config = text(repository.join("config")).unwrap_or_default();
         let urls = config.lines().filter_map(|line| line.trim().strip_prefix("url = "));
         Self { top, remotes: urls.map(str::to_owned).collect(), ..places }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::{Claude, grep, lookalikes, words};
 use crate::protocol::reply::Reply;
+use crate::protocol::transcript;
 use crate::protocol::translate::{self, Arguments};
 use crate::protocol::wire::Payload;
 use crate::protocol::words::prompt;
@@ -24,6 +25,8 @@ const ROOM: u32 = 10_000;
 
 /// Our mod sets this variable for the hooks, once it offers `/my-tasks` and wakes the agent itself.
 const MOD_IS_RUNNING: &str = "INTENT_REVIEW_MOD";
+
+const FIRST_WITH_QUIET_STOP: [u32; 3] = [2, 1, 163];
 
 const TRANSCRIPT_WAIT: Duration = Duration::from_secs(1);
 
@@ -76,9 +79,7 @@ impl Adapter for Claude {
 
     fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a> {
         let mut reply = match &verdict.decision {
-            // Context keeps the turn going as a block does, but is not shown as a problem. Only a
-            // block can carry a longer text whole.
-            Decision::KeepGoing(reason) if reason.encode_utf16().count() <= ROOM as usize => {
+            Decision::KeepGoing(reason) if can_go_on_quietly(incoming, reason) => {
                 let mut reply = Reply::new(&incoming.name);
                 reply.set_specific("additionalContext", reason.as_str());
                 reply.tell_user(verdict);
@@ -141,6 +142,20 @@ impl Adapter for Claude {
         }
         parent
     }
+}
+
+/// Context keeps a turn going as a block does, but is not shown as a problem. Only a block carries a
+/// longer text whole, reaches a subagent, and works in an older Claude Code.
+fn can_go_on_quietly(incoming: &Incoming, reason: &str) -> bool {
+    let version = || {
+        let tail = transcript::tail(incoming.transcript.as_deref()?)?;
+        let text = transcript::entries_with(&tail, "\"version\"")
+            .find_map(|row| row["version"].as_str().map(str::to_owned))?;
+        text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>()
+    };
+    incoming.name == "Stop"
+        && reason.encode_utf16().count() <= ROOM as usize
+        && version().is_none_or(|version| *version >= FIRST_WITH_QUIET_STOP[..])
 }
 
 fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {

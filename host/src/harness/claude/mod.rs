@@ -15,7 +15,7 @@ use super::reading::{Reading, Start};
 use super::{Harness, scratch};
 use crate::data_dir::home;
 use crate::install::Installer;
-use crate::protocol::Adapter;
+use crate::protocol::{Adapter, Incoming};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -56,7 +56,8 @@ impl Harness for Claude {
         &[".claude/agent-memory", ".claude/agent-memory-local"]
     }
 
-    fn has_moved_notes_to(&self, file: &Path, start: &Path, planning: bool) -> bool {
+    fn has_moved_notes_to(&self, file: &Path, start: &Path, incoming: &Incoming) -> bool {
+        let planning = incoming.event.planning;
         let (local, shared) =
             (settings::local_settings(start), start.join(".claude/settings.json"));
         let user = config_folder().map(|config| config.join("settings.json"));

@@ -4,7 +4,6 @@
 //! its parent's rows.
 
 use super::Claude;
-use crate::data_dir::home;
 use crate::harness::Host;
 use crate::harness::transcripts::{Log, Outcome, Reader, Start, Transcripts, decode, opening, raw};
 use crate::wit::audit::CheckedOut;
@@ -12,7 +11,6 @@ use crate::wit::types::{Action, Timestamp};
 use serde::Deserialize;
 use serde_json::Result;
 use serde_json::value::RawValue;
-use std::env;
 use std::path::{Path, PathBuf};
 
 /// `gitBranch` shows a change of branch a second or two late. After this many milliseconds it has.
@@ -29,10 +27,7 @@ const REFUSALS: [&str; 5] = [
 
 impl Transcripts for Claude {
     fn folders(&self) -> Vec<PathBuf> {
-        let config = env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from);
-        Vec::from_iter(
-            config.or_else(|| Some(home()?.join(".claude"))).map(|it| it.join("projects")),
-        )
+        Vec::from_iter(super::config_folder().map(|config| config.join("projects")))
     }
 
     fn reader(&self, file: &Path) -> Option<Box<dyn Reader>> {

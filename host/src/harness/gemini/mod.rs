@@ -13,7 +13,7 @@ use super::reading::{Reading, Start};
 use super::{Harness, scratch};
 use crate::data_dir::home;
 use crate::install::Installer;
-use crate::protocol::Adapter;
+use crate::protocol::{Adapter, Incoming};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -41,11 +41,12 @@ impl Harness for Gemini {
         own_home().iter().flat_map(|home| places.map(|place| home.join(place))).collect()
     }
 
-    fn has_moved_notes_to(&self, file: &Path, start: &Path, _planning: bool) -> bool {
+    fn has_moved_notes_to(&self, file: &Path, start: &Path, incoming: &Incoming) -> bool {
         let folders = [start.to_owned()].into_iter().chain(own_home());
         let files: Vec<_> = folders.map(|folder| folder.join(".gemini/settings.json")).collect();
         scratch::setting(&files, "/general/plan/directory")
             .is_some_and(|folder| scratch::is_plan_in(&folder, file, start))
+            && incoming.transcript.as_deref().is_some_and(plans::is_on)
     }
 
     fn adapter(&self) -> Option<&dyn Adapter> {

@@ -26,7 +26,7 @@ pub(super) fn file_named(path: &str, payload: &Payload) -> Option<PathBuf> {
     is_plan.then_some(file)
 }
 
-fn is_on(transcript: &Path) -> bool {
+pub(super) fn is_on(transcript: &Path) -> bool {
     let tail = transcript::tail(transcript).unwrap_or_default();
     match (tail.rfind(BEGUN), ENDED.iter().filter_map(|sign| tail.rfind(sign)).max()) {
         (None, None) => process::ancestor(HOST).is_some_and(|gemini| {

@@ -4,7 +4,7 @@ use crate::install::Scope;
 use crate::install::problem::{Problem, Result};
 use crate::install::setup::{Setup, erase};
 use crate::path::RealPath;
-use crate::roots::{Checkout, STATE};
+use crate::roots::{self, Checkout, STATE};
 use crate::shelves::Cupboard;
 use crate::tree::{Tree, kept};
 use crate::{DataDir, harness, keep_safe, private};
@@ -35,17 +35,32 @@ pub(super) fn purge(
         }
     }
     let has_private_files = delete_state(setup, &root.join(STATE))?;
+    let others = other_worktrees(root);
+    if scope == Scope::Project && !others.is_empty() {
+        setup
+            .note("kept the adopted and local rules, which the repository's other worktrees share");
+        return Ok(());
+    }
     if let Some(shelf) = Cupboard::existing_repository_shelf(root, data) {
         setup.delete(&shelf)?;
         shelf.parent().inspect(|folder| setup.tidy(folder));
     }
+    // Git would trip over the state that another worktree still has.
+    let is_needed = has_private_files || others.iter().any(|other| roots::has_state(other));
     let exclude = Checkout::of_project(root).map(|(it, _)| it.repository.join("info/exclude"));
-    match exclude.filter(|file| !has_private_files && keep_safe::is_in(file)) {
+    match exclude.filter(|file| !is_needed && keep_safe::is_in(file)) {
         Some(file) => setup.step(&format!("take out our two lines: {}", file.display()), || {
             keep_safe::take_our_lines_out(&file).map_err(Problem::file("change", &file))
         }),
         None => Ok(()),
     }
+}
+
+/// Where this project is in each of the repository's other worktrees.
+fn other_worktrees(root: &RealPath) -> Vec<RealPath> {
+    let Some((checkout, inside)) = Checkout::of_project(root) else { return Vec::new() };
+    let tops = checkout.linked_tops().into_iter().chain(checkout.main_top());
+    tops.map(|top| RealPath::new(top.join(inside))).filter(|it| it != root && it.is_dir()).collect()
 }
 
 /// Returns whether files are left that git must go on ignoring.
