@@ -51,9 +51,10 @@ def test_a_calls_workdir_moves_its_paths_but_not_the_session(hooked: Codex) -> N
         run("echo gone > orders.csv", hooked.project / "data"),
         run(f"echo gone > ../project/{ORDERS}", neighbour),
         Shell(f"apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: {ORDERS}\n*** End Patch\nEOF"),
+        Shell(f"apply_patch <<'EOF'\n*** Begin Patch\n  *** Delete File: {ORDERS}\n*** End Patch\nEOF"),
     )
     assert GATED in turn.after(0).news
-    for step in (2, 3, 4):
+    for step in (2, 3, 4, 5):
         assert BROKEN in turn.after(step).news
     assert original_is_intact(hooked)
     assert not any((neighbour / ".intent-review").iterdir())

@@ -138,6 +138,10 @@ fn candidates(findings: &[Finding], Trial { effects, facts, .. }: &Trial) -> Vec
     all.filter(|leave| !leave.is_whole() && leave.check().is_ok()).collect()
 }
 
+/// Subcommands that only say where the real one is to be found.
+const GROUPS: &[&str] =
+    &["run", "pr", "mr", "issue", "release", "repo", "workflow", "compose", "s3", "db", "migrate"];
+
 /// The ways to name a command by its first words, the narrowest first.
 fn starts(words: &[String], packages: &[String]) -> Vec<String> {
     let Some((program, rest)) = words.split_first() else { return Vec::new() };
@@ -147,10 +151,22 @@ fn starts(words: &[String], packages: &[String]) -> Vec<String> {
         word.starts_with(char::is_alphabetic)
             && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
     };
+    // A yes to `gh pr create` is no yes to `gh pr merge`.
+    let in_group = match rest {
+        [group, verb, ..]
+            if GROUPS.contains(&group.as_str())
+                && verb.starts_with(char::is_alphabetic)
+                && !verb.contains(' ') =>
+        {
+            Some(format!("{program} {group} {verb}"))
+        }
+        _ => None,
+    };
     let with_verb = rest.iter().filter(is_verb).take(2).map(|verb| format!("{program} {verb}"));
     package
         .map(|at| words[..=at].join(" "))
         .into_iter()
+        .chain(in_group)
         .chain(with_verb)
         .chain([program.clone()])
         .collect()

@@ -345,3 +345,19 @@ fn an_allowed_commit_does_not_excuse_a_script_beside_it() {
     assert_has(&shown, "accepts what had broken it: data/a.csv");
     assert_has(shown, "the nearest name is `data/a.csv`");
 }
+
+#[test]
+fn a_denial_suggests_allowing_no_more_than_the_command_that_was_stopped() {
+    for (call, narrowed) in [
+        ("gh pr create --fill", "gh pr create"),
+        ("doppler run -- npm run deploy", "npm run deploy"),
+    ] {
+        let host = Host::new();
+        let agent = host.started("s");
+        agent.bind("only look", json!({"kind": "read-only"}));
+        assert_has(agent.tries(call).heard(), &format!(r#""commands":["{narrowed}"]"#));
+        agent.review(YES, allow("c1", json!({"commands": [narrowed]})));
+        assert!(agent.tries(call).passed());
+        assert!(agent.tries("gh pr merge 1").stopped_by("c1"));
+    }
+}

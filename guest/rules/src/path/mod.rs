@@ -121,13 +121,17 @@ impl Site<'_> {
     }
 
     /// Whether writing at `path` changes nothing that the user cares about. A project that itself lies in a
-    /// temp folder is still a project.
+    /// temp folder is still a project, and the settings in a home folder there are still the user's.
     pub(crate) fn is_scratch(&self, path: &str) -> bool {
         let in_project = within(self.root, path).is_some();
+        let home =
+            self.home.filter(|home| within(home, path).is_some_and(|own| own.starts_with('.')));
         let mut folders =
             TEMP_FOLDERS.iter().copied().chain(self.scratch.iter().map(String::as_str));
         folders.any(|folder| {
-            within(folder, path).is_some() && !(in_project && within(folder, self.root).is_some())
+            within(folder, path).is_some()
+                && !(in_project && within(folder, self.root).is_some())
+                && home.is_none_or(|home| within(folder, home).is_none())
         })
     }
 }

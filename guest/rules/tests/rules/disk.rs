@@ -148,6 +148,17 @@ fn scratch_folders_are_open_but_a_project_in_a_temp_folder_is_not() {
 }
 
 #[test]
+fn the_settings_in_a_home_in_a_temp_folder_are_still_the_users() {
+    let (disk, scratch) = (MemoryDisk::default(), ["/tmp/home/.claude/plans".to_owned()]);
+    let site = Site { home: Some("/tmp/home"), scratch: &scratch, ..site(&disk) };
+    let is_stopped = |script| {
+        verdict(&rule(json!({"kind": "read-only"})), &site, &call(Action::Shell(script))).is_some()
+    };
+    assert!(is_stopped("git config --global a.b c") && is_stopped("echo a >> ~/.zshrc"));
+    assert!(!is_stopped("touch ~/.claude/plans/a.md /tmp/.lock"));
+}
+
+#[test]
 fn a_call_that_writes_nothing_asks_the_disk_nothing() {
     let disk = MemoryDisk::default();
     for rule in [
