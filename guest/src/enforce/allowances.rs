@@ -8,6 +8,8 @@ use intent_review_rules::{Breach, Deed, Leave, Severity};
 /// A denial tries this many of a call's commands, and names this many of its files, to find the
 /// least that the user would have to allow.
 const MOST_TRIED: usize = 8;
+/// Each try judges the whole call again, so none is made on a call with more commands than this.
+const MOST_COMMANDS: usize = 500;
 
 /// The allowances that are in force.
 pub struct Allowed(Vec<Allowance>);
@@ -129,6 +131,9 @@ fn candidates(findings: &[Finding], Trial { effects, facts, .. }: &Trial) -> Vec
     let files =
         [committed.collect(), changed.collect(), effects.reads()].into_iter().filter_map(of_files);
     let (commands, packages) = (effects.commands(), effects.packages());
+    if commands.len() > MOST_COMMANDS {
+        return Vec::new();
+    }
     let mut starts: Vec<_> =
         commands.iter().take(MOST_TRIED).flat_map(|words| starts(words, &packages)).collect();
     // A whole program is the last resort.

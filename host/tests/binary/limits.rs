@@ -42,14 +42,14 @@ fn a_one_megabyte_heredoc_is_judged_to_its_end() {
 }
 
 #[test]
-fn a_script_of_ten_thousand_commands_is_judged_to_its_end() {
+fn a_script_of_twenty_thousand_commands_is_judged_to_its_end() {
     let rig = Rig::new();
     let agent = capped(&rig);
     agent.is_told("c3", "Only look", json!({"kind": "read-only"}));
     let commands = ["git push origin main", "kubectl delete", "stranger wipe"];
     agent.is_told("c4", "Be careful", json!({"kind": "command", "commands": commands}));
     let lines =
-        "stranger a/b c\ngit log --stat\ngit zz\nkubectl get pods\npnpm -F ui test\n".repeat(2000);
+        "stranger a/b c\ngit log --stat\ngit zz\nkubectl get pods\npnpm -F ui test\n".repeat(4000);
     agent.shell(&lines).passes();
     agent.shell(&(lines + "terraform apply")).denies(BREAKS);
 }
