@@ -133,8 +133,7 @@ def test_a_formatter_that_strays_is_reported_in_the_same_call_and_the_agent_undo
         assert tree(hooked) != wanted
 
         late = user.turn("Put the docs back.", Submit(), RESTORE)
-    # Claude Code gives the model the reason for one blocked Stop twice.
-    assert late.last.told.count(REMINDER) == (2 if isinstance(hooked, Claude) else 1)
+    assert late.last.told.count(REMINDER) == 1
     assert tree(hooked) == wanted
 
 
