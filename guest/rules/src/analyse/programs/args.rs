@@ -96,6 +96,11 @@ impl Args {
         }
     }
 
+    /// The operands after `--`, if the command line has one.
+    pub fn after_dashes(&self) -> Option<&[Word]> {
+        self.before_dashes.map(|at| self.operands_from(at))
+    }
+
     /// Whether the command line starts as a table's entry such as `config set * -g` says. A `*` is any operand, a `.`
     /// is the end of the operands, and an option may be anywhere.
     pub fn start_with(&self, entry: &str) -> bool {

@@ -132,10 +132,6 @@ fn copy(analysis: &mut Analysis, operands: &[Word]) {
     }
 }
 
-fn after_dashes(args: &Args) -> Option<&[Word]> {
-    args.before_dashes.map(|at| args.operands_from(at))
-}
-
 fn cluster(analysis: &mut Analysis, call: &Invocation) {
     analysis.effects.opaque = true;
     let args = &call.args;
@@ -150,7 +146,7 @@ fn cluster(analysis: &mut Analysis, call: &Invocation) {
         _ => return,
     };
     let bare = || matches!(args.operand(0), "exec" | "rsh").then(|| args.operands_from(2));
-    let command = after_dashes(args).or_else(bare).unwrap_or_default();
+    let command = args.after_dashes().or_else(bare).unwrap_or_default();
     analysis.elsewhere(machine, |analysis| analysis.run(command, call.stdin));
 }
 
@@ -189,7 +185,7 @@ fn server(analysis: &mut Analysis, call: &Invocation) {
     } else {
         &["--command", "-C"]
     });
-    let command = match (option, after_dashes(&args), call.name) {
+    let command = match (option, args.after_dashes(), call.name) {
         (Some(line), ..) => std::slice::from_ref(line),
         (None, Some(command), _) => command,
         (None, None, "heroku" | "adb") => {

@@ -71,7 +71,7 @@ fn discards_all(name: &str, args: &Args) -> bool {
 }
 
 pub(super) fn to_files(analysis: &mut Analysis, name: &str, args: &Args, stdin: &Word) {
-    let after_dashes = args.before_dashes.map(|at| args.operands_from(at));
+    let after_dashes = args.after_dashes();
     match name {
         _ if discards_all(name, args) => touch(analysis, Write, &[Word::new(":/")], args),
         "checkout-index" if !args.has(&["--prefix"]) => {
