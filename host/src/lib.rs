@@ -42,6 +42,7 @@ mod index;
 mod install;
 mod instructions;
 mod keep_safe;
+mod language;
 mod lock;
 mod needs;
 mod path;

@@ -12,6 +12,7 @@
 
 mod git;
 mod instructions;
+mod language;
 mod look;
 pub mod name;
 mod output;
@@ -25,6 +26,7 @@ pub use instructions::{
     MAX_INSTRUCTION_BYTES, MAX_INSTRUCTION_BYTES_IN_ALL, MAX_INSTRUCTION_FILES, ReadInstructions,
     Reread, Unread,
 };
+pub use language::{Language, Preference};
 pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
 pub use output::{Mask, Masking, Output, Quote, Quotes, Reply};
 pub use pane::TaskPane;

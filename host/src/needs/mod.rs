@@ -12,7 +12,7 @@ use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Answer, Fact, Need};
 use intent_review_tree::{Branch, Find, Home, Mask, Masking, Output, Question, Reply, Uncommitted};
-use intent_review_tree::{Shelves, Stamp, TaskPane};
+use intent_review_tree::{Language, Shelves, Stamp, TaskPane};
 use std::path::Path;
 use std::time::Duration;
 
@@ -110,6 +110,11 @@ impl<'a> Needs<'a> {
         };
         let fact = match need {
             Need::Fingerprints(_) | Need::PutBack(_) if self.is_replay => None,
+            Need::Other((name, question))
+                if name == Language::NAME && (self.is_replay || self.event.is_none()) =>
+            {
+                tried(tree::reply(&question, |Language {}| Ok(crate::language::as_spoken())))
+            }
             Need::Other((name, _)) if self.is_replay && !ONLY_LOOKING.contains(&&*name) => None,
             Need::Locate(path) => Some(Fact::Place(paths::locate(root, Path::new(&path)))),
             Need::ListFolder(listing) => Some(Fact::Entries(paths::list(&listing))),

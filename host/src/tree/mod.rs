@@ -38,6 +38,7 @@ use crate::path::RealPath;
 use crate::policy::Policy;
 use crate::shelves::Cupboard;
 use anyhow::Result;
+use intent_review_tree::Language;
 use intent_review_tree::{
     Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted,
 };
@@ -66,6 +67,9 @@ impl Tree<'_> {
             Branch::NAME => reply(question, |branch| Ok(git::branch(&branch))),
             Uncommitted::NAME => reply(question, |files| git::uncommitted(self, &files)),
             Home::NAME => reply(question, |Home {}| Ok(home().as_deref().map(to_text))),
+            Language::NAME => {
+                reply(question, |Language {}| Ok(crate::language::preference(Some(self.data))))
+            }
             Policies::NAME => reply(question, |Policies {}| {
                 Ok(Policy::all(self.data).into_iter().map(|policy| policy.name).collect())
             }),
