@@ -10,15 +10,15 @@ usage() {
 usage: scripts/embed.sh TASK [ARGUMENTS]
 
   test       run tests/embed; arguments go to pytest
-  lint       lint and type-check the embeddings, and check that opencode/generated is up to date
-  glue       make opencode/generated again, after a change to wit/
+  lint       lint and type-check the embeddings, and check that js/generated is up to date
+  glue       make js/generated again, after a change to wit/
   release    copy wit/ to wit/released, which later builds are held against
 END
 }
 
 TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 export INTENT_REVIEW_BIN=${INTENT_REVIEW_BIN:-$TARGET_DIR/bin/intent-review}
-JAVASCRIPT=(examples/node/*.js opencode/src tests/embed/*.mjs)
+JAVASCRIPT=(examples/node/*.js js/*.js js/src tests/embed/*.mjs)
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 
@@ -43,20 +43,22 @@ task_test() {
 task_lint() {
     need_python
     "$VENV/bin/mypy" tests/embed examples/python
-    need_npm opencode
+    need_npm js
+    # The extension is checked against the types of the pi that the tests drive.
+    need_npm tests/harness
     make_glue "$SCRATCH"
-    diff -rq -x interfaces -x '*.d.ts' "$SCRATCH" opencode/generated ||
-        fail "opencode/generated is not what jco makes of wit/" "run scripts/embed.sh glue, and commit the result"
-    cp -r "$SCRATCH/interfaces" "$SCRATCH/review.d.ts" opencode/generated
+    diff -rq -x interfaces -x '*.d.ts' "$SCRATCH" js/generated ||
+        fail "js/generated is not what jco makes of wit/" "run scripts/embed.sh glue, and commit the result"
+    cp -r "$SCRATCH/interfaces" "$SCRATCH/review.d.ts" js/generated
     jco transpile wit --stub --instantiation sync --name review --quiet --out-dir examples/node/generated
-    opencode/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=120 "${JAVASCRIPT[@]}"
-    opencode/node_modules/.bin/tsc --project opencode
+    js/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=120 "${JAVASCRIPT[@]}"
+    js/node_modules/.bin/tsc --project js
     examples/node/node_modules/.bin/tsc --project examples/node
 }
 
 task_glue() {
-    rm -rf opencode/generated
-    make_glue opencode/generated
+    rm -rf js/generated
+    make_glue js/generated
 }
 
 task_release() {

@@ -2,8 +2,8 @@
 
 import { homedir } from "node:os";
 import { serve } from "../../examples/node/protocol.js";
-import { Review } from "../../opencode/src/component.js";
-import { find } from "../../opencode/src/facts.js";
+import { Review } from "../../js/src/component.js";
+import { find } from "../../js/src/facts.js";
 
 const [component, project] = process.argv.slice(2);
 const review = new Review(component, project);

@@ -12,8 +12,9 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
+from . import chat
 from .base import PROGRAMS, TIMEOUT, Lab, LabError, merge_json
-from .script import Action, Delegate, Json, Kind, Part, Reply, Request, Shell, Step, Tool, Turn, Write
+from .script import Action, Delegate, Json, Kind, Reply, Request, Shell, Step, Tool, Turn, Write
 from .server import Post, Response
 
 WINDOW = 200_000
@@ -103,18 +104,8 @@ class OpenCode(Lab):
             return None
         request = _request(post.body)
         reply = self._answer(request)
-        calls = [
-            {
-                "index": index,
-                "id": f"call-{len(self.requests)}-{index}",
-                "function": {"name": tool.name, "arguments": json.dumps(tool.input)},
-            }
-            for index, tool in enumerate(map(_tool, reply.actions(request)))
-        ]
-        choice = {"delta": {"content": reply.text, "tool_calls": calls}}
-        end: Json = {"delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
-        usage = {"prompt_tokens": WINDOW if reply.full else 100, "completion_tokens": 1}
-        return [{"choices": [choice]}, {"choices": [end], "usage": usage}]
+        tools = map(_tool, reply.actions(request))
+        return chat.stream(len(self.requests), reply.text, tools, WINDOW if reply.full else 100)
 
 
 class Toasts:
@@ -169,20 +160,11 @@ def _tool(action: Action) -> Tool:
             return action
 
 
-def _parts(messages: list[Json]) -> Iterator[Part]:
-    for message in messages:
-        content = message.get("content") or ""
-        texts = [content] if isinstance(content, str) else [part["text"] for part in content]
-        texts += [json.dumps(call, ensure_ascii=False) for call in message.get("tool_calls", [])]
-        if message["role"] != "system":
-            yield from (Part(message["role"] == "assistant", text) for text in texts)
-
-
 def _request(body: Json) -> Request:
-    tools = [tool["function"]["name"] for tool in body.get("tools", [])]
+    tools = chat.tool_names(body)
     kind: Kind
     if tools:
         kind = "main" if "task" in tools else "subagent"
     else:
         kind = "side" if "Generate a title" in json.dumps(body) else "compaction"
-    return Request(kind, list(_parts(body["messages"])), body)
+    return Request(kind, list(chat.parts(body)), body)

@@ -1,5 +1,7 @@
-//! OpenCode. It has no adapter here, because its plugin (`opencode/`) runs the component by itself.
+//! OpenCode. It has no adapter here, because its plugin (`js/src/opencode/`) runs the component by itself.
 
+#[path = "../embedded.rs"]
+pub(super) mod embedded;
 mod installer;
 mod instructions;
 
@@ -29,7 +31,7 @@ impl Harness for OpenCode {
         "OPENCODE"
     }
 
-    /// The plugin has the same list, in `opencode/src/index.js`.
+    /// The plugin has the same list, in `js/src/opencode/index.js`.
     fn scratch_folders(&self) -> Vec<PathBuf> {
         let moved = env::var_os("XDG_DATA_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
         let data = moved.or_else(|| Some(home()?.join(".local/share")));

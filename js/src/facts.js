@@ -19,12 +19,13 @@ export function dataDirectory() {
 
 /**
  * Leaves the time of an event for `intent-review doctor`, if the program is installed.
+ * @param {string} harness
  * @param {string} event
  */
-export function markSeen(event) {
+export function markSeen(harness, event) {
   const seen = join(dataDirectory(), "seen");
   // Both fail harmlessly: the folder is there already, or its parent is not.
-  fs.mkdir(seen, 0o700, () => fs.writeFile(join(seen, `opencode.${event}`), "", () => {}));
+  fs.mkdir(seen, 0o700, () => fs.writeFile(join(seen, `${harness}.${event}`), "", () => {}));
 }
 
 /** The key with which `intent-review trust` seals config.toml. Empty until the command line has made one. */
@@ -97,11 +98,6 @@ export async function find(need, projectRoot, forkedFrom) {
         return { tag: "flag", val: await sleep(need.val, true) };
       case "parent-session":
         return forkedFrom ? { tag: "text", val: forkedFrom } : { tag: "unavailable" };
-      case "policy":
-        return {
-          tag: "failed",
-          val: "policies cannot run in OpenCode, which cannot limit their running time",
-        };
       default:
         return { tag: "unavailable" };
     }

@@ -1,4 +1,7 @@
-//! `intent-review answer` lends the snapshots and the shelves to a host that runs the component by itself.
+//! `intent-review answer` lends the snapshots, the shelves and the policies to a host that runs the
+//! component by itself.
+
+mod policy;
 
 use super::{chat, output};
 use crate::path::RealPath;
@@ -26,6 +29,10 @@ pub(super) fn run(name: &str, project: &Path) -> Result<()> {
         "stamped-paths" => output::write(&serde_json::to_vec(
             &Cupboard::of(tree.root, tree.data).stamped_paths(),
         )?)?,
+        "policy" => {
+            let data = tree.data.clone().for_project(tree.root);
+            output::write(policy::ruling(&data, &question)?.to_string().as_bytes())?
+        }
         _ => {
             output::write(tree.answer(name, &question).transpose()?.unwrap_or_default().as_bytes())?
         }

@@ -1,13 +1,11 @@
 // OpenCode's tools and messages, in the component's terms.
 
 /** @import { Part } from "@opencode-ai/sdk" */
-/** @import { Message } from "../generated/interfaces/intent-review-core-hooks.js" */
-/** @import { Action, Call } from "../generated/interfaces/intent-review-core-types.js" */
+/** @import { Message } from "../../generated/interfaces/intent-review-core-hooks.js" */
+/** @import { Action, Call } from "../../generated/interfaces/intent-review-core-types.js" */
 import { realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-
-/** @param {unknown} value A plugin may be shown arguments that the tool will go on to refuse. */
-const text = (value) => (typeof value === "string" ? value : "");
+import { text } from "../text.js";
 
 /**
  * The folder that `grep` searches. Given a file, or a path with nothing at it, it searches the whole folder around that.

@@ -2,37 +2,19 @@
 
 /** @import { Hooks, PluginInput, PluginModule } from "@opencode-ai/plugin" */
 /** @import { Event, TextPart } from "@opencode-ai/sdk" */
-/** @import { EventKind, Origin, Verdict } from "../generated/interfaces/intent-review-core-hooks.js" */
-/** @import { Fact, Need } from "../generated/interfaces/intent-review-core-types.js" */
+/** @import { EventKind, Origin, Verdict } from "../../generated/interfaces/intent-review-core-hooks.js" */
 /** @import { Session } from "./sessions.js" */
-import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { Review } from "./component.js";
-import { dataHome, find, markSeen } from "./facts.js";
-import { activityOf, answer, chatAnswer, keepSafe, report } from "./program.js";
-import { Project } from "./project.js";
+import { dataHome } from "../facts.js";
+import { isSwitchedOff, Reviewer, ROOM } from "../reviewer.js";
+import { joined } from "../text.js";
 import { Sessions } from "./sessions.js";
 import { feedback, markCommand, REPLACED, toAnswer, toCall, typedText, undoSubstitution, visibleText } from "./wire.js";
 
-/** OpenCode cuts nothing that a plugin adds. */
-const ROOM = 2 ** 32 - 1;
-const WAY_OUT = "Run `intent-review init --host opencode` again, or go without plugins: `opencode --pure`.";
-
-const harness = {
-  name: "opencode",
-  attended: !process.argv.includes("run"),
-  // OpenCode declares a `permission.ask` hook, but never calls it.
-  canAsk: false,
-  reportsBatches: false,
-  scratchFolders: [tmpdir(), "/tmp", join(dataHome(), "opencode/plans")],
-  home: homedir(),
-};
+const isAttended = !process.argv.includes("run");
 
 /** @type {(text: string, origin: Origin) => EventKind} */
 const message = (text, origin) => ({ tag: "message", val: { text, origin } });
-
-/** @type {(...texts: (string | undefined)[]) => string} */
-const joined = (...texts) => texts.filter(Boolean).join("\n\n");
 
 /** @type {(beside: { id: string, sessionID: string }, messageID: string, text: string) => TextPart} */
 function hiddenPart({ id, sessionID }, messageID, text) {
@@ -42,10 +24,16 @@ function hiddenPart({ id, sessionID }, messageID, text) {
 
 /** @type {(input: PluginInput) => Hooks} */
 function hooks({ client, directory, worktree }) {
-  // In a git repository, OpenCode keeps its plans in the worktree.
-  const scratchFolders = [...harness.scratchFolders, join(worktree, ".opencode/plans")];
-  const project = new Project(directory);
-  const review = new Review(new URL("../intent-review.wasm", import.meta.url), project.root);
+  const reviewer = new Reviewer(directory, {
+    name: "opencode",
+    attended: isAttended,
+    // OpenCode declares a `permission.ask` hook, but never calls it.
+    canAsk: false,
+    judgesSideBySide: true,
+    // In a git repository, OpenCode keeps its plans in the worktree.
+    notesFolders: [join(dataHome(), "opencode/plans"), join(worktree, ".opencode/plans")],
+    show,
+  });
   const sessions = new Sessions(client);
   /**
    * Calls that were let through and have not ended (a fork announces old ones again), with any command that was replaced.
@@ -58,55 +46,24 @@ function hooks({ client, directory, worktree }) {
 
   /** @param {string} text */
   function show(text) {
-    if (!harness.attended) return console.error(text);
+    if (!isAttended) return console.error(text);
     client.tui.showToast({ body: { message: text, variant: "info", duration: 10_000 } }).catch(console.error);
   }
 
-  /** @type {(sessionID: string) => Promise<Fact>} */
-  async function reply(sessionID) {
-    const text = await sessions.lastReply(sessionID).catch(() => undefined);
-    return text === undefined ? { tag: "unavailable" } : { tag: "text", val: JSON.stringify(text.toWellFormed()) };
-  }
-
-  /**
-   * @param {string} sessionID
-   * @param {EventKind} kind
-   * @param {unknown} [result] what the call returned, which the component may have us change
-   * @returns {Promise<Verdict>}
-   */
-  async function tell(sessionID, kind, room = 0, result = undefined) {
-    try {
-      const { id, agent, prompted, forkedFrom } = await sessions.get(sessionID);
-      const planning = prompted?.agent === "plan";
-      const event = { session: id, agent, harness: { ...harness, scratchFolders }, room, planning, kind };
-      const root = project.rootFor(id, forkedFrom, show);
-      /** @param {Need} need */
-      const meet = (need) => {
-        if (need.tag !== "other") return find(need, root, forkedFrom);
-        return need.val[0] === "reply" ? reply(sessionID) : answer(need.val, root, result);
-      };
-      const verdict = await review.decide(event, meet, root);
-      await keepSafe(root, kind.tag === "start");
-      if (verdict.decision.tag !== "deny" && verdict.decision.tag !== "substitute") {
-        await report(activityOf(event), root);
-      }
-      markSeen(kind.tag);
-      const told = verdict.notice ?? verdict.alert;
-      if (told) show(told);
-      return verdict;
-    } catch (error) {
-      const cause = `[intent-review] failed: ${error instanceof Error ? error.message : JSON.stringify(error)}. ${WAY_OUT}`;
-      show(cause);
-      const work = kind.tag === "before-call" && kind.val.action.tag !== "converse";
-      return { decision: work ? { tag: "deny", val: cause } : { tag: "pass" } };
-    }
+  /** @type {(sessionID: string, kind: EventKind, room?: number, result?: unknown) => Promise<Verdict>} */
+  function tell(sessionID, kind, room = 0, result = undefined) {
+    const speaker = sessions.get(sessionID).then(({ id, agent, prompted, forkedFrom }) => {
+      const lastReply = () => sessions.lastReply(sessionID).catch(() => undefined);
+      return { id, agent, forkedFrom, planning: prompted?.agent === "plan", lastReply };
+    });
+    return reviewer.tell(speaker, kind, room, result);
   }
 
   /** @param {string} id */
   async function stop(id) {
     const session = await sessions.seen(id);
     // `opencode run` exits as soon as the session is idle.
-    if (!session || session.agent || session.interrupted || !harness.attended) return;
+    if (!session || session.agent || session.interrupted || !isAttended) return;
     const { decision } = await tell(id, { tag: "stop", val: session.keptGoing ?? false });
     session.keptGoing = decision.tag === "keep-going";
     if (decision.tag !== "keep-going") return;
@@ -154,17 +111,9 @@ function hooks({ client, directory, worktree }) {
       let context = start && (await tell(sessionID, { tag: "start", val: start }, ROOM)).context;
       const typed = typedText(parts);
       if (typed && !session.agent) {
-        const shown = await chatAnswer(typed, sessionID, project.rootFor(sessionID, session.forkedFrom, show));
-        if (shown) {
-          show(shown);
-          throw new Error(shown);
-        }
-        session.keptGoing = false;
         const verdict = await tell(sessionID, message(typed, "typed"), ROOM);
-        if (verdict.decision.tag === "withhold") {
-          show(verdict.decision.val);
-          throw new Error(verdict.decision.val);
-        }
+        if (verdict.decision.tag === "withhold") throw new Error(verdict.decision.val);
+        session.keptGoing = false;
         context = joined(context, verdict.context);
       }
       const last = parts.at(-1);
@@ -224,6 +173,7 @@ export default {
   id: "intent-review",
   // With a copy in the user's folder and one in the project, the first to load does the work.
   async server(input) {
+    if (isSwitchedOff()) return {};
     shared[SERVED] ??= new Set();
     if (shared[SERVED].has(input.directory)) return {};
     shared[SERVED].add(input.directory);

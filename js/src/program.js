@@ -1,7 +1,7 @@
-// The questions about snapshots, shelves and a call's result. The intent-review program answers the first two kinds.
+// The questions that the intent-review program answers, such as those about snapshots, shelves and policies.
 
 /** @import { Event } from "../generated/interfaces/intent-review-core-hooks.js" */
-/** @import { Fact } from "../generated/interfaces/intent-review-core-types.js" */
+/** @import { Fact, PolicyRequest } from "../generated/interfaces/intent-review-core-types.js" */
 import { execFile } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -13,7 +13,7 @@ const LIMITS = { maxBuffer: 256 << 20, timeout: 120_000 };
 function ask(name, question, projectRoot) {
   const program = join(dataDirectory(), "bin/intent-review");
   if (!existsSync(program)) {
-    return Promise.resolve({ tag: "failed", val: "the program is missing; run `intent-review init --host opencode`" });
+    return Promise.resolve({ tag: "failed", val: "the program is missing; run `intent-review update`" });
   }
   return new Promise((settle) => {
     const child = execFile(program, ["answer", name, projectRoot], LIMITS, (error, stdout, stderr) => {
@@ -26,42 +26,33 @@ function ask(name, question, projectRoot) {
 }
 
 /**
- * Replaces each text in a tool's result, in place.
- * @param {any} result
- * @param {(text: string) => string} change
+ * @param {[string, string]} need the question's name, and the question as JSON
+ * @param {string} projectRoot
+ * @returns {Promise<Fact>}
  */
-function eachText(result, change) {
-  for (const [key, value] of Object.entries(result ?? {})) {
-    if (typeof value === "string") result[key] = change(value);
-    else if (typeof value === "object") eachText(value, change);
-  }
+export async function answer([name, question], projectRoot) {
+  if (name === "stamp" && JSON.parse(question).files.length === 0) return stamp(question, projectRoot);
+  const fact = await ask(name, question, projectRoot);
+  // A notice in English is better than one that says that the language could not be found.
+  return name === "language" && fact.tag === "failed" ? { tag: "unavailable" } : fact;
 }
 
 /**
- * @param {[string, string]} need the question's name, and the question as JSON
- * @param {string} projectRoot
- * @param {unknown} result what the call returned, if one has just ended
- * @returns {Promise<Fact>}
+ * Has the program run a policy, because JavaScript cannot limit a component's running time or memory.
+ * @type {(request: PolicyRequest, projectRoot: string) => Promise<Fact>}
  */
-export async function answer([name, question], projectRoot, result) {
-  if (name === "output") {
-    /** @type {string[]} */
-    const texts = [];
-    eachText(result, (text) => {
-      texts.push(text);
-      return text;
-    });
-    return { tag: "text", val: JSON.stringify(texts.join("\n").toWellFormed()) };
-  }
-  if (name === "mask") {
-    for (const [hidden, shown] of JSON.parse(question).replacements) {
-      eachText(result, (text) => text.split(hidden).join(shown));
-    }
-    return { tag: "text", val: JSON.stringify("done") };
-  }
-  if (name === "task-pane") return { tag: "unavailable" };
-  if (name === "stamp" && JSON.parse(question).files.length === 0) return stamp(question, projectRoot);
-  return ask(name, question, projectRoot);
+export async function ruling(request, projectRoot) {
+  const fact = await ask("policy", JSON.stringify(request), projectRoot);
+  if (fact.tag === "text") return { tag: "ruling", val: JSON.parse(fact.val) };
+  return fact.tag === "failed" ? fact : { tag: "failed", val: "the program is too old; run `intent-review update`" };
+}
+
+/**
+ * Whether a chat message may be one of our commands. Our notices show those in backticks, and people copy them too.
+ * @param {string} message
+ */
+export function mayBeCommand(message) {
+  return /^[\s`]*intent-review\s/.test(message);
 }
 
 /**
@@ -69,7 +60,7 @@ export async function answer([name, question], projectRoot, result) {
  * @type {(message: string, session: string, projectRoot: string) => Promise<string | undefined>}
  */
 export async function chatAnswer(message, session, projectRoot) {
-  if (!/^[\s`]*intent-review\s/.test(message)) return;
+  if (!mayBeCommand(message)) return;
   const fact = await ask("chat", JSON.stringify([session, message.toWellFormed()]), projectRoot);
   return fact.tag === "text" ? fact.val : undefined;
 }

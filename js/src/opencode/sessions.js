@@ -2,7 +2,7 @@
 
 /** @import { PluginInput } from "@opencode-ai/plugin" */
 /** @import { UserMessage } from "@opencode-ai/sdk" */
-/** @import { StartKind } from "../generated/interfaces/intent-review-core-hooks.js" */
+/** @import { StartKind } from "../../generated/interfaces/intent-review-core-hooks.js" */
 
 /**
  * @typedef {object} Session
