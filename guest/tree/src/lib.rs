@@ -17,6 +17,7 @@ mod look;
 pub mod name;
 mod output;
 mod pane;
+mod response;
 mod shelves;
 mod versions;
 
@@ -30,6 +31,7 @@ pub use language::{Language, Preference};
 pub use look::{Change, Elsewhere, Gap, GapCause, Look, Move, MoveKind, Scope, Seen};
 pub use output::{Mask, Masking, Output, Quote, Quotes, Reply};
 pub use pane::TaskPane;
+pub use response::Response;
 pub use shelves::{Held, MainCheckout, Shelf, Shelve, Shelved, Shelves, Stamp};
 pub use versions::{
     Check, Difference, Hold, Kind, Owner, Restore, Restored, Standing, Texts, Version, Wanted,

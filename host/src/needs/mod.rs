@@ -12,7 +12,7 @@ use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Answer, Fact, Need};
 use intent_review_tree::{Branch, Find, Home, Mask, Masking, Output, Question, Reply, Uncommitted};
-use intent_review_tree::{Language, Shelves, Stamp, TaskPane};
+use intent_review_tree::{Language, Response, Shelves, Stamp, TaskPane};
 use std::path::Path;
 use std::time::Duration;
 
@@ -44,6 +44,11 @@ pub(crate) trait Witness {
 
     /// The chat command that opens the user's tasks inside the harness.
     fn task_pane(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What the calls of one model response have in common.
+    fn response(&self) -> Option<String> {
         None
     }
 
@@ -152,6 +157,9 @@ impl<'a> Needs<'a> {
                 Reply::NAME => witness
                     .and_then(Witness::last_message)
                     .and_then(|text| tried(tree::reply(&question, |Reply {}| Ok(text)))),
+                Response::NAME => witness
+                    .and_then(Witness::response)
+                    .and_then(|id| tried(tree::reply(&question, |Response {}| Ok(id)))),
                 TaskPane::NAME => witness.and_then(Witness::task_pane).and_then(|command| {
                     tried(tree::reply(&question, |TaskPane {}| Ok(command.to_owned())))
                 }),
