@@ -23,6 +23,10 @@ fn build() -> Result<()> {
         "guest/rules/src",
         "guest/rules/Cargo.toml",
         "guest/tree/src",
+        "words/src",
+        "words/Cargo.toml",
+        "words/macros",
+        "locales",
         "docs/rule-kinds.md",
         "wit",
         "Cargo.toml",
@@ -53,10 +57,7 @@ fn require_target() -> Result<()> {
 }
 
 fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
-    // `out` is <profile>/build/<package>/out. The outer cargo has locked <profile>, so the
-    // component is built in a folder beside it. Builds and clippy share that folder.
-    let folder =
-        out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("component");
+    let folder = component_folder(out)?;
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(workspace).args([
         "rustc",
@@ -76,4 +77,14 @@ fn compile(workspace: &Path, out: &Path) -> Result<PathBuf> {
         "the component did not compile: run `cargo check -p intent-review-guest`"
     );
     Ok(folder.join(TARGET).join("guest/intent_review_guest.wasm"))
+}
+
+/// `out` is `[<platform>/]<profile>/build/<package>/out`. The outer cargo has locked `<profile>`, so
+/// the component is built in a folder of its own. All platforms' builds and clippy share that folder.
+fn component_folder(out: &Path) -> Result<PathBuf> {
+    let mut top = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?;
+    if top.ends_with(env::var("TARGET")?) {
+        top = top.parent().unwrap_or(top);
+    }
+    Ok(top.join("component"))
 }

@@ -129,7 +129,12 @@ impl Cache {
         }
         // SAFETY: the file is wasmtime's own output, as checked above, in a folder that only this
         // user can write to. It is replaced by renaming, never changed in place.
-        Ok(unsafe { Component::deserialize_file(engine, path) }?)
+        if let Ok(component) = unsafe { Component::deserialize_file(engine, path) } {
+            return Ok(component);
+        }
+        // A system may refuse to run code from a mapped file, as on a `noexec` mount, and still run a copy.
+        // SAFETY: as above.
+        Ok(unsafe { Component::deserialize(engine, fs::read(path)?) }?)
     }
 }
 
@@ -170,7 +175,7 @@ impl Code<'_> {
 }
 
 fn file_name(engine: &Engine, sha256: &str) -> String {
-    format!("{sha256:.32}-{}-{}.cwasm", engine::name(engine), env::consts::ARCH)
+    format!("{sha256:.32}-{}.cwasm", engine::name(engine))
 }
 
 #[allow(unsafe_code)]
