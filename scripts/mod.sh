@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints and type-checks the Claude Code mod, with the OpenCode plugin's tools. Installs what it needs.
+# Lints and type-checks the Claude Code mod, with the tools in js/. Installs what it needs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/toolchain.sh
@@ -7,12 +7,12 @@ cd "$(dirname "$0")/.."
 
 TYPES=target/claude-code.d.ts
 
-need_npm opencode
+need_npm js
 if [ ! "$TYPES" -nt tests/harness/package-lock.json ]; then
     need_python
     need_npm tests/harness
     mkdir -p target
     "$VENV/bin/python" tests/harness/mod_types.py "$TYPES"
 fi
-opencode/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=120 plugin/claude/mod
-opencode/node_modules/.bin/tsc --project plugin
+js/node_modules/.bin/biome ci --error-on-warnings --indent-style=space --line-width=120 plugin/claude/mod
+js/node_modules/.bin/tsc --project plugin
