@@ -7,6 +7,7 @@ use crate::bindings::wasi::filesystem::types::{
 use crate::wit::types::Situation;
 use crate::wit::{audit, changes, commands, constraints, hooks, ledger};
 use crate::{Folder, IoError};
+use intent_review_words::mark;
 
 struct Component;
 
@@ -169,17 +170,17 @@ impl From<ErrorCode> for IoError {
             ErrorCode::NoEntry => Self::Missing,
             ErrorCode::Exist => Self::Exists,
             ErrorCode::InsufficientSpace | ErrorCode::Quota | ErrorCode::FileTooLarge => {
-                Self::Other("the disk is full")
+                Self::Other(mark!("io" => "the disk is full"))
             }
-            ErrorCode::ReadOnly => Self::Other("the file system is read-only"),
-            ErrorCode::Access => Self::Other("permission denied"),
+            ErrorCode::ReadOnly => Self::Other(mark!("io" => "the file system is read-only")),
+            ErrorCode::Access => Self::Other(mark!("io" => "permission denied")),
             ErrorCode::NotPermitted | ErrorCode::Unsupported => Self::Other(
-                "not permitted (the folder must be writable, on a file system with hard links)",
+                mark!("io" => "not permitted (the folder must be writable, on a file system with hard links)"),
             ),
-            ErrorCode::Loop => Self::Other("it is a symbolic link"),
-            ErrorCode::IsDirectory => Self::Other("it is a folder"),
-            ErrorCode::NotDirectory => Self::Other("it is not a folder"),
-            _ => Self::Other("input/output error"),
+            ErrorCode::Loop => Self::Other(mark!("io" => "it is a symbolic link")),
+            ErrorCode::IsDirectory => Self::Other(mark!("io" => "it is a folder")),
+            ErrorCode::NotDirectory => Self::Other(mark!("io" => "it is not a folder")),
+            _ => Self::Other(mark!("io" => "input/output error")),
         }
     }
 }

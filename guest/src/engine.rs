@@ -7,6 +7,7 @@ use crate::folder::Folder;
 use crate::gate::scheduled::{Scheduling, scheduling};
 use crate::messages::{Completed, Denial, Fault, Notice, Outbox, brief, for_user};
 use crate::pipeline::shortcut::{self, Shortcut};
+use crate::reader::Reader;
 use crate::state::{Session, Task, World};
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
 use crate::store::shelves::{self, Unshelved};
@@ -19,6 +20,7 @@ use crate::wit::hooks::{
 };
 use crate::wit::types::{Action, Situation};
 use crate::{delivery, pause, pipeline, sessions};
+use intent_review_words::Language;
 
 /// The hook that waits to wake a session starts beside that Stop's own hook, within this time.
 const SAME_STOP_MS: u64 = 1_500;
@@ -29,9 +31,22 @@ pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Prog
         Some(generated) => attempts(folder, situation, &generated, true),
         None => attempts(folder, situation, event, false),
     };
-    progress
-        .and_then(|progress| remember_schedule(folder, situation, event, progress))
-        .unwrap_or_else(|fault| Progress::Decided(undecided(event, fault)))
+    let facts = Facts::new(situation);
+    let language = || Reader::ask(&facts).language(None);
+    match progress {
+        // The decision is saved by now, so it is too late to ask a question.
+        Ok(progress) => remember_schedule(folder, situation, event, progress)
+            .unwrap_or_else(|fault| Progress::Decided(undecided(event, fault, language()))),
+        Err(fault) => once_answered(&facts, undecided(event, fault, language())),
+    }
+}
+
+fn once_answered(facts: &Facts, verdict: Verdict) -> Progress {
+    if facts.complete() {
+        Progress::Decided(verdict)
+    } else {
+        Progress::Questions(facts.questions())
+    }
 }
 
 /// The event as generated text, if it is a prompt that the model scheduled.
@@ -72,15 +87,23 @@ fn attempts(
     event: &Event,
     was_scheduled: bool,
 ) -> Result<Progress, Fault> {
+    let facts = Facts::new(situation);
+    let language = || {
+        Reader::ask(&facts).language(store::peek(folder, &event.session, situation.now).as_ref())
+    };
     if let Some(pause) = pause::request(event) {
+        let language = language();
+        if !facts.complete() {
+            return Ok(Progress::Questions(facts.questions()));
+        }
         let change = Completed::Pause(pause::set(folder, situation, &event.session, pause)?);
-        let decision = Decision::Withhold(for_user(&change.to_string()));
+        let decision = Decision::Withhold(language.speak(|| for_user(&change.to_string())));
         return Ok(Progress::Decided(verdict(decision, None)));
     }
     for attempt in 0..MAX_TRIES {
         let slot = SessionSlot::open(folder, &event.session)?;
         if slot.is_paused() && !matches!(event.kind, EventKind::End) {
-            return Ok(Progress::Decided(pause::verdict(event)));
+            return Ok(once_answered(&facts, pause::verdict(event, language)));
         }
         if attempt == 0
             && shortcut::applies_to(&event.kind)
@@ -140,6 +163,7 @@ fn by_session(
     let (now, facts) = (situation.now, Facts::new(situation));
     let stamp = layers::stamp(folder, &facts);
     shelves::read(&facts);
+    Reader::ask(&facts);
     if !facts.complete() {
         return Ok(Some(Progress::Questions(facts.questions())));
     }
@@ -169,7 +193,7 @@ fn by_session(
             return Err(fault);
         }
         Err(Unshelved::Failed(fault)) => {
-            let line = for_user(&Notice::Fault(fault).to_string());
+            let line = world.language().speak(|| for_user(&Notice::Fault(fault).to_string()));
             decided.notice =
                 Some(decided.notice.map_or(line.clone(), |it| format!("{it}\n{line}")));
             Ok(())
@@ -181,7 +205,9 @@ fn by_session(
     }
     let decided = match saved.and_then(|()| origin.save(folder, &world, now)) {
         Err(WriteError::Conflict) => return Ok(None),
-        Err(WriteError::Io(error)) => unsaved(event, decided, Fault::CannotSave(error)),
+        Err(WriteError::Io(error)) => {
+            unsaved(event, decided, Fault::CannotSave(error), world.language())
+        }
         Ok(()) => {
             drop_closed_tasks(folder, situation, &world);
             if let Some(sweep) = sweep {
@@ -215,19 +241,19 @@ fn verdict(decision: Decision, notice: Option<String>) -> Verdict {
     Verdict { decision, context: None, notice: notice.map(|line| for_user(&line)), alert: None }
 }
 
-fn denied_for(fault: Fault) -> Verdict {
-    let notice = fault.with_way_out();
+fn denied_for(fault: Fault, language: Language) -> Verdict {
+    let notice = language.speak(|| fault.with_way_out());
     verdict(Decision::Deny(Denial::Fault(fault).words(&Session::default())), Some(notice))
 }
 
 /// No decision could be reached. Work waits, but the user and the agent can still talk, and stop.
-fn undecided(event: &Event, fault: Fault) -> Verdict {
+fn undecided(event: &Event, fault: Fault, language: Language) -> Verdict {
     match &event.kind {
         EventKind::BeforeCall(call) if !matches!(call.action, Action::Converse) => {
-            denied_for(fault)
+            denied_for(fault, language)
         }
         EventKind::Start(_) | EventKind::Message(_) | EventKind::Stop(_) => {
-            verdict(Decision::Pass, Some(fault.with_way_out()))
+            verdict(Decision::Pass, Some(language.speak(|| fault.with_way_out())))
         }
         _ => verdict(Decision::Pass, None),
     }
@@ -235,14 +261,18 @@ fn undecided(event: &Event, fault: Fault) -> Verdict {
 
 /// A decision was reached but not saved. So nothing may be acknowledged, and no Stop may be blocked,
 /// since that would happen again and again.
-fn unsaved(event: &Event, decided: Verdict, fault: Fault) -> Verdict {
+fn unsaved(event: &Event, decided: Verdict, fault: Fault, language: Language) -> Verdict {
     match decided.decision {
-        Decision::Substitute(_) => denied_for(fault),
-        Decision::KeepGoing(_) => verdict(Decision::Pass, Some(fault.with_way_out())),
-        _ if matches!(event.kind, EventKind::Message(_)) => {
-            verdict(decided.decision, Some(fault.for_lost_message()))
+        Decision::Substitute(_) => denied_for(fault, language),
+        Decision::KeepGoing(_) => {
+            verdict(Decision::Pass, Some(language.speak(|| fault.with_way_out())))
         }
-        _ => Verdict { notice: Some(for_user(&fault.with_way_out())), ..decided },
+        _ if matches!(event.kind, EventKind::Message(_)) => {
+            verdict(decided.decision, Some(language.speak(|| fault.for_lost_message())))
+        }
+        _ => {
+            Verdict { notice: Some(for_user(&language.speak(|| fault.with_way_out()))), ..decided }
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The one thing that the component can reach, which is the project's `.intent-review/` folder.
 
+use intent_review_words::{look_up, mark, phrase, table};
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,9 +13,9 @@ pub enum IoError {
 impl fmt::Display for IoError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Missing => "it does not exist",
-            Self::Exists => "it already exists",
-            Self::Other(cause) => cause,
+            Self::Missing => phrase!("it does not exist"),
+            Self::Exists => phrase!("it already exists"),
+            Self::Other(cause) => look_up(table!("io"), cause),
         })
     }
 }
@@ -94,7 +95,7 @@ pub fn draft(
             }
         }
     }
-    Err(IoError::Other("too many .tmp files are in the way"))
+    Err(IoError::Other(mark!("io" => "too many .tmp files are in the way")))
 }
 
 /// Replaces a file in one step.

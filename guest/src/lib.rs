@@ -3,7 +3,7 @@
 //! Start reading at `pipeline`, which lists the checks for each event in their order. It is pure:
 //! it turns the state, an event and the time into a verdict and a new state. `engine` loads and
 //! saves around it through a [`Folder`], which is WASI's file system in the component and memory
-//! in the tests. Only `messages` holds English.
+//! in the tests. Only `messages` holds words.
 
 mod adoption;
 mod agent_command;
@@ -25,6 +25,7 @@ mod input;
 mod messages;
 mod pause;
 mod pipeline;
+mod reader;
 mod sessions;
 mod state;
 mod store;

@@ -11,6 +11,7 @@ use crate::store::record::{MAX_TRIES, WriteError};
 use crate::store::{self, Extent, SessionSlot};
 use crate::wit::hooks::{Decision, Event, EventKind, StartKind, Verdict};
 use crate::wit::types::Situation;
+use intent_review_words::Language;
 
 /// Whether the user's whole message asks to pause (`true`) or to resume (`false`).
 pub fn request(event: &Event) -> Option<bool> {
@@ -63,7 +64,7 @@ fn note_in_state(
 }
 
 /// The verdict on any event of a paused session.
-pub fn verdict(event: &Event) -> Verdict {
+pub fn verdict(event: &Event, language: impl FnOnce() -> Language) -> Verdict {
     let needs_state = |request| !matches!(request, Request::Help(_));
     let decision = match &event.kind {
         EventKind::BeforeCall(call) if agent_command::request_in(call).is_some_and(needs_state) => {
@@ -73,6 +74,6 @@ pub fn verdict(event: &Event) -> Verdict {
     };
     let resumes = matches!(event.kind, EventKind::Start(StartKind::Resumed));
     let is_news = resumes || chat_command(event) == Some("adopt");
-    let notice = is_news.then(|| for_user(&Notice::Paused.to_string()));
+    let notice = is_news.then(|| language().speak(|| for_user(&Notice::Paused.to_string())));
     Verdict { decision, context: None, notice, alert: None }
 }

@@ -82,6 +82,7 @@ impl Sweep {
         for (slot, mut session) in self.trim {
             (session.log, session.undo, session.reviews.recent) = Default::default();
             (session.subagents, session.approvals, session.last_message) = Default::default();
+            session.translations = Default::default();
             session.tallies.forget_calls();
             let Ok(bytes) = encode_session(&session) else { continue };
             // Twice, so that the generation kept to fall back on is trimmed too.

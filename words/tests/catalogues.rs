@@ -74,8 +74,11 @@ impl Source {
     }
 
     fn add(&mut self, name: &str, input: TokenStream) {
-        let string = |token: &TokenTree| Some(syn::parse2::<syn::LitStr>(token.clone().into()).ok()?.value());
-        let tokens: Vec<TokenTree> = input.into_iter().skip_while(|it| string(it).is_none()).collect();
+        let string = |token: &TokenTree| {
+            Some(syn::parse2::<syn::LitStr>(token.clone().into()).ok()?.value())
+        };
+        let tokens: Vec<TokenTree> =
+            input.into_iter().skip_while(|it| string(it).is_none()).collect();
         let mut strings = tokens.iter().filter_map(string);
         let Some(first) = strings.next() else { return };
         let has_context = tokens.get(1).is_some_and(|token| token.to_string() == "=");

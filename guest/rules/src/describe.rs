@@ -4,6 +4,7 @@ use crate::breach::{Chain, Deed};
 use crate::effects::{Fact, Origin, joined};
 use crate::text::{readable, shorten};
 use crate::{Effects, Site};
+use intent_review_words::{phrase, tr};
 
 impl Effects {
     /// The packages that a command names, or that an edit adds to a manifest. This does not read the manifest on disk.
@@ -22,7 +23,7 @@ impl Effects {
         };
         let runs = self.runs.iter().filter(|run| !run.wrapper);
         let mut lines: Vec<String> = runs
-            .map(|run| line(&run.origin, &format!("runs {}", shorten(&joined(&run.words)))))
+            .map(|run| line(&run.origin, &tr!("runs {}", shorten(&joined(&run.words)))))
             .collect();
         for touch in &self.touches {
             let files = site.target(touch.files.path().as_str());
@@ -36,7 +37,7 @@ impl Effects {
         }
         lines.extend(self.notes.iter().map(|note| line(&note.origin, &Deed::from(&note.fact))));
         if self.background {
-            lines.push("leaves a process running".to_owned());
+            lines.push(phrase!("leaves a process running").to_owned());
         }
         lines.dedup();
         lines

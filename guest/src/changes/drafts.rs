@@ -7,6 +7,7 @@ use crate::text::excerpt;
 use crate::wit::types::Call;
 use intent_review_rules::{Harm, Recorded};
 use intent_review_tree::Change;
+use intent_review_words::Language;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Past this many files in one session, the user is told how many more there were.
@@ -48,9 +49,11 @@ impl Drafts<'_> {
         let author = if warns { Author::Allowed } else { Author::Agent };
         let (report, Recorded { command, deed }) =
             (self.report(author, constraint, warns), recorded);
-        report
-            .git_faults
-            .extend(deed.map(|deed| (command.clone(), excerpt(&deed.to_string(), 300))));
+        if let Some(deed) = deed {
+            let fault =
+                report.translations.keep(Language::all(), || excerpt(&deed.to_string(), 300));
+            report.git_faults.insert(command.clone(), fault);
+        }
         if !report.git.contains(&command) {
             report.git.push(command);
         }

@@ -46,6 +46,14 @@ struct Bench<'a> {
 /// Judges a batch of calls, as `audit.judge` describes.
 pub fn judge_past_calls(situation: &Situation, batch: &Batch, notes: &str) -> Judging {
     let facts = &Facts::new(situation);
+    let language = crate::reader::Reader::ask(facts).language(None);
+    match facts.complete() {
+        true => language.speak(|| judge(facts, batch, notes)),
+        false => Judging::Questions((facts.questions(), notes.to_owned())),
+    }
+}
+
+fn judge(facts: &Facts, batch: &Batch, notes: &str) -> Judging {
     let today = &Today::new(facts);
     let site = Site { disk: today, ..facts.site(batch.home.as_deref(), &batch.scratch_folders) };
     let read = |(position, json): (u32, &String)| {

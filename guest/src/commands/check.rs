@@ -9,6 +9,7 @@ use crate::state::{Constraint, Session};
 use crate::wit::commands::{Judgement, Trial};
 use crate::wit::types::{Level, Ruling};
 use intent_review_rules::Severity;
+use intent_review_words::in_english;
 
 impl Run<'_> {
     pub(super) fn check(&self, trial: &Trial) -> Outcome<Judgement> {
@@ -18,10 +19,14 @@ impl Run<'_> {
         } else {
             let rules = relative_to(&given_rules(&trial.rules)?, &site);
             let mut given = Constraint { id: "given".into(), rules, ..Constraint::default() };
-            given.text = coverage(&given);
+            given.text = in_english(|| coverage(&given));
             Session { constraints: vec![given], ..Session::default() }
         };
-        let denied = |denial: Denial| Ruling { level: Level::Deny, reason: denial.words(&session) };
+        // A reason is what the model would be told.
+        let denied = |denial: Denial| Ruling {
+            level: Level::Deny,
+            reason: in_english(|| denial.words(&session)),
+        };
         let effects = match enforce::effects(&trial.call, true, &site) {
             Ok(effects) => effects,
             Err(denial) => return Ok(Judgement { ruling: denied(denial), effects: Vec::new() }),
@@ -38,7 +43,7 @@ impl Run<'_> {
                 Some(Severity::Ask) => Level::Ask,
                 Some(Severity::Deny) => Level::Deny,
             };
-            Ruling { level, reason: explain(&findings) }
+            Ruling { level, reason: in_english(|| explain(&findings)) }
         });
         Ok(Judgement { ruling, effects: effects.describe(&site) })
     }

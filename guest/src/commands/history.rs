@@ -43,7 +43,12 @@ impl Run<'_> {
 }
 
 fn entries(session: &Session) -> Vec<LogEntry> {
-    session.log.iter().cloned().map(|(at, kind, detail)| LogEntry { at, kind, detail }).collect()
+    let entry = |(at, kind, detail): (u64, String, String)| LogEntry {
+        at,
+        kind,
+        detail: session.translations.of(&detail).to_owned(),
+    };
+    session.log.iter().cloned().map(entry).collect()
 }
 
 fn history(session: &Session, live: bool) -> History {

@@ -23,7 +23,6 @@ use crate::constraints::layers;
 use crate::facts::{Answer, Facts};
 use crate::folder::Folder;
 use crate::messages::{Completed, Fault, Outbox, Refusal};
-use crate::pause;
 use crate::state::{Source, World};
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
 use crate::store::standing::Writing;
@@ -32,6 +31,7 @@ use crate::sweep::Sweep;
 use crate::wit;
 use crate::wit::commands::{Command, Progress, Report};
 use crate::wit::types::Situation;
+use crate::{pause, reader};
 use std::cell::RefCell;
 
 type Outcome<T = Completed> = Result<T, Refusal>;
@@ -55,11 +55,12 @@ pub fn run(
     command: &Command,
 ) -> Progress {
     let facts = Facts::new(situation);
-    match Run::new(folder, &facts, session).dispatch(command) {
+    let run = Run::new(folder, &facts, session);
+    reader::command(&facts, Progress::Questions, || match run.dispatch(command) {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(report) => Progress::Reported(report),
         Err(refusal) => Progress::Refused(refusal.problem()),
-    }
+    })
 }
 
 /// Carries out a request, as `changes.run` describes.
@@ -72,12 +73,12 @@ pub fn run_on_changes(
     use wit::changes::Progress;
     let facts = Facts::new(situation);
     let run = Run::new(folder, &facts, session);
-    match run.on_changes(request) {
+    reader::command(&facts, Progress::Questions, || match run.on_changes(request) {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(changes::Reply::Breaches(breaches)) => Progress::Breaches(breaches),
         Ok(changes::Reply::Done(completed)) => Progress::Done(run.words(&completed)),
         Err(refusal) => Progress::Refused(refusal.problem()),
-    }
+    })
 }
 
 /// Carries out a request, as `constraints.run` describes.
@@ -96,7 +97,7 @@ pub fn run_on_constraints(
         Layer::Global => Source::Global,
     };
     let done = |completed: Completed| Progress::Done(run.words(&completed));
-    let outcome = match request {
+    let outcome = || match request {
         Request::Edit(edit) => run.edit_constraint(edit).map(done),
         Request::Add((layer, new)) => run.add_constraint(new, Some(source(layer))).map(done),
         Request::Pin((layer, id)) => run.pin_constraint(id, source(layer)).map(done),
@@ -107,11 +108,11 @@ pub fn run_on_constraints(
         Request::Trust(version) => run.trust(Some(version)).map(done),
         Request::Other((name, _)) => Err(Refusal::UnknownRequest(name.clone())),
     };
-    match outcome {
+    reader::command(&facts, Progress::Questions, || match outcome() {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(progress) => progress,
         Err(refusal) => Progress::Refused(refusal.problem()),
-    }
+    })
 }
 
 /// Carries out a request, as `ledger.run` describes.
@@ -124,18 +125,18 @@ pub fn run_on_ledger(
     use wit::ledger::{Progress, Request};
     let facts = Facts::new(situation);
     let run = Run::new(folder, &facts, session);
-    let outcome = match request {
+    let outcome = || match request {
         Request::ShowAttention => run.attention().map(Progress::Attention),
         Request::ShowHistories => run.histories().map(Progress::Histories),
         Request::ShowAllHistories => run.all_histories().map(Progress::Histories),
         Request::Dismiss(id) => run.dismiss(id.as_deref()).map(|it| Progress::Done(run.words(&it))),
         Request::Other((name, _)) => Err(Refusal::UnknownRequest(name.clone())),
     };
-    match outcome {
+    reader::command(&facts, Progress::Questions, || match outcome() {
         _ if !facts.complete() => Progress::Questions(facts.questions()),
         Ok(progress) => progress,
         Err(refusal) => Progress::Refused(refusal.problem()),
-    }
+    })
 }
 
 impl<'a> Run<'a> {

@@ -67,7 +67,7 @@ impl Run<'_> {
             session.approvals.iter().filter(|approval| approval.is_current(self.now)).map(
                 |approval| report::Approval {
                     id: approval.id.clone(),
-                    call: approval.summary.clone(),
+                    call: session.translations.of(&approval.summary).to_owned(),
                     constraint: approval.constraint.clone(),
                     at: approval.at,
                     granted: approval.granted,

@@ -39,11 +39,14 @@ pub fn reaches_user(event: &Event) -> bool {
 
 pub fn reply(outcome: Outcome, world: &mut World, cx: Context, out: &mut Outbox) -> Verdict {
     out.post(world, cx.agent(), cx.now());
+    let language = world.language();
     let decision = match outcome {
         Outcome::Pass => Decision::Pass,
-        Outcome::Ask(findings) => Decision::Ask(question(&findings)),
+        Outcome::Ask(findings) => Decision::Ask(language.speak(|| question(&findings))),
         Outcome::Done(done) => Decision::Substitute(done.command()),
-        Outcome::Withhold(notice) => Decision::Withhold(for_user(&notice.to_string())),
+        Outcome::Withhold(notice) => {
+            Decision::Withhold(language.speak(|| for_user(&notice.to_string())))
+        }
         Outcome::Deny(denial @ Denial::Breaks(..)) => {
             Decision::Deny(before_queued(denial.words(&world.session), world, cx))
         }
@@ -66,8 +69,15 @@ pub fn reply(outcome: Outcome, world: &mut World, cx: Context, out: &mut Outbox)
         }
         Decision::Deny(_) | Decision::KeepGoing(_) | Decision::Withhold(_) => None,
     };
-    let notice = if reaches_user(cx.event) { take_notices(&mut world.session) } else { None };
-    Verdict { decision, context, notice, alert: out.alert.take().map(|alert| alert.to_string()) }
+    language.speak(|| {
+        let notice = if reaches_user(cx.event) { take_notices(&mut world.session) } else { None };
+        Verdict {
+            decision,
+            context,
+            notice,
+            alert: out.alert.take().map(|alert| alert.to_string()),
+        }
+    })
 }
 
 /// The reason for a denial, and then the waiting text. Claude Code shows the user only the first

@@ -12,6 +12,7 @@ use crate::state::{Approval, Constraint, Mend, Session, Undo};
 use crate::text::{excerpt, short_digest};
 use crate::wit::types::Call;
 use intent_review_rules::{Rule, Unmatched};
+use intent_review_words::Language;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -166,16 +167,19 @@ impl<'a> Draft<'a> {
         let mend = Mend { constraint: old.id.clone(), rules: new.rules.clone() };
         let approval = Approval {
             call: short_digest(&["mend", &old.id]),
-            summary: mending(&old, &new),
+            summary: self.session.translations.keep(Language::all(), || mending(&old, &new)),
             constraint: excerpt(&old.text, 200),
             mend: Some(mend),
             waits: true,
             at: self.cx.now(),
             ..Approval::default()
         };
-        let change = approval.summary.clone();
+
         let approval = approvals::issue(&mut self.session, approval);
-        self.out.tell(Notice::MendWaits { change, approval: approval.clone() });
+        self.out.tell(Notice::MendWaits {
+            change: Box::new((old.clone(), new)),
+            approval: approval.clone(),
+        });
         self.out.note(Note::MendWaits { constraint: old.id, approval });
     }
 

@@ -49,6 +49,7 @@ pub fn receive(
     out: &mut Outbox,
 ) {
     session.last_message = excerpt(&message.text, 80);
+    crate::reader::listen(session, &message.text);
     enforce::approvals::stop_waiting(session);
     let question = message.question.as_ref().map(|question| excerpt(question, 500));
     let stored = Message { text: message.text.clone(), question, ..Message::default() };

@@ -4,6 +4,7 @@ use super::config_text::{self, Section};
 use super::{WrittenConstraint, items, name, read, sized};
 use crate::messages::Mistake;
 use crate::state::{Config, Constraint, DAY, Duty, Gate, HOUR, MINUTE, Owner, Session};
+use intent_review_words::Language;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -11,6 +12,8 @@ const MAX_OPEN_TASKS: usize = 100;
 const MAX_PROMPT_CHARS: usize = 4000;
 const MAX_DURATION_CHARS: usize = 40;
 const DEFAULT_RETRY: &str = "12h";
+/// The host reads this setting, so here it is only checked.
+const LANGUAGE: &str = "language";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +35,14 @@ pub struct WrittenDuty {
 }
 
 pub fn parse_config(text: &str) -> Result<Config, Mistake> {
-    let written: WrittenConfig = read(&config_text::values(text)?)?;
+    let values = config_text::values(text)?;
+    match values.get(LANGUAGE) {
+        Some(_) => Err(Mistake::LanguageIsGlobal),
+        None => to_config(read(&values)?),
+    }
+}
+
+fn to_config(written: WrittenConfig) -> Result<Config, Mistake> {
     let mut config = Config::default();
     config.gate = written.gate.unwrap_or(config.gate);
     if let Some(limit) = written.max_open_tasks {
@@ -59,13 +69,18 @@ pub fn parse_config(text: &str) -> Result<Config, Mistake> {
     Ok(config)
 }
 
-/// The global file has the same form as `config.toml`, but no settings.
+/// The global file has the same form as `config.toml`, but its only setting is `language`.
 pub fn parse_global(text: &str) -> Result<Config, Mistake> {
-    let values = config_text::values(text)?;
-    match ["gate", "max_open_tasks"].into_iter().find(|key| values.get(key).is_some()) {
-        Some(key) => Err(Mistake::SettingIsNotGlobal(key)),
-        None => parse_config(text),
+    let mut values = config_text::values(text)?;
+    if let Some(key) = ["gate", "max_open_tasks"].into_iter().find(|key| values.get(key).is_some())
+    {
+        return Err(Mistake::SettingIsNotGlobal(key));
     }
+    if let Some(language) = values.as_object_mut().and_then(|values| values.remove(LANGUAGE)) {
+        let name = language.as_str().map_or_else(|| language.to_string(), str::to_owned);
+        Language::named(&name).ok_or(Mistake::UnknownLanguage(name))?;
+    }
+    to_config(read(&values)?)
 }
 
 fn parse_pin(entry: &Value, others: &[Constraint]) -> Result<Constraint, Mistake> {

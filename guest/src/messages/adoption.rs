@@ -2,7 +2,7 @@
 
 use super::changes::shell_word;
 use super::constraint::{checked, sourced};
-use super::{MARK, count};
+use super::{MARK, with_next_step};
 use crate::state::{Adopted, Adoption, Constraint, Footing, Source, Standings, keep_last};
 use crate::text::{excerpt, quoted, without_markup};
 use crate::wit::commands::Problem;
@@ -10,6 +10,7 @@ use intent_review_tree::{
     FileKind, InstructionFile, LeftOut, MAX_INSTRUCTION_BYTES, MAX_INSTRUCTION_BYTES_IN_ALL,
     MAX_INSTRUCTION_FILES, Unread,
 };
+use intent_review_words::{count, phrase, tr};
 
 /// A line names this many files, and a resumed session this many constraints.
 const MOST_NAMED: usize = 8;
@@ -70,12 +71,12 @@ fn names(names: &[String]) -> String {
     let shown: Vec<_> = names.iter().take(MOST_NAMED).map(|name| excerpt(name, 200)).collect();
     match names.len() - shown.len() {
         0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        more => tr!("{} and {more} more", shown.join(", ")),
     }
 }
 
 pub(super) fn offer(files: &[String]) -> String {
-    format!(
+    tr!(
         "nothing checks the rules in {} yet. To have them checked in every session, send \
          `intent-review adopt` as your whole message. This is said only once.",
         names(files)
@@ -85,39 +86,43 @@ pub(super) fn offer(files: &[String]) -> String {
 pub(super) fn unread(LeftOut { name, cause }: &LeftOut) -> String {
     let why = match cause {
         Unread::TooLarge => {
-            format!("it is larger than {} KiB; split it or shorten it", MAX_INSTRUCTION_BYTES >> 10)
+            tr!("it is larger than {} KiB; split it or shorten it", MAX_INSTRUCTION_BYTES >> 10)
         }
-        Unread::TooMany => format!(
+        Unread::TooMany => tr!(
             "the files before it fill the limit of {MAX_INSTRUCTION_FILES} files or {} KiB",
             MAX_INSTRUCTION_BYTES_IN_ALL >> 10
         ),
-        Unread::NotUtf8 => "it is not UTF-8; save it as UTF-8".into(),
-        Unread::LeavesProject => "it lies outside the project; to adopt it, import it from a file \
+        Unread::NotUtf8 => phrase!("it is not UTF-8; save it as UTF-8").into(),
+        Unread::LeavesProject => phrase!(
+            "it lies outside the project; to adopt it, import it from a file \
                                   of your own, such as an untracked CLAUDE.local.md"
-            .into(),
-        Unread::Forbidden => "one of your rules keeps the agent from reading it".into(),
+        )
+        .into(),
+        Unread::Forbidden => phrase!("one of your rules keeps the agent from reading it").into(),
         Unread::Failed(cause) => excerpt(cause, 200),
     };
-    format!("{} was not read, because {why}", excerpt(name, 200))
+    tr!("{} was not read, because {why}", excerpt(name, 200))
 }
 
 fn left_out(files: &[LeftOut]) -> String {
     let lines = files.iter().take(MOST_NAMED).map(|file| format!("\n{}.", unread(file)));
     let more = files.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
-    lines.chain(more.map(|more| format!("\nNor were {more} more."))).collect()
+    lines.chain(more.map(|more| tr!("\nNor were {more} more."))).collect()
 }
 
 pub(super) fn nothing_to_adopt(files: &[LeftOut]) -> String {
     match files {
-        [] => "there is no instruction file to adopt, such as CLAUDE.md, AGENTS.md or GEMINI.md."
-            .into(),
-        files => format!("nothing can be adopted.{}", left_out(files)),
+        [] => phrase!(
+            "there is no instruction file to adopt, such as CLAUDE.md, AGENTS.md or GEMINI.md."
+        )
+        .into(),
+        files => tr!("nothing can be adopted.{}", left_out(files)),
     }
 }
 
 /// What `adopt` says in a terminal.
 pub(super) fn requested(files: &[String], unread: &[LeftOut]) -> String {
-    format!(
+    tr!(
         "found {}.{}\nNothing has changed yet. Send your agent any message in this project. It then \
          records the rules, and you are shown what is checked.",
         names(files),
@@ -129,16 +134,22 @@ impl Summary {
     pub(super) fn words(&self) -> String {
         let Self { is_complete, constraints, files, .. } = self;
         if constraints.is_empty() {
-            return format!(
+            return tr!(
                 "the agent adopted no rule from {}, so nothing in them is checked. To try again, \
                  send `intent-review adopt`.{}",
                 names(files),
                 left_out(&self.left_out)
             );
         }
-        let rules = count(constraints.len(), if *is_complete { "rule" } else { "new rule" });
-        let mut text = format!("adopted {rules}, for this session and every later one.");
-        let headings = [("Checked:", false), ("Reminders only, which nothing checks:", true)];
+        let rules = match is_complete {
+            true => count!(constraints.len(), "rule"),
+            false => count!(constraints.len(), "new rule"),
+        };
+        let mut text = tr!("adopted {rules}, for this session and every later one.");
+        let headings = [
+            (phrase!("Checked:"), false),
+            (phrase!("Reminders only, which nothing checks:"), true),
+        ];
         for (heading, is_reminder) in headings {
             let group = constraints.iter().filter(|one| one.rules.is_empty() == is_reminder);
             let lines: String = group.map(entry).collect();
@@ -148,8 +159,10 @@ impl Summary {
         }
         text += &left_out(&self.left_out);
         if *is_complete {
-            text += "\n`intent-review audit` shows the past calls that these would have stopped, and \
-                     `intent-review constraint remove ID` takes one away.";
+            text += phrase!(
+                "\n`intent-review audit` shows the past calls that these would have stopped, and \
+                     `intent-review constraint remove ID` takes one away."
+            );
         }
         text
     }
@@ -160,7 +173,7 @@ fn entry(constraint: &Constraint) -> String {
     let mut lines = format!("\n  {id}: {} ({})", excerpt(source_quote, 300), sourced(constraint));
     // Later agents are told the text, so the user must see it if it is not the file's own words.
     if !without_markup(source_quote).contains(&without_markup(text)) {
-        lines += &format!("\n      recorded as: {}", excerpt(text, Constraint::MAX_CHARS));
+        lines += &tr!("\n      recorded as: {}", excerpt(text, Constraint::MAX_CHARS));
     }
     if !rules.is_empty() {
         lines += &format!("\n      {}", checked(constraint));
@@ -171,7 +184,7 @@ fn entry(constraint: &Constraint) -> String {
 /// What has become of an adopted constraint whose sentence has left its file, or come back.
 pub(super) fn footing(adopted: &Adopted) -> String {
     match held(adopted) {
-        Some(Problem { cause, hint }) => format!("{cause}. Next: {hint}."),
+        Some(problem) => with_next_step(problem),
         None => whereabouts(adopted),
     }
 }
@@ -180,10 +193,10 @@ fn whereabouts(Adopted { constraint, footing, .. }: &Adopted) -> String {
     let file = excerpt(constraint.source_file.as_deref().unwrap_or_default(), 200);
     let (id, quote) = (&constraint.id, excerpt(&constraint.source_quote, 200));
     match footing {
-        Footing::Written => format!("\"{quote}\" is back in {file}, so {id} applies again"),
-        Footing::Lapsed => format!("\"{quote}\" is no longer in {file}, so {id} no longer applies"),
+        Footing::Written => tr!("\"{quote}\" is back in {file}, so {id} applies again"),
+        Footing::Lapsed => tr!("\"{quote}\" is no longer in {file}, so {id} no longer applies"),
         Footing::Held => {
-            format!("\"{quote}\" left {file} while an agent was at work, so {id} still applies")
+            tr!("\"{quote}\" left {file} while an agent was at work, so {id} still applies")
         }
     }
 }
@@ -191,7 +204,7 @@ fn whereabouts(Adopted { constraint, footing, .. }: &Adopted) -> String {
 /// What `status` says about adopted rules that are not in force.
 pub fn notes(standing: &Standings) -> Vec<String> {
     let lapsed = standing.adopted().filter(|one| !one.is_in_force(standing.worktree.as_ref()));
-    let waiting = "`adopt` waits for your next message to an agent".to_owned();
+    let waiting = phrase!("`adopt` waits for your next message to an agent").to_owned();
     let waiting = standing.project.is_requested.then_some(waiting);
     let mut latest: Vec<String> = lapsed.map(whereabouts).collect();
     keep_last(&mut latest, MOST_NAMED);
@@ -202,7 +215,7 @@ pub fn notes(standing: &Standings) -> Vec<String> {
 pub fn held(adopted: &Adopted) -> Option<Problem> {
     (adopted.footing == Footing::Held).then(|| Problem {
         cause: whereabouts(adopted),
-        hint: format!(
+        hint: tr!(
             "put the sentence back, or run `intent-review constraint remove {}`",
             shell_word(&adopted.constraint.id)
         ),
@@ -212,27 +225,32 @@ pub fn held(adopted: &Adopted) -> Option<Problem> {
 /// What a resumed session is held to.
 pub(super) fn in_force(constraints: &[Constraint]) -> String {
     let line = |one: &Constraint| {
-        let layer = if one.is_pinned() { one.source.layer() } else { "this session" };
-        let how = if one.rules.is_empty() { ", reminder only" } else { "" };
+        let layer = if one.is_pinned() { layer(one.source) } else { phrase!("this session") };
+        let how = if one.rules.is_empty() { phrase!(", reminder only") } else { "" };
         format!("\n  {}: {} ({layer}{how})", one.id, excerpt(&one.text, 80))
     };
     let mut own_first: Vec<_> = constraints.iter().collect();
     own_first.sort_by_key(|one| one.is_pinned());
     let lines: String = own_first.into_iter().take(MOST_NAMED).map(line).collect();
     let more = constraints.len().checked_sub(MOST_NAMED).filter(|more| *more > 0);
-    let more = more.map(|more| format!("\n  and {more} more; see `intent-review status`"));
-    format!(
-        "{} in force:{lines}{}",
-        count(constraints.len(), "constraint"),
-        more.unwrap_or_default()
-    )
+    let more = more.map(|more| tr!("\n  and {more} more; see `intent-review status`"));
+    tr!("{} in force:{lines}{}", count!(constraints.len(), "constraint"), more.unwrap_or_default())
+}
+
+fn layer(source: Source) -> &'static str {
+    match source {
+        Source::Project | Source::MainWorktree => phrase!("layer" => "project"),
+        Source::Local => phrase!("layer" => "local"),
+        Source::Adopted | Source::UserWide => phrase!("layer" => "adopted"),
+        Source::Global => phrase!("layer" => "global"),
+    }
 }
 
 /// Where what comes from this source applies, as the end of "added l1".
-pub(super) fn extent(source: Source) -> &'static str {
+pub(super) fn extent(source: Source) -> Option<&'static str> {
     match source {
-        Source::Local => " for you in this project",
-        Source::Global => " for all your projects",
-        Source::Project | Source::MainWorktree | Source::Adopted | Source::UserWide => "",
+        Source::Local => Some(phrase!("for you in this project")),
+        Source::Global => Some(phrase!("for all your projects")),
+        Source::Project | Source::MainWorktree | Source::Adopted | Source::UserWide => None,
     }
 }

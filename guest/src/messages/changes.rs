@@ -1,11 +1,11 @@
 //! What was found after a call, and what was done about it, in words.
 
-use super::count;
 use crate::changes::undo::{Failure, Undone};
 use crate::state::{Author, ChangedFile, Report};
 use crate::text::{excerpt, visible};
 use intent_review_rules::Harm;
 use intent_review_tree::{Gap, GapCause, Masking, name};
+use intent_review_words::{count, phrase, say, tr};
 use std::fmt::{self, Write};
 
 /// A message names this many files, and counts the rest.
@@ -13,8 +13,6 @@ const FOR_USER: usize = 5;
 const FOR_MODEL: usize = 20;
 
 pub const HOST_CANNOT: &str = "this host cannot put it back; use the intent-review command";
-const NAMED_ONLY: &str = "so only some of the paths that rules name are watched. Calls are still \
-    judged before they run, but if a script changes any other file, you are not told.";
 const RESTORE_ALL: &str = "intent-review restore --all";
 
 /// Lines of a forbidden file were in a call's output.
@@ -62,27 +60,26 @@ pub(super) fn shell_word(path: &str) -> String {
 fn deed(file: &ChangedFile) -> String {
     let name = shown(file.name());
     let deed = match &file.harm {
-        Harm::Created => format!("{name} was created"),
-        Harm::Changed => format!("{name} was changed"),
-        Harm::ModeChanged => format!("the permissions of {name} were changed"),
-        Harm::Deleted => format!("{name} was deleted"),
-        Harm::AddsText(text) => format!("\"{}\" was added to {name}", excerpt(text, 120)),
+        Harm::Created => tr!("{name} was created"),
+        Harm::Changed => tr!("{name} was changed"),
+        Harm::ModeChanged => tr!("the permissions of {name} were changed"),
+        Harm::Deleted => tr!("{name} was deleted"),
+        Harm::AddsText(text) => tr!("\"{}\" was added to {name}", excerpt(text, 120)),
         Harm::LacksText(pattern) => {
-            format!("{name} was left with no match for /{}/", excerpt(pattern, 120))
+            tr!("{name} was left with no match for /{}/", excerpt(pattern, 120))
         }
         Harm::AddsPackage(package) => {
-            format!("the package {} was added to {name}", excerpt(package, 120))
+            tr!("the package {} was added to {name}", excerpt(package, 120))
         }
     };
-    if file.has_copy() { deed } else { deed + " (there is no copy of it)" }
+    if file.has_copy() { deed } else { deed + phrase!(" (there is no copy of it)") }
 }
 
 /// The first few of some items, and the number of the others.
 fn some_of(items: impl Iterator<Item = String>, total: usize, most: usize) -> Vec<String> {
     // One more name takes no more room than saying that there is one.
     let most = if total == most + 1 { total } else { most };
-    let more =
-        total.checked_sub(most).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    let more = total.checked_sub(most).filter(|more| *more > 0).map(|more| tr!("and {more} more"));
     items.take(most).chain(more).collect()
 }
 
@@ -92,20 +89,23 @@ pub fn names(paths: &[String]) -> String {
 
 fn deeds(report: &Report, most: usize) -> Vec<String> {
     let git = report.git.iter().map(|command| {
-        let fault = report.git_faults.get(command).map(|fault| format!(", which {fault}"));
-        format!("`{}` was run{}", excerpt(command, 200), fault.unwrap_or_default())
+        let fault = report
+            .git_faults
+            .get(command)
+            .map(|fault| tr!(", which {}", report.translations.of(fault)));
+        tr!("`{}` was run{}", excerpt(command, 200), fault.unwrap_or_default())
     });
     some_of(git.chain(report.shown().map(deed)), report.git.len() + report.shown().count(), most)
 }
 
 fn when(report: &Report) -> String {
     match (report.author, &report.call) {
-        (Author::Agent | Author::Allowed, Some(call)) => format!("during `{call}`"),
+        (Author::Agent | Author::Allowed, Some(call)) => tr!("during `{call}`"),
         (Author::Agent | Author::Allowed, None) => {
-            "while one of the agent's calls was running".into()
+            phrase!("while one of the agent's calls was running").into()
         }
-        (Author::OtherSession, _) => "during a call of another session".into(),
-        (Author::Unknown, _) => "with no known author".into(),
+        (Author::OtherSession, _) => phrase!("during a call of another session").into(),
+        (Author::Unknown, _) => phrase!("with no known author").into(),
     }
 }
 
@@ -114,38 +114,39 @@ fn restore_by_path(report: &Report) -> Option<String> {
     let mut files = report.shown().filter(|file| file.has_copy());
     let first = format!("`intent-review restore {}`", shell_word(files.next()?.name()));
     Some(match files.next() {
-        None => format!("{first} puts it back as it was"),
-        Some(_) => format!(
-            "{first} puts one file back as it was, and `intent-review changes` lists them all"
-        ),
+        None => tr!("{first} puts it back as it was"),
+        Some(_) => {
+            tr!("{first} puts one file back as it was, and `intent-review changes` lists them all")
+        }
     })
 }
 
 pub fn for_user(report: &Report) -> String {
     let (id, text) = (&report.constraint, &report.text);
-    let found = format!(
+    let found = tr!(
         "{}, {}. That goes against {id}: {text}",
         when(report),
         deeds(report, FOR_USER).join(", ")
     );
     let next = match report.author {
         Author::Agent if report.is_restorable() => {
-            format!("`{RESTORE_ALL}` undoes this, and `intent-review accept` keeps it.")
+            tr!("`{RESTORE_ALL}` undoes this, and `intent-review accept` keeps it.")
         }
         Author::Agent => {
-            "This cannot be undone for you. `intent-review accept` closes the report.".into()
+            phrase!("This cannot be undone for you. `intent-review accept` closes the report.")
+                .into()
         }
         _ => {
             let restore =
-                restore_by_path(report).map_or(String::new(), |how| format!(" If not, {how}."));
-            format!("If you meant this change, there is nothing to do.{restore}")
+                restore_by_path(report).map_or(String::new(), |how| tr!(" If not, {how}."));
+            tr!("If you meant this change, there is nothing to do.{restore}")
         }
     };
     format!("{}. {next}", found.trim_end_matches('.'))
 }
 
 pub fn alert(report: &Report) -> String {
-    format!(
+    tr!(
         "{}, against {}: {}",
         deeds(report, 1).join(" "),
         report.constraint,
@@ -199,24 +200,28 @@ pub fn before_stop(reports: &[Report]) -> String {
 pub fn still_open(reports: &[Report]) -> String {
     let mut ids: Vec<&str> = reports.iter().map(|report| report.constraint.as_str()).collect();
     ids.dedup();
-    format!(
+    tr!(
         "{} is still broken, so the agent was reminded; see `intent-review changes`",
         ids.join(", ")
     )
 }
 
 pub fn gap(Gap { cause, example, count: number }: &Gap) -> String {
+    let named_only = phrase!(
+        "so only some of the paths that rules name are watched. Calls are still \
+    judged before they run, but if a script changes any other file, you are not told."
+    );
     let files = match number {
-        0 | 1 => format!("{} is", shown(example)),
-        _ => format!("{} and {} are", shown(example), count(number - 1, "other file")),
+        0 | 1 => tr!("{} is", shown(example)),
+        _ => tr!("{} and {} are", shown(example), count!(number - 1, "other file")),
     };
     let cause = match cause {
         GapCause::TooMany { files } => {
-            return format!("this project has more than {files} files and folders, {NAMED_ONLY}");
+            return tr!("this project has more than {files} files and folders, {named_only}");
         }
-        GapCause::Home => return format!("this session runs in your home folder, {NAMED_ONLY}"),
+        GapCause::Home => return tr!("this session runs in your home folder, {named_only}"),
         GapCause::Outside { entries } => {
-            return format!(
+            return tr!(
                 "{} is too much to watch: outside the project, that is done only for a file or a \
                  folder of at most {entries} entries. Calls are still judged before they run, but \
                  what a script does there is not seen.",
@@ -224,29 +229,31 @@ pub fn gap(Gap { cause, example, count: number }: &Gap) -> String {
             );
         }
         GapCause::TooLarge { mebibytes } => {
-            format!("no copy is kept of a file over {mebibytes} MiB")
+            tr!("no copy is kept of a file over {mebibytes} MiB")
         }
         GapCause::NoRoom { files, mebibytes } => {
-            format!(
-                "copies are kept of at most {files} files and {mebibytes} MiB that are not in git"
-            )
+            tr!("copies are kept of at most {files} files and {mebibytes} MiB that are not in git")
         }
-        GapCause::CopyFailed(cause) => format!("no copy could be made: {cause}"),
+        GapCause::CopyFailed(cause) => tr!("no copy could be made: {cause}"),
     };
-    format!("{files} watched, but cannot be restored, because {cause}")
+    tr!("{files} watched, but cannot be restored, because {cause}")
 }
 
 impl Leak {
     pub fn for_user(&self) -> String {
         let Self { call, constraint, text, .. } = self;
         let fate = match self.masking {
-            Masking::Done => "That was hidden from the model",
+            Masking::Done => phrase!("That was hidden from the model"),
             Masking::LatestOnly => {
-                "That was hidden in this result, but the model may have seen it if the command ran for long"
+                phrase!(
+                    "That was hidden in this result, but the model may have seen it if the command ran for long"
+                )
             }
-            Masking::Impossible => "This result could not be changed, so the model has seen it",
+            Masking::Impossible => {
+                phrase!("This result could not be changed, so the model has seen it")
+            }
         };
-        format!("`{call}` printed part of {}. {fate} ({constraint}: {text})", shown(&self.file))
+        tr!("`{call}` printed part of {}. {fate} ({constraint}: {text})", shown(&self.file))
     }
 
     pub fn for_model(&self) -> String {
@@ -268,12 +275,12 @@ impl Undone {
     /// What could not be restored, if there is any such thing.
     pub fn trouble(&self) -> Option<String> {
         let line = |(path, failure): &(String, Failure)| match failure {
-            Failure::NoCopy => format!("cannot restore {}: there is no copy of it", shown(path)),
-            Failure::UserHasEdited => format!(
+            Failure::NoCopy => tr!("cannot restore {}: there is no copy of it", shown(path)),
+            Failure::UserHasEdited => tr!(
                 "{} was edited by hand since, so only the user can restore or accept it",
                 shown(path)
             ),
-            Failure::Cause(cause) => format!("cannot restore {}: {}", shown(path), shown(cause)),
+            Failure::Cause(cause) => tr!("cannot restore {}: {}", shown(path), shown(cause)),
         };
         let lines = some_of(self.failures.iter().map(line), self.failures.len(), FOR_USER);
         (!lines.is_empty()).then(|| lines.join("\n"))
@@ -286,23 +293,23 @@ impl fmt::Display for Undone {
         let (removed, restored): (Vec<_>, Vec<_>) =
             self.files.iter().cloned().partition(|file| self.removed.contains(file));
         match (&restored[..], &removed[..]) {
-            ([], []) => f.write_str("nothing was restored")?,
-            (restored, []) => write!(f, "restored {}", names(restored))?,
-            ([], removed) => write!(f, "took away {}", names(removed))?,
+            ([], []) => say!(f, "nothing was restored")?,
+            (restored, []) => say!(f, "files" => "restored {}", names(restored))?,
+            ([], removed) => say!(f, "took away {}", names(removed))?,
             (restored, removed) => {
-                write!(f, "restored {}; took away {}", names(restored), names(removed))?
+                say!(f, "restored {}; took away {}", names(restored), names(removed))?
             }
         }
         match &self.beside[..] {
             [] => {}
-            [aside] => write!(f, "; the changed version is now {}", shown(aside))?,
-            several => write!(f, "; the changed versions are now {}", names(several))?,
+            [aside] => say!(f, "; the changed version is now {}", shown(aside))?,
+            several => say!(f, "; the changed versions are now {}", names(several))?,
         }
         if let Some(folder) = &self.folder {
-            write!(f, "; what was displaced is kept for 30 days in {}", shown(folder))?;
+            say!(f, "; what was displaced is kept for 30 days in {}", shown(folder))?;
         }
         if !self.git.is_empty() {
-            write!(
+            say!(
                 f,
                 "; git's history is not changed, so `{}` still stands",
                 shown(&self.git.join("`, `"))

@@ -1,10 +1,13 @@
 //! What one of the user's commands did.
 
-use super::{Change, Difference, MissingPolicy, adoption, changes, constraint, count, trusting};
+use super::{
+    Change, Difference, MissingPolicy, adoption, changes, constraint, trusting, with_next_step,
+};
 use crate::changes::undo::Undone;
 use crate::state::{Approval, Config, Constraint, Duty};
 use intent_review_rules::Unmatched;
 use intent_review_tree::LeftOut;
+use intent_review_words::{count, phrase, say, tr};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -87,22 +90,22 @@ impl fmt::Display for Completed {
             }
             Self::Stored(change, paths) => write!(f, "{change}{}", constraint::warning(paths)),
             Self::PinnedAlready(pin) => match adoption::extent(pin.source) {
-                "" => write!(f, "{} is pinned already", pin.id),
-                extent => write!(f, "{} is already in force{extent}", pin.id),
+                None => say!(f, "{} is pinned already", pin.id),
+                Some(extent) => say!(f, "{} is already in force {extent}", pin.id),
             },
             Self::LacksPolicy(completed, missing) => {
-                let problem = missing.problem();
-                write!(f, "{completed}\nWarning: {}. Next: {}.", problem.cause, problem.hint)
+                say!(f, "{completed}\nWarning: {}", with_next_step(missing.problem()))
             }
-            Self::HasThemAll => f.write_str("this session has all of those constraints already"),
-            Self::NothingUndone => f.write_str(
+            Self::HasThemAll => say!(f, "this session has all of those constraints already"),
+            Self::NothingUndone => say!(
+                f,
                 "nothing was undone, because the latest change was to a pin. Change pins with \
                  `intent-review constraint edit ID`, `remove ID` and `add --pin`. \
                  Run this command again to undo the change before that one.",
             ),
             Self::Trusted { config, unmatched, differences } => {
                 let gate = config.gate.name();
-                write!(f, "trusted .intent-review/config.toml, with gate = \"{gate}\"")?;
+                say!(f, "trusted .intent-review/config.toml, with gate = \"{gate}\"")?;
                 for pin in &config.pinned {
                     let warning = unmatched.get(&pin.id).map(|paths| constraint::warning(paths));
                     write!(f, "\n{}{}", Change::Pinned(pin.clone()), warning.unwrap_or_default())?;
@@ -115,73 +118,74 @@ impl fmt::Display for Completed {
                 losses.try_for_each(|loss| write!(f, "\n{loss}"))
             }
             Self::ConfigIsAsTrusted => {
-                f.write_str(".intent-review/config.toml is as you trusted it")
+                say!(f, ".intent-review/config.toml is as you trusted it")
             }
             Self::AdoptionRequested(files, left_out) => {
                 f.write_str(&adoption::requested(files, left_out))
             }
-            Self::InHome(completed) => write!(
+            Self::InHome(completed) => say!(
                 f,
                 "{completed}\nWarning: this is your home folder, so that applies only to sessions \
                  that start right here. For all your projects, use --global."
             ),
             Self::Pause(change) => f.write_str(match change {
                 PauseChange::Paused => {
-                    "paused for this session: nothing is checked, stored or restored. Send \
+                    phrase!(
+                        "paused for this session: nothing is checked, stored or restored. Send \
                      `intent-review resume` to end the pause."
+                    )
                 }
-                PauseChange::Resumed => "resumed.",
-                PauseChange::PausedAlready => "this session is paused already.",
-                PauseChange::WasNotPaused => "this session is not paused.",
+                PauseChange::Resumed => phrase!("resumed."),
+                PauseChange::PausedAlready => phrase!("this session is paused already."),
+                PauseChange::WasNotPaused => phrase!("this session is not paused."),
             }),
-            Self::Removed { sessions } => write!(f, "removed {}", count(*sessions, "session")),
+            Self::Removed { sessions } => {
+                say!(f, "sessions" => "removed {}", count!(*sessions, "session"))
+            }
             Self::Approved { id, call } => {
-                write!(f, "approved {id}: `{call}` may run once. Tell the agent to try again.")
+                say!(f, "approved {id}: `{call}` may run once. Tell the agent to try again.")
             }
             Self::Dismissed(approvals) if approvals.is_empty() => {
-                f.write_str("no denied call is listed, so there is nothing to dismiss")
+                say!(f, "no denied call is listed, so there is nothing to dismiss")
             }
             Self::Dismissed(approvals) => {
                 let line = |one: &Approval| match one.mend {
-                    Some(_) => format!("dismissed {}: {}", one.id, one.summary),
-                    None => format!("dismissed {}: `{}`", one.id, one.summary),
+                    Some(_) => tr!("dismissed {}: {}", one.id, one.summary),
+                    None => tr!("dismissed {}: `{}`", one.id, one.summary),
                 };
                 f.write_str(&approvals.iter().map(line).collect::<Vec<_>>().join("\n"))
             }
             Self::AsItWasKept(path) => {
-                write!(
+                say!(
                     f,
                     "{} is the same as its kept copy, so there is nothing to restore",
                     changes::shown(path)
                 )
             }
             Self::Restored(undone) => undone.fmt(f),
-            Self::Accepted(paths) => write!(f, "accepted {}", changes::names(paths)),
-            Self::NoBreach => f.write_str("no breach is open, so there is nothing to do"),
+            Self::Accepted(paths) => say!(f, "accepted {}", changes::names(paths)),
+            Self::NoBreach => say!(f, "no breach is open, so there is nothing to do"),
             Self::TaskClosed(number, delivery) => {
                 let when = match delivery {
-                    Delivery::WithPrompt => "with your next prompt",
-                    Delivery::AtNextStep => "at its next step, or with your next prompt",
-                    Delivery::InNextSession => "in the next session",
+                    Delivery::WithPrompt => phrase!("with your next prompt"),
+                    Delivery::AtNextStep => phrase!("at its next step, or with your next prompt"),
+                    Delivery::InNextSession => phrase!("in the next session"),
                 };
-                write!(f, "task #{number} is closed; the agent gets your response {when}")
+                say!(f, "task #{number} is closed; the agent gets your response {when}")
             }
             Self::DutyAdded { duty, is_due } => {
-                let due = "\nIt is due now, and fires when the agent next ends a turn.";
-                let extent = match adoption::extent(duty.source) {
-                    "" => String::new(),
-                    extent => format!(" ({})", extent.trim()),
+                let due = if *is_due {
+                    phrase!("\nIt is due now, and fires when the agent next ends a turn.")
+                } else {
+                    ""
                 };
-                write!(
-                    f,
-                    "added {}{extent}{}",
-                    trusting::duty(duty),
-                    if *is_due { due } else { "" }
-                )
+                let extent =
+                    adoption::extent(duty.source).map(|it| format!(" ({it})")).unwrap_or_default();
+                say!(f, "added {}{extent}{due}", trusting::duty(duty))
             }
-            Self::DutySnoozed { name, span } => write!(f, "snoozed {name} for {span}"),
-            Self::DutyRemoved(name) => write!(f, "removed duty {name}"),
-            Self::DutyDone(name) => write!(f, "recorded {name} as done"),
+            Self::DutySnoozed { name, span } => say!(f, "snoozed {name} for {span}"),
+            Self::DutyRemoved(name) => say!(f, "removed duty {name}"),
+            Self::DutyDone(name) => say!(f, "recorded {name} as done"),
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::state::{Constraint, Source};
 use crate::text::{excerpt, hanging};
 use crate::wit::commands::Problem;
 use intent_review_rules::{Rule, Severity, Unmatched};
+use intent_review_words::{phrase, say, tr};
 use std::fmt;
 
 const MOST_UNMATCHED: usize = 5;
@@ -39,41 +40,44 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let named = |one: &Constraint| format!("{}: {}", one.id, excerpt(&one.text, 200));
         let in_force = |one: &Constraint| {
-            let doubt = if one.unconfirmed { ", unconfirmed" } else { "" };
+            let doubt = if one.unconfirmed { phrase!(", unconfirmed") } else { "" };
             format!("{} ({}{doubt})", named(one), checked(one))
         };
         match self {
-            Self::Added(one) => write!(f, "added {}", in_force(one)),
-            Self::Replaced(one) => write!(f, "changed {}", in_force(one)),
+            Self::Added(one) => say!(f, "added {}", in_force(one)),
+            Self::Replaced(one) => say!(f, "changed {}", in_force(one)),
             Self::Mended(old, new) => {
-                let reach = if old.source == new.source { "" } else { " for this session only" };
-                write!(f, "mended {} ({}){reach}", named(new), before_and_after(old, new))
+                let reach =
+                    if old.source == new.source { "" } else { phrase!(" for this session only") };
+                say!(f, "mended {} ({}){reach}", named(new), before_and_after(old, new))
             }
-            Self::Pinned(one) if one.is_adopted() => write!(f, "adopted {}", in_force(one)),
-            Self::Pinned(one) if one.source.is_config() => write!(f, "pinned {}", in_force(one)),
-            Self::Pinned(one) => {
-                write!(f, "added {}{}", in_force(one), adoption::extent(one.source))
-            }
-            Self::Kept(one) => write!(f, "kept {}", in_force(one)),
-            Self::Restored(one) => write!(f, "restored {}", in_force(one)),
-            Self::Removed(one) => write!(f, "removed {}", named(one)),
+            Self::Pinned(one) if one.is_adopted() => say!(f, "adopted {}", in_force(one)),
+            Self::Pinned(one) if one.source.is_config() => say!(f, "pinned {}", in_force(one)),
+            Self::Pinned(one) => match adoption::extent(one.source) {
+                Some(extent) => say!(f, "added {} {extent}", in_force(one)),
+                None => say!(f, "added {}", in_force(one)),
+            },
+            Self::Kept(one) => say!(f, "kept {}", in_force(one)),
+            Self::Restored(one) => say!(f, "restored {}", in_force(one)),
+            Self::Removed(one) => say!(f, "removed {}", named(one)),
             Self::Withdrawn(one, quote) => {
-                write!(f, "removed {} (you said \"{}\")", named(one), excerpt(quote, 200))
+                say!(f, "removed {} (you said \"{}\")", named(one), excerpt(quote, 200))
             }
-            Self::Unpinned(one) if one.is_adopted() => write!(f, "dropped {}", named(one)),
-            Self::Unpinned(one) if one.source.is_config() => write!(f, "unpinned {}", named(one)),
-            Self::Unpinned(one) => {
-                write!(f, "removed {}, which was{}", named(one), adoption::extent(one.source))
-            }
+            Self::Unpinned(one) if one.is_adopted() => say!(f, "dropped {}", named(one)),
+            Self::Unpinned(one) if one.source.is_config() => say!(f, "unpinned {}", named(one)),
+            Self::Unpinned(one) => match adoption::extent(one.source) {
+                Some(extent) => say!(f, "removed {}, which was {extent}", named(one)),
+                None => say!(f, "removed {}", named(one)),
+            },
             Self::EndedWithTurn(one) => {
-                write!(f, "{} ended with the turn: {}", one.id, excerpt(&one.text, 200))
+                say!(f, "{} ended with the turn: {}", one.id, excerpt(&one.text, 200))
             }
-            Self::StaysPinned(id) => write!(
+            Self::StaysPinned(id) => say!(
                 f,
                 "{id} is pinned, so it stays; `intent-review constraint remove {id}` removes it"
             ),
-            Self::BindsAgain(id) => write!(f, "{id} is no longer lifted"),
-            Self::GoneAlready(id) => write!(f, "{id} was gone already"),
+            Self::BindsAgain(id) => say!(f, "{id} is no longer lifted"),
+            Self::GoneAlready(id) => say!(f, "{id} was gone already"),
         }
     }
 }
@@ -81,19 +85,23 @@ impl fmt::Display for Change {
 /// What the constraint's rules do, for the user. That may be much less than its words say.
 pub(super) fn checked(constraint: &Constraint) -> String {
     let one = |rule: &Rule| {
-        let verb = match (rule.severity(), rule.is_judged_at_stop()) {
-            (Severity::Warn, true) => "tells you of",
-            (Severity::Deny | Severity::Ask, true) => "sends the agent back once for",
-            (Severity::Warn, false) => "warns the agent of",
-            (Severity::Ask, false) => "asks you before",
-            (Severity::Deny, false) => "stops",
+        let covers = excerpt(&rule.covers(), 300);
+        let does = match (rule.severity(), rule.is_judged_at_stop()) {
+            (Severity::Warn, true) => tr!("tells you of {covers}"),
+            (Severity::Deny | Severity::Ask, true) => tr!("sends the agent back once for {covers}"),
+            (Severity::Warn, false) => tr!("warns the agent of {covers}"),
+            (Severity::Ask, false) => tr!("asks you before {covers}"),
+            (Severity::Deny, false) => tr!("stops {covers}"),
         };
-        let fault =
-            if rule.dud().is_some() { ", but has an entry that can never match" } else { "" };
-        format!("{verb} {}{fault}", excerpt(&rule.covers(), 300))
+        let fault = if rule.dud().is_some() {
+            phrase!(", but has an entry that can never match")
+        } else {
+            ""
+        };
+        does + fault
     };
     match constraint.rules.is_empty() {
-        true => "reminder only".to_owned(),
+        true => phrase!("reminder only").to_owned(),
         false => constraint.rules.iter().map(one).collect::<Vec<_>>().join("; "),
     }
 }
@@ -101,17 +109,18 @@ pub(super) fn checked(constraint: &Constraint) -> String {
 /// The file that an adopted constraint is from.
 pub(super) fn sourced(constraint: &Constraint) -> String {
     let file = excerpt(constraint.source_file.as_deref().unwrap_or_default(), 200);
-    let reach = if constraint.source == Source::UserWide { ", for all projects" } else { "" };
+    let reach =
+        if constraint.source == Source::UserWide { phrase!(", for all projects") } else { "" };
     format!("{file}{reach}")
 }
 
 fn before_and_after(old: &Constraint, new: &Constraint) -> String {
-    format!("before: {}. After: {}", checked(old), checked(new))
+    tr!("before: {}. After: {}", checked(old), checked(new))
 }
 
 /// A change of rules that has yet to be made.
 pub fn mending(old: &Constraint, new: &Constraint) -> String {
-    format!("mend {} ({})", old.id, before_and_after(old, new))
+    tr!("mend {} ({})", old.id, before_and_after(old, new))
 }
 
 /// Why a stored rule of this constraint cannot work, and what the user can do about it.
@@ -122,8 +131,8 @@ pub fn dud(constraint: &Constraint) -> Option<Problem> {
     };
     let rules = json::example(&constraint.rules.iter().map(mended).collect());
     Some(Problem {
-        cause: format!("in the constraint {id}, an entry can never match: {cause}"),
-        hint: format!(
+        cause: tr!("in the constraint {id}, an entry can never match: {cause}"),
+        hint: tr!(
             "correct it, as with `intent-review constraint edit {} --rule {}`",
             shell_word(id),
             shell_word(&rules)
@@ -178,15 +187,15 @@ pub(super) fn item(constraint: &Constraint) -> String {
 /// Says that some paths of a rule match no file, and what may have been meant.
 pub(super) fn unmatched(paths: &[Unmatched]) -> String {
     let one = |Unmatched { written, nearest }: &Unmatched| {
-        let advice = nearest.as_ref().map_or("check the path".to_owned(), |name| {
-            format!("the nearest name is `{}`", excerpt(name, 200))
+        let advice = nearest.as_ref().map_or(phrase!("check the path").to_owned(), |name| {
+            tr!("the nearest name is `{}`", excerpt(name, 200))
         });
-        format!("`{}` matches nothing; {advice}", excerpt(written, 200))
+        tr!("`{}` matches nothing; {advice}", excerpt(written, 200))
     };
     paths.iter().take(MOST_UNMATCHED).map(one).collect::<Vec<_>>().join(". ")
 }
 
 /// The same as a warning to end a line with, or nothing if there are no such paths.
 pub(super) fn warning(paths: &[Unmatched]) -> String {
-    if paths.is_empty() { String::new() } else { format!(". Warning: {}.", unmatched(paths)) }
+    if paths.is_empty() { String::new() } else { tr!(". Warning: {}.", unmatched(paths)) }
 }

@@ -5,6 +5,7 @@ use crate::state::{Constraint, Session, Task};
 use crate::text::{ends, excerpt};
 use intent_review_rules::breach::Chain;
 use intent_review_rules::{Breach, Deed, Rule, Severity, TooLarge};
+use intent_review_words::{phrase, tr};
 use std::fmt;
 
 /// A denial spells out this many findings. More would only bury the first.
@@ -155,11 +156,11 @@ impl Objection {
         match self {
             Self::Breach(breach) => format!("{}{}", breach.via, breach.what),
             Self::Flagged { policy, reason, .. } => {
-                format!("is flagged by policy {policy}: {reason}")
+                tr!("is flagged by policy {policy}: {reason}")
             }
-            Self::PolicyFailed { policy, cause, .. } => format!(
+            Self::PolicyFailed { policy, cause, .. } => tr!(
                 "could not be judged by policy {policy}: {}",
-                cause.as_deref().unwrap_or("this host runs no policies")
+                cause.as_deref().unwrap_or(phrase!("this host runs no policies"))
             ),
         }
     }
@@ -188,8 +189,8 @@ pub fn explain(findings: &[Finding]) -> String {
 pub fn no_breach(constraints: &[Constraint]) -> String {
     let duds = constraints
         .iter()
-        .filter_map(|one| Some(format!("\nWarning: {}.", constraint::dud(one)?.cause)));
-    format!("No rule is broken.{}", duds.take(SHOWN).collect::<String>())
+        .filter_map(|one| Some(tr!("\nWarning: {}.", constraint::dud(one)?.cause)));
+    tr!("No rule is broken.{}", duds.take(SHOWN).collect::<String>())
 }
 
 /// What the harness puts to the user, who can then allow the call or refuse it.
@@ -199,7 +200,7 @@ pub fn question(findings: &[Finding]) -> String {
         format!("{id}: {}\n{}", excerpt(text, 300), finding.deed())
     };
     let asking = findings.iter().filter(|finding| finding.severity == Severity::Ask);
-    format!(
+    tr!(
         "{MARK} You wanted to be asked first. {}",
         asking.take(SHOWN).map(one).collect::<Vec<_>>().join("\n")
     )
@@ -211,11 +212,7 @@ impl Finding {
         let is_chained =
             matches!(&self.objection, Objection::Breach(breach) if !breach.via.0.is_empty());
         let room = 600 + if is_chained { Chain::MAX_CHARACTERS } else { 0 };
-        format!(
-            "`{}` {}.",
-            excerpt(self.objection.part(), 200),
-            excerpt(&self.objection.what(), room)
-        )
+        tr!("`{}` {}.", excerpt(self.objection.part(), 200), excerpt(&self.objection.what(), room))
     }
 }
 

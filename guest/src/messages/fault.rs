@@ -1,10 +1,11 @@
 //! Trouble with what is stored in `.intent-review/`.
 
-use super::{Mistake, count};
+use super::Mistake;
 use crate::folder::IoError;
 use crate::text::excerpt;
 use crate::wit::commands::Problem;
 use intent_review_tree::Shelf;
+use intent_review_words::{count, phrase, tr};
 
 /// Paths are relative to `.intent-review/`.
 #[derive(Clone, Debug)]
@@ -83,9 +84,9 @@ pub enum Doubt {
 
 fn held_on(shelf: Shelf) -> &'static str {
     match shelf {
-        Shelf::Repository => "your adopted and local rules for this project",
-        Shelf::User => "your rules for all projects",
-        Shelf::Global => "your global file",
+        Shelf::Repository => phrase!("your adopted and local rules for this project"),
+        Shelf::User => phrase!("your rules for all projects"),
+        Shelf::Global => phrase!("your global file"),
     }
 }
 
@@ -94,128 +95,133 @@ impl Fault {
         const CONFIG: &str = ".intent-review/config.toml";
         let (cause, hint) = match self {
             Self::CannotSave(error) => (
-                format!("cannot save in .intent-review/: {error}"),
-                "free some space or make the folder writable",
+                tr!("cannot save in .intent-review/: {error}"),
+                phrase!("free some space or make the folder writable"),
             ),
             Self::CannotRead { path, error } => {
-                (format!("cannot read .intent-review/{path}: {error}"), "make it readable")
+                (tr!("cannot read .intent-review/{path}: {error}"), phrase!("make it readable"))
             }
             Self::NewerFormat { path } => (
-                format!(".intent-review/{path} was saved by a newer version of intent-review"),
-                "update intent-review and restart the agent",
+                tr!(".intent-review/{path} was saved by a newer version of intent-review"),
+                phrase!("update intent-review and restart the agent"),
             ),
             Self::SessionIsLost { path } => (
-                format!(
-                    "this session's state in .intent-review/{path} is damaged, and no good copy \
-                     is left"
+                tr!("this session's state in .intent-review/{path} is damaged, and no good copy \
+                     is left"),
+                phrase!(
+                    "repair the files, or move that folder away to start without its constraints"
                 ),
-                "repair the files, or move that folder away to start without its constraints",
             ),
             Self::SessionFellBack { path } => (
-                format!(
-                    "the latest file in .intent-review/{path} is damaged, so the file before it \
-                     is in use"
-                ),
-                "check that the session's latest constraint is there",
+                tr!("the latest file in .intent-review/{path} is damaged, so the file before it \
+                     is in use"),
+                phrase!("check that the session's latest constraint is there"),
             ),
             Self::RecordFellBack { path, kept } => (
-                format!("a file in .intent-review/{path} was damaged, and is kept as {kept}"),
-                "check `intent-review status`, as the latest change to tasks, duties or the list \
-                 of sessions may be lost",
+                tr!("a file in .intent-review/{path} was damaged, and is kept as {kept}"),
+                phrase!(
+                    "check `intent-review status`, as the latest change to tasks, duties or the list \
+                 of sessions may be lost"
+                ),
             ),
             Self::CannotImport { path, cause } => (
-                format!(
+                tr!(
                     "cannot import Intent Loop's .intent-review/{path}: {}",
-                    cause.as_deref().unwrap_or("it is not in the format of version 0.3.1")
+                    cause.as_deref().unwrap_or(phrase!("it is not in the format of version 0.3.1"))
                 ),
-                "repair that file, or move it away to start without its constraints",
+                phrase!("repair that file, or move it away to start without its constraints"),
             ),
             Self::ConfigUnreadable(error) => {
-                (format!("cannot read {CONFIG}: {error}"), "make it a readable file")
+                (tr!("cannot read {CONFIG}: {error}"), phrase!("make it a readable file"))
             }
             Self::ConfigTooLarge => {
-                (format!("cannot read {CONFIG}: it is larger than 1 MiB"), "shorten it")
+                (tr!("cannot read {CONFIG}: it is larger than 1 MiB"), phrase!("shorten it"))
             }
             Self::ConfigIsNotUtf8 => {
-                (format!("cannot read {CONFIG}: it is not UTF-8"), "save it as UTF-8")
+                (tr!("cannot read {CONFIG}: it is not UTF-8"), phrase!("save it as UTF-8"))
             }
-            Self::ConfigIsWrong(mistake) => {
-                (format!("{CONFIG}: {mistake}"), "correct it, then run `intent-review trust`")
-            }
+            Self::ConfigIsWrong(mistake) => (
+                format!("{CONFIG}: {mistake}"),
+                phrase!("correct it, then run `intent-review trust`"),
+            ),
             Self::ConfigUntrusted { has_earlier } => {
                 let meanwhile = match has_earlier {
-                    true => "the last trusted version still applies",
-                    false => "it is not applied yet",
+                    true => phrase!("the last trusted version still applies"),
+                    false => phrase!("it is not applied yet"),
                 };
                 (
-                    format!("{CONFIG} has changes that you have not trusted; {meanwhile}"),
-                    "read it, then run `intent-review trust`",
+                    tr!("{CONFIG} has changes that you have not trusted; {meanwhile}"),
+                    phrase!("read it, then run `intent-review trust`"),
                 )
             }
             Self::ConfigIsAnotherVersion => (
-                format!(
-                    "{CONFIG} lacks something of the version that you last trusted in this \
-                     worktree; the pins of both apply"
-                ),
-                "to keep only what the file says, run `intent-review trust`",
+                tr!("{CONFIG} lacks something of the version that you last trusted in this \
+                     worktree; the pins of both apply"),
+                phrase!("to keep only what the file says, run `intent-review trust`"),
             ),
             Self::ConfigIsGone => (
-                format!("{CONFIG} is gone; the last trusted version still applies"),
-                "put it back with `intent-review restore .intent-review/config.toml`, or run \
-                 `intent-review trust` to drop what it held",
+                tr!("{CONFIG} is gone; the last trusted version still applies"),
+                phrase!(
+                    "put it back with `intent-review restore .intent-review/config.toml`, or run \
+                 `intent-review trust` to drop what it held"
+                ),
             ),
             Self::TrustInDoubt { doubt, pins } => {
-                const TRUST: &str = "read the file, then run `intent-review trust`";
+                let trust = phrase!("read the file, then run `intent-review trust`");
                 let (why, hint) = match doubt {
-                    Doubt::AnotherKey => ("made by another user or with another HOME", TRUST),
-                    Doubt::Damaged => ("changed or damaged", TRUST),
+                    Doubt::AnotherKey => {
+                        (phrase!("made by another user or with another HOME"), trust)
+                    }
+                    Doubt::Damaged => (phrase!("changed or damaged"), trust),
                     Doubt::Newer => (
-                        "saved by a newer version of intent-review",
-                        "update intent-review and restart the agent",
+                        phrase!("saved by a newer version of intent-review"),
+                        phrase!("update intent-review and restart the agent"),
                     ),
                 };
-                let cause = format!(
+                let cause = tr!(
                     "cannot confirm that you trusted {CONFIG}, because the record of that was \
                      {why}. The agent is still held to {} from it, but unconfirmed policies, \
                      duties and settings are off",
-                    count(*pins, "pinned constraint")
+                    count!(*pins, "pinned constraint")
                 );
                 (cause, hint)
             }
             Self::ConfigChangedMeanwhile => (
-                format!("{CONFIG} has changed in the meantime, so nothing was trusted"),
-                "run `intent-review trust` again",
+                tr!("{CONFIG} has changed in the meantime, so nothing was trusted"),
+                phrase!("run `intent-review trust` again"),
             ),
             Self::GlobalIsWrong { path, mistake } => (
-                format!("{path}: {mistake}; what the file said before still applies"),
-                "correct it",
+                tr!("{path}: {mistake}; what the file said before still applies"),
+                phrase!("correct it"),
             ),
             Self::GlobalUnreadable { path, cause } => (
-                format!("cannot read {path}: {cause}; what the file said before still applies"),
-                "make it a readable UTF-8 file of at most 1 MiB",
+                tr!("cannot read {path}: {cause}; what the file said before still applies"),
+                phrase!("make it a readable UTF-8 file of at most 1 MiB"),
             ),
             Self::StandingIsDamaged(shelf) => (
-                format!(
+                tr!(
                     "the record of {} is damaged or was signed with another key, so some may be missing",
                     held_on(*shelf)
                 ),
-                "check `intent-review constraint list`, and adopt or add again what is missing",
+                phrase!(
+                    "check `intent-review constraint list`, and adopt or add again what is missing"
+                ),
             ),
             Self::ShelfUnreadable { shelf, cause } => (
-                format!("cannot read {}: {}", held_on(*shelf), excerpt(cause, 500)),
-                "remove the cause; `intent-review doctor` may find it",
+                tr!("cannot read {}: {}", held_on(*shelf), excerpt(cause, 500)),
+                phrase!("remove the cause; `intent-review doctor` may find it"),
             ),
             Self::CannotShelve { shelf, cause } => (
-                format!("cannot save {}: {}", held_on(*shelf), excerpt(cause, 500)),
-                "remove the cause and try again",
+                tr!("cannot save {}: {}", held_on(*shelf), excerpt(cause, 500)),
+                phrase!("remove the cause and try again"),
             ),
             Self::NothingToTrust => (
-                format!("there is no {CONFIG} to trust"),
-                "run this inside the project that has one",
+                tr!("there is no {CONFIG} to trust"),
+                phrase!("run this inside the project that has one"),
             ),
             Self::NoUserKey => (
-                "this host gave no user key, so nothing can be trusted".into(),
-                "use the intent-review command",
+                phrase!("this host gave no user key, so nothing can be trusted").into(),
+                phrase!("use the intent-review command"),
             ),
         };
         Problem { cause, hint: hint.into() }
@@ -224,11 +230,11 @@ impl Fault {
     /// The problem when it stands in the way of work, with how to go on regardless.
     pub fn with_way_out(&self) -> String {
         let Problem { cause, hint } = self.problem();
-        format!("{cause}. Next: {hint}, or send `intent-review pause` to go on without it.")
+        tr!("{cause}. Next: {hint}, or send `intent-review pause` to go on without it.")
     }
 
     /// The problem when it kept the user's message from being stored.
     pub fn for_lost_message(&self) -> String {
-        format!("your message will not be reviewed: {}", self.with_way_out())
+        tr!("your message will not be reviewed: {}", self.with_way_out())
     }
 }

@@ -1,8 +1,9 @@
 //! Log entries for things that the user is not told about at the time.
 
-use super::{Change, Finding, Rejection, changes, count};
+use super::{Change, Finding, Rejection, changes};
 use crate::text::excerpt;
 use crate::wit::hooks::StartKind;
+use intent_review_words::{count, in_english, phrase, say};
 use std::fmt;
 
 pub enum Logged {
@@ -73,60 +74,64 @@ impl fmt::Display for Logged {
         match self {
             Self::Started { kind, constraints } => {
                 let how = match kind {
-                    StartKind::Fresh => "started",
-                    StartKind::Resumed => "resumed",
-                    StartKind::Compacted => "compacted",
-                    StartKind::Cleared => "cleared",
-                    StartKind::Forked => "forked",
+                    StartKind::Fresh => phrase!("log" => "started"),
+                    StartKind::Resumed => phrase!("log" => "resumed"),
+                    StartKind::Compacted => phrase!("compacted"),
+                    StartKind::Cleared => phrase!("cleared"),
+                    StartKind::Forked => phrase!("forked"),
                 };
-                write!(f, "{how}, with {}", count(*constraints, "constraint"))
+                say!(f, "{how}, with {}", count!(*constraints, "constraint"))
             }
-            Self::CameFromAnotherProject => f.write_str("brought the state from another project"),
-            Self::Continues(parent) => write!(f, "continues session {parent}"),
-            Self::Imported => f.write_str("took over Intent Loop's state"),
-            Self::Paused(paused) => f.write_str(if *paused { "paused" } else { "resumed" }),
+            Self::CameFromAnotherProject => say!(f, "brought the state from another project"),
+            Self::Continues(parent) => say!(f, "continues session {parent}"),
+            Self::Imported => say!(f, "took over Intent Loop's state"),
+            Self::Paused(paused) => f.write_str(if *paused {
+                phrase!("log" => "paused")
+            } else {
+                phrase!("log" => "resumed")
+            }),
             Self::Message { bytes, review } => {
-                write!(f, "a message of {} opened review {review}", count(*bytes, "byte"))
+                say!(f, "a message of {} opened review {review}", count!(*bytes, "byte"))
             }
             Self::Submitted { review, changes } => {
-                write!(f, "{review} submitted with {}", count(*changes, "change"))
+                say!(f, "{review} submitted with {}", count!(*changes, "change"))
             }
-            Self::Rejected(rejection) => rejection.fmt(f),
+            Self::Rejected(rejection) => in_english(|| rejection.fmt(f)),
             Self::EmbeddedCommand => {
-                f.write_str("an intent-review command was not a call of its own")
+                say!(f, "an intent-review command was not a call of its own")
             }
             Self::Gated { tool, review } => {
-                write!(f, "{}: review {review} was not submitted", excerpt(tool, 80))
+                say!(f, "{}: review {review} was not submitted", excerpt(tool, 80))
             }
             Self::WaitedForBrief { tool } => {
-                write!(f, "{tool} was denied until the model had read the constraints")
+                say!(f, "{tool} was denied until the model had read the constraints")
             }
-            Self::StopBlocked { review } => write!(
+            Self::StopBlocked { review } => say!(
                 f,
                 "the agent was kept from stopping, because \
              review {review} was open"
             ),
-            Self::Tampering { call } => write!(f, "{call}: only the user may do that"),
+            Self::Tampering { call } => say!(f, "{call}: only the user may do that"),
             Self::Ruled { call, finding, how } => {
                 let Finding { constraint, objection, .. } = &**finding;
                 let text = excerpt(&constraint.text, 200);
                 write!(f, "{call}: {} ({}: {text})", objection.what(), constraint.id)?;
                 match how {
-                    Ruled::Denied(id) => write!(f, "; approval {id}"),
-                    Ruled::Approved(id) => write!(f, "; let through once by {id}"),
-                    Ruled::Allowed => f.write_str("; the user allowed it"),
+                    Ruled::Denied(id) => say!(f, "; approval {id}"),
+                    Ruled::Approved(id) => say!(f, "; let through once by {id}"),
+                    Ruled::Allowed => say!(f, "; the user allowed it"),
                     Ruled::Warned | Ruled::Asked | Ruled::Locked => Ok(()),
                 }
             }
             Self::SecretWithheld(task) => {
-                write!(f, "held back an answer to #{task} that looked like a secret")
+                say!(f, "held back an answer to #{task} that looked like a secret")
             }
-            Self::AnsweredInChat(task) => write!(f, "task #{task} was answered in chat"),
-            Self::ByCommand(change) => write!(f, "{change}, by the user's command"),
-            Self::Approved { id, call } => write!(f, "approved {id}: `{call}` may run once"),
-            Self::Dismissed { id, call } => write!(f, "the user dismissed {id}: `{call}`"),
-            Self::Restored(paths) => write!(f, "the user restored {}", changes::names(paths)),
-            Self::Accepted(paths) => write!(f, "the user accepted {}", changes::names(paths)),
+            Self::AnsweredInChat(task) => say!(f, "task #{task} was answered in chat"),
+            Self::ByCommand(change) => say!(f, "{change}, by the user's command"),
+            Self::Approved { id, call } => say!(f, "approved {id}: `{call}` may run once"),
+            Self::Dismissed { id, call } => say!(f, "the user dismissed {id}: `{call}`"),
+            Self::Restored(paths) => say!(f, "the user restored {}", changes::names(paths)),
+            Self::Accepted(paths) => say!(f, "the user accepted {}", changes::names(paths)),
         }
     }
 }

@@ -4,6 +4,7 @@ use super::json;
 use crate::input::config_text;
 use crate::text::{ends, excerpt};
 use intent_review_rules::{Correction, Refusal, Rule};
+use intent_review_words::{Language, say, tr};
 use serde_json::Value;
 use std::fmt;
 
@@ -56,6 +57,8 @@ pub enum Mistake {
     },
     PinWithUntil,
     SettingIsNotGlobal(&'static str),
+    LanguageIsGlobal,
+    UnknownLanguage(String),
     PinIdTaken(String),
     DutyNameTaken(String),
 
@@ -133,7 +136,7 @@ impl Mistake {
 }
 
 fn corrected_form(form: &str) -> String {
-    format!(". In the right form: {}", ends(form, CORRECTED_BYTES))
+    tr!(". In the right form: {}", ends(form, CORRECTED_BYTES))
 }
 
 /// `form` is how a rule is written where the faulty one was.
@@ -142,7 +145,7 @@ fn corrected_rule(
     form: fn(&Value) -> String,
 ) -> String {
     match is_example {
-        true => format!(". Such a rule looks like {}", ends(&form(rule), CORRECTED_BYTES)),
+        true => tr!(". Such a rule looks like {}", ends(&form(rule), CORRECTED_BYTES)),
         false => corrected_form(&form(rule)),
     }
 }
@@ -155,37 +158,37 @@ impl fmt::Display for Mistake {
                 write!(f, "`{}`: {}", excerpt(field, 40), excerpt(cause, 300))
             }
             Self::Shape { cause, .. } => f.write_str(&excerpt(cause, 300)),
-            Self::Missing(field) => write!(f, "`{field}` is missing"),
-            Self::Empty(field) => write!(f, "`{field}` is empty"),
+            Self::Missing(field) => say!(f, "`{field}` is missing"),
+            Self::Empty(field) => say!(f, "`{field}` is empty"),
             Self::TooLong { field, length, limit } => {
-                write!(f, "`{field}` has {length} characters; the limit is {limit}")
+                say!(f, "`{field}` has {length} characters; the limit is {limit}")
             }
             Self::NotAName(field) => {
-                write!(f, "`{field}` may hold only letters, digits, `-`, `_` and `.`")
+                say!(f, "`{field}` may hold only letters, digits, `-`, `_` and `.`")
             }
-            Self::NotADuration(text) => write!(
+            Self::NotADuration(text) => say!(
                 f,
                 "`{}` is not a duration; write a whole number above 0 and one of s, m, h, d, w, \
                  such as 7d",
                 excerpt(text, 40)
             ),
-            Self::RuleIsNotJson(cause) => write!(f, "a rule is not valid JSON: {cause}"),
+            Self::RuleIsNotJson(cause) => say!(f, "a rule is not valid JSON: {cause}"),
             Self::Rule { number, cause, corrected } => {
                 let form = corrected.as_deref().map(|rule| corrected_rule(rule, json::example));
-                write!(f, "rule {number}: {cause}{}", form.unwrap_or_default())
+                say!(f, "rule {number}: {cause}{}", form.unwrap_or_default())
             }
             Self::TooManyRules { count, limit } => {
-                write!(f, "{count} rules are too many; the limit is {limit}")
+                say!(f, "{count} rules are too many; the limit is {limit}")
             }
 
             Self::NotToml { line, column, cause } => {
-                write!(f, "line {line}, column {column}: {cause}")
+                say!(f, "line {line}, column {column}: {cause}")
             }
             Self::InEntry { section, number, cause } => {
-                write!(f, "[[{section}]] number {number}: ")?;
+                say!(f, "[[{section}]] number {number}: ")?;
                 match &**cause {
                     Self::Rule { number, cause, corrected: Some(rule) } => {
-                        write!(
+                        say!(
                             f,
                             "rule {number}: {cause}{}",
                             corrected_rule(rule, config_text::inline)
@@ -195,21 +198,32 @@ impl fmt::Display for Mistake {
                 }
             }
             Self::InlineEntries(section) => {
-                write!(f, "write each entry under its own [[{section}]] line")
+                say!(f, "write each entry under its own [[{section}]] line")
             }
             Self::OpenTasksOutOfRange { limit } => {
-                write!(f, "`max_open_tasks` must be a whole number from 0 to {limit}")
+                say!(f, "`max_open_tasks` must be a whole number from 0 to {limit}")
             }
-            Self::TooManyPins { limit } => write!(f, "at most {limit} constraints can be pinned"),
+            Self::TooManyPins { limit } => say!(f, "at most {limit} constraints can be pinned"),
             Self::PinWithUntil => {
-                f.write_str("a pinned constraint lasts until it is removed, so leave out `until`")
+                say!(f, "a pinned constraint lasts until it is removed, so leave out `until`")
             }
             Self::SettingIsNotGlobal(key) => {
-                write!(f, "`{key}` can be set only in a project's .intent-review/config.toml")
+                say!(f, "`{key}` can be set only in a project's .intent-review/config.toml")
             }
-            Self::PinIdTaken(id) => write!(f, "the id `{id}` is taken"),
-            Self::DutyNameTaken(name) => write!(f, "there is already a duty named `{name}`"),
+            Self::LanguageIsGlobal => say!(
+                f,
+                "`language` is each user's own choice, so it can be set only in ~/.config/intent-review/config.toml"
+            ),
+            Self::UnknownLanguage(name) => say!(
+                f,
+                "there is no language `{}`; use one of {}",
+                excerpt(name, 40),
+                Language::choices()
+            ),
+            Self::PinIdTaken(id) => say!(f, "the id `{id}` is taken"),
+            Self::DutyNameTaken(name) => say!(f, "there is already a duty named `{name}`"),
 
+            // Only the model reads the rest, but for `TooManyConstraints`.
             Self::UnknownFlag(flag) => {
                 write!(f, "`{}` is not one of its flags; quote each value", excerpt(flag, 40))
             }
@@ -289,7 +303,7 @@ impl fmt::Display for Mistake {
                 "the id {id} is taken; use a new one such as {free}, or `replace` to change it"
             ),
             Self::TooManyConstraints { limit } => {
-                write!(f, "a session holds at most {limit} constraints")
+                say!(f, "a session holds at most {limit} constraints")
             }
             Self::NoSuchApproval(id) => write!(
                 f,

@@ -1,7 +1,8 @@
 //! Everything that people and models read.
 //!
 //! The rest of the crate says what happened with the enums here, and never looks at the words. So a
-//! message can be reworded or translated without changing what the program does.
+//! message can be reworded without changing what the program does. What the user reads is written with
+//! the macros of `intent-review-words`, which translate it. What only the model reads is not.
 //!
 //! | Type | Who reads it |
 //! |---|---|
@@ -49,6 +50,8 @@ pub use trusting::Difference;
 pub use unmet::{Lack, Shortfall};
 
 use crate::text::visible;
+use crate::wit::commands::Problem;
+use intent_review_words::{phrase, tr};
 
 /// Begins everything that the model is told.
 pub const MARK: &str = "[intent-review]";
@@ -56,14 +59,19 @@ pub const MARK: &str = "[intent-review]";
 /// Stands for what the model must fill in, in an example of a submission.
 pub const PLACEHOLDER: &str = "...";
 
-const SECRET_ADVICE: &str = "put it where the project reads it, such as .env or your secret store, \
-    then mark the task done or answer with where it is";
+fn secret_advice() -> &'static str {
+    phrase!(
+        "put it where the project reads it, such as .env or your secret store, \
+    then mark the task done or answer with where it is"
+    )
+}
+
+/// A problem as it is told in a notice.
+fn with_next_step(Problem { cause, hint }: Problem) -> String {
+    tr!("{cause}. Next: {hint}.")
+}
 
 /// A line as the user sees it in the harness.
 pub fn for_user(line: &str) -> String {
     format!("intent-review: {}", visible(line).replace('\t', " "))
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,14 +1,15 @@
 //! What the user is told in the harness.
 
 use super::{
-    Change, Fault, Finding, Leak, Lifted, MissingPolicy, SECRET_ADVICE, Shortfall, Summary,
-    adoption, changes, constraint, count, dud, permission,
+    Change, Fault, Finding, Leak, Lifted, MissingPolicy, Shortfall, Summary, adoption, changes,
+    constraint, dud, mending, permission, secret_advice, with_next_step,
 };
 use crate::changes::undo::Undone;
 use crate::state::{Adopted, Constraint, Report, Task};
 use crate::text::{excerpt, short_digest};
 use intent_review_rules::Unmatched;
 use intent_review_tree::{Gap, LeftOut};
+use intent_review_words::{count, say};
 use std::fmt;
 
 pub enum Notice {
@@ -38,7 +39,8 @@ pub enum Notice {
     ResumedWithoutState,
     Lifted(Box<Lifted>),
     MendWaits {
-        change: String,
+        /// The constraint as it is, and as it would be.
+        change: Box<(Constraint, Constraint)>,
         approval: String,
     },
     SentBack(Box<Shortfall>),
@@ -174,13 +176,11 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Constraint(change) => change.fmt(f),
-            Self::Unmatched(id, paths) => write!(f, "in {id}, {}", constraint::unmatched(paths)),
-            Self::Dud(constraint) => dud(constraint)
-                .map_or(Ok(()), |problem| write!(f, "{}. Next: {}.", problem.cause, problem.hint)),
-            Self::PolicyIsMissing(missing) => {
-                let problem = missing.problem();
-                write!(f, "{}. Next: {}.", problem.cause, problem.hint)
+            Self::Unmatched(id, paths) => say!(f, "in {id}, {}", constraint::unmatched(paths)),
+            Self::Dud(constraint) => {
+                f.write_str(&dud(constraint).map(with_next_step).unwrap_or_default())
             }
+            Self::PolicyIsMissing(missing) => f.write_str(&with_next_step(missing.problem())),
             Self::Stopped { call, finding, approval } => {
                 f.write_str(&permission::stopped(call, finding, approval.as_deref()))
             }
@@ -189,133 +189,148 @@ impl fmt::Display for Notice {
             Self::Adopted(summary) => f.write_str(&summary.words()),
             Self::Footing(adopted) => f.write_str(&adoption::footing(adopted)),
             Self::CannotFollow(file) => {
-                write!(f, "{}. The rules that you adopted from it still apply.", adoption::unread(file))
+                say!(
+                    f,
+                    "{}. The rules that you adopted from it still apply.",
+                    adoption::unread(file)
+                )
             }
-            Self::OnlyThisSession(id) => write!(
+            Self::OnlyThisSession(id) => say!(
                 f,
                 "that is for this session only. To change {id} for good, edit its file, or use \
                  `intent-review constraint edit` or `remove`."
             ),
             Self::InForce(constraints) => f.write_str(&adoption::in_force(constraints)),
-            Self::ResumedWithoutState => f.write_str(
+            Self::ResumedWithoutState => say!(
+                f,
                 "nothing is stored for this session, which has been cleaned up or is older than \
                  the install. If you set constraints in its chat, please state them again.",
             ),
             Self::Lifted(lifted) => f.write_str(&lifted.for_user()),
-            Self::MendWaits { change, approval } => write!(
+            Self::MendWaits { change, approval } => say!(
                 f,
-                "the agent wants to {change}. To agree, say so, or run `intent-review approve {approval}`."
+                "the agent wants to {}. To agree, say so, or run `intent-review approve {approval}`.",
+                mending(&change.0, &change.1)
             ),
-            Self::SentBack(shortfall) => write!(f, "sent the agent back for {}", shortfall.for_user()),
-            Self::LeftUnmet(shortfall) => write!(f, "the turn ended with this unmet: {}", shortfall.for_user()),
-            Self::ExitCodeHidden(command) => write!(
+            Self::SentBack(shortfall) => {
+                say!(f, "sent the agent back for {}", shortfall.for_user())
+            }
+            Self::LeftUnmet(shortfall) => {
+                say!(f, "the turn ended with this unmet: {}", shortfall.for_user())
+            }
+            Self::ExitCodeHidden(command) => say!(
                 f,
                 "this harness hides exit codes, so `{}` counts once it has run, even if it fails",
                 excerpt(command, 200)
             ),
-            Self::ReplyHidden => f.write_str(
+            Self::ReplyHidden => say!(
+                f,
                 "the harness did not pass on this reply, so it was not checked. Whenever that happens, a rule on replies is only a reminder",
             ),
             Self::MayRunOnce { call, quote } => {
-                write!(f, "`{call}` may run once (you said \"{}\")", excerpt(quote, 200))
+                say!(f, "`{call}` may run once (you said \"{}\")", excerpt(quote, 200))
             }
-            Self::AgentIsStuck => f.write_str(
+            Self::AgentIsStuck => say!(
+                f,
                 "the agent keeps being denied, and has not tried to submit its review. Most \
                  likely its shell tool is turned off, so turn that on. To work without it, put \
                  gate = \"off\" in .intent-review/config.toml and run `intent-review trust`, \
                  which keeps your rules in force. Or send `intent-review pause`.",
             ),
-            Self::OldestMessageDropped => f.write_str(
+            Self::OldestMessageDropped => say!(
+                f,
                 "the agent has left too many of your messages unreviewed, so the \
                  oldest was dropped. If it held a constraint, please repeat it.",
             ),
-            Self::ScheduledPrompt => f.write_str(
+            Self::ScheduledPrompt => say!(
+                f,
                 "the agent scheduled this prompt, so it cannot change your constraints. If you \
                  typed it yourself, say it again in other words.",
             ),
-            Self::Fault(fault) => {
-                let problem = fault.problem();
-                write!(f, "{}. Next: {}.", problem.cause, problem.hint)
-            }
-            Self::StateIsGone => f.write_str(
+            Self::Fault(fault) => f.write_str(&with_next_step(fault.problem())),
+            Self::StateIsGone => say!(
+                f,
                 "this session's saved state is gone from .intent-review/ (deleted by `git \
                  clean`?), so the constraints from its chat are no longer enforced. Please state them \
                  again, and check your pins with `intent-review status`.",
             ),
-            Self::FellBack(kept) => write!(
+            Self::FellBack(kept) => say!(
                 f,
                 "this session's saved state was damaged, so the last good state is in use. Check \
                  `intent-review status`, and repeat your latest constraint if it is missing. The \
                  damaged file is kept as .intent-review/{kept}."
             ),
-            Self::StateWasEdited => f.write_str(
+            Self::StateWasEdited => say!(
+                f,
                 "another program changed this session's files in .intent-review/, as a search and \
                  replace over the whole project does, so the stored constraints may no longer be \
                  your words. Check `intent-review status`, and restate any that are wrong.",
             ),
-            Self::LeftBehind(number) => write!(
+            Self::LeftBehind(number) => say!(
                 f,
                 "this session starts without the {} that you set before clearing. To keep what \
                  you set, run `intent-review constraint keep`.",
-                count(*number, "constraint")
+                count!(*number, "constraint")
             ),
-            Self::CameAlong(number) => write!(
+            Self::CameAlong(number) => say!(
                 f,
                 "the agent is continuing the work from before the clear, so it is still held to {}",
-                count(*number, "constraint")
+                count!(*number, "constraint")
             ),
-            Self::ParentUnknown => f.write_str(
+            Self::ParentUnknown => say!(
+                f,
                 "the harness did not say which session this one was forked from, so it has none \
                  of that session's constraints. `intent-review constraint keep --help` says how \
                  to copy them.",
             ),
             Self::Paused => {
-                f.write_str("this session is paused. Send `intent-review resume` to end the pause.")
+                say!(f, "this session is paused. Send `intent-review resume` to end the pause.")
             }
             Self::Changed(report) => f.write_str(&changes::for_user(report)),
             Self::StillOpen(reports) => f.write_str(&changes::still_open(reports)),
             Self::AgentRestored(undone) => {
-                write!(f, "at the agent's request, {undone}")?;
+                say!(f, "at the agent's request, {undone}")?;
                 undone.trouble().map_or(Ok(()), |trouble| write!(f, "; {trouble}"))
             }
             Self::Leaked(leak) => f.write_str(&leak.for_user()),
             Self::Gap(gap) => f.write_str(&changes::gap(gap)),
-            Self::CannotWatch(cause) => write!(
+            Self::CannotWatch(cause) => say!(
                 f,
                 "changes to files cannot be checked after a call just now: {cause}. Calls are still \
                  judged before they run."
             ),
-            Self::SnapshotLost => f.write_str(
+            Self::SnapshotLost => say!(
+                f,
                 "this session's snapshot is gone from the data directory, so what the latest call \
                  changed is not known. A new one has been taken.",
             ),
-            Self::TextUnread(path) => write!(
+            Self::TextUnread(path) => say!(
                 f,
                 "too much of {} has changed to search all of it, so a rule on its contents may have \
                  been broken unnoticed",
                 changes::shown(path)
             ),
-            Self::TooManyChanged { left_out, limit } => write!(
+            Self::TooManyChanged { left_out, limit } => say!(
                 f,
                 "{} changed too, and cannot be restored, because a session keeps track of at most {limit}",
-                count(*left_out, "more file")
+                count!(*left_out, "more file")
             ),
             Self::TaskAssigned(Task { number, title, why, options, .. }) => {
-                write!(f, "task #{number} for you: {title} ({why})")?;
+                say!(f, "task #{number} for you: {title} ({why})")?;
                 options.iter().zip(1..).try_for_each(|(option, n)| write!(f, " [{n}] {option}"))
             }
             Self::HowToRespond(number, view) => {
-                write!(f, "respond in `{view}`, or start a message with `#{number}:`")
+                say!(f, "respond in `{view}`, or start a message with `#{number}:`")
             }
             Self::ResponseDelivered(number, text) => {
-                write!(f, "the agent has your response to task #{number}: {}", excerpt(text, 300))
+                say!(f, "the agent has your response to task #{number}: {}", excerpt(text, 300))
             }
             Self::TaskWithdrawn(Task { number, title, .. }) => {
-                write!(f, "task #{number} is no longer needed: {title}")
+                say!(f, "task #{number} is no longer needed: {title}")
             }
-            Self::TakenAsAnswer(number) => write!(f, "your message has closed task #{number}"),
+            Self::TakenAsAnswer(number) => say!(f, "your message has closed task #{number}"),
             Self::TaskOfAnotherSession(number) => {
-                write!(
+                say!(
                     f,
                     "task #{number} belongs to another session, which will get your answer \
                  too"
@@ -324,19 +339,20 @@ impl fmt::Display for Notice {
             Self::OpenTasks(tasks, view) => {
                 let titles = tasks.iter().map(|task| format!("#{} {}", task.number, task.title));
                 let titles = titles.collect::<Vec<_>>().join("; ");
-                let open = count(tasks.len(), "open task");
-                write!(f, "{open} for you (see `{view}`): {titles}")
+                let open = count!(tasks.len(), "open task");
+                say!(f, "{open} for you (see `{view}`): {titles}")
             }
-            Self::SecretWithheld => write!(
+            Self::SecretWithheld => say!(
                 f,
                 "that answer looks like a secret, so it was neither stored nor sent. Next: \
-                 {SECRET_ADVICE}."
+                 {}.",
+                secret_advice()
             ),
             Self::DutyDue(name) => {
-                write!(f, "the duty {name} is due, so the agent was asked to do it")
+                say!(f, "the duty {name} is due, so the agent was asked to do it")
             }
-            Self::DutyDone(name) => write!(f, "the duty {name} is done"),
-            Self::More(number) => write!(f, "and {number} more; see `intent-review status`"),
+            Self::DutyDone(name) => say!(f, "the duty {name} is done"),
+            Self::More(number) => say!(f, "and {number} more; see `intent-review status`"),
         }
     }
 }
@@ -344,7 +360,7 @@ impl fmt::Display for Notice {
 impl fmt::Display for Alert {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Task(Task { number, title, .. }) => write!(f, "Task #{number}: {title}"),
+            Self::Task(Task { number, title, .. }) => say!(f, "Task #{number}: {title}"),
             Self::Changed(report) => f.write_str(&changes::alert(report)),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Alert, Logged, MARK, Note, Notice};
 use crate::state::{World, keep_last};
+use intent_review_words::in_english;
 
 const REMEMBERED_WARNINGS: usize = 20;
 
@@ -57,12 +58,13 @@ impl Outbox {
     /// there until a reply can carry it.
     pub fn post(&mut self, world: &mut World, agent: Option<&str>, now: u64) {
         let marked = |world: &mut World, agent, note: Note| {
-            let text = format!("{MARK} {}\n", note.words(world).trim_end());
+            let text = format!("{MARK} {}\n", in_english(|| note.words(world)).trim_end());
             world.session.audience_mut(agent).queue(&text);
         };
+        let language = world.language();
         for item in self.items.drain(..) {
             match item {
-                Item::Log(entry) => world.session.record(now, entry.kind(), &entry.to_string()),
+                Item::Log(entry) => world.session.record(now, entry.kind(), &entry, language),
                 Item::Note(note) => marked(world, agent, note),
                 Item::NoteMain(note) => marked(world, None, note),
                 Item::Tell(notice) => {
@@ -74,11 +76,11 @@ impl Outbox {
                         session.warned.push(key);
                         keep_last(&mut session.warned, REMEMBERED_WARNINGS);
                     }
-                    let line = notice.to_string();
+
                     if let Some(kind) = notice.log_kind() {
-                        session.record(now, kind, &line);
+                        session.record(now, kind, &notice, language);
                     }
-                    session.notices.push(line);
+                    session.notices.push(language.speak(|| notice.to_string()));
                 }
             }
         }

@@ -4,6 +4,7 @@ use super::{Finding, PLACEHOLDER, changes, constraint, json};
 use crate::state::{Allowance, Constraint};
 use crate::text::excerpt;
 use intent_review_rules::{Leave, Severity, Unmatched};
+use intent_review_words::{phrase, tr};
 use serde_json::{Value, json};
 
 /// What the agent can do about a broken rule.
@@ -81,12 +82,12 @@ fn entries(needed: &[(String, Leave)]) -> Value {
 /// The user's line about a denied call. It has no `approval` if the constraint is locked.
 pub(super) fn stopped(call: &str, finding: &Finding, approval: Option<&str>) -> String {
     let Constraint { id, text, .. } = &finding.constraint;
-    let what = format!("{id} ({}) stopped `{}`", excerpt(text, 60), excerpt(call, 60));
+    let what = tr!("{id} ({}) stopped `{}`", excerpt(text, 60), excerpt(call, 60));
     match approval {
         Some(approval) => {
-            format!("{what}. To allow it, say so, or run `intent-review approve {approval}`.")
+            tr!("{what}. To allow it, say so, or run `intent-review approve {approval}`.")
         }
-        None => format!(
+        None => tr!(
             "{what}. To lift it, run `intent-review constraint remove {}`.",
             changes::shell_word(id)
         ),
@@ -97,11 +98,7 @@ pub(super) fn stopped(call: &str, finding: &Finding, approval: Option<&str>) -> 
 fn extent(leave: &Leave) -> String {
     let commands = leave.commands.iter().map(|command| format!("`{command}`"));
     let names: Vec<String> = commands.chain(leave.paths.written().iter().cloned()).collect();
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!(" for {}", excerpt(&names.join(", "), 300))
-    }
+    if names.is_empty() { String::new() } else { tr!(" for {}", excerpt(&names.join(", "), 300)) }
 }
 
 /// The allowance as an item in a list for the model.
@@ -112,7 +109,7 @@ pub(super) fn item(Allowance { constraint, leave, .. }: &Allowance) -> String {
 impl Lifted {
     pub(super) fn for_user(&self) -> String {
         let Constraint { id, text, .. } = &self.constraint;
-        format!(
+        tr!(
             "{id} ({}) is lifted{} until your next message (you said \"{}\"){}",
             excerpt(text, 60),
             extent(&self.leave),
@@ -129,15 +126,16 @@ impl Lifted {
     fn consequences(&self) -> String {
         let mut text = String::new();
         if !self.still_stopped_by.is_empty() {
-            text +=
-                &format!(", but that is still stopped by {}", self.still_stopped_by.join(" and "));
+            text += &tr!(
+                ", but that is still stopped by {}",
+                self.still_stopped_by.join(phrase!(" and "))
+            );
         }
         if !self.accepted.is_empty() {
-            text +=
-                &format!(". This accepts what had broken it: {}", changes::names(&self.accepted));
+            text += &tr!(". This accepts what had broken it: {}", changes::names(&self.accepted));
         }
         if !self.misspelt.is_empty() {
-            text += &format!(". Warning: {}", constraint::unmatched(&self.misspelt));
+            text += &tr!(". Warning: {}", constraint::unmatched(&self.misspelt));
         }
         text
     }

@@ -3,6 +3,7 @@
 use super::changes::shell_word;
 use crate::text::excerpt;
 use crate::wit::commands::Problem;
+use intent_review_words::{phrase, tr};
 
 #[derive(Clone)]
 pub struct MissingPolicy {
@@ -17,12 +18,12 @@ impl MissingPolicy {
     pub fn problem(&self) -> Problem {
         let (id, policy) = (&self.constraint, excerpt(&self.policy, 64));
         let effect = match self.is_set_aside {
-            true => "that rule is not being checked",
-            false => "it denies every call that the policy would have judged",
+            true => phrase!("that rule is not being checked"),
+            false => phrase!("it denies every call that the policy would have judged"),
         };
         Problem {
-            cause: format!("{id} names the policy {policy}, which is not installed, so {effect}"),
-            hint: format!(
+            cause: tr!("{id} names the policy {policy}, which is not installed, so {effect}"),
+            hint: tr!(
                 "run {}, or `intent-review constraint remove {}`",
                 self.add_command(),
                 shell_word(id)
@@ -33,8 +34,8 @@ impl MissingPolicy {
     /// Why the constraint was not stored.
     pub(super) fn refusal(&self) -> Problem {
         Problem {
-            cause: format!("the policy {} is not installed", excerpt(&self.policy, 64)),
-            hint: format!(
+            cause: tr!("the policy {} is not installed", excerpt(&self.policy, 64)),
+            hint: tr!(
                 "run {} first; `intent-review policy list` shows the installed policies",
                 self.add_command()
             ),

@@ -1,12 +1,13 @@
 //! Why one of the user's commands was not carried out.
 
-use super::{Fault, MissingPolicy, Mistake, SECRET_ADVICE, adoption, changes};
+use super::{Fault, MissingPolicy, Mistake, adoption, changes, secret_advice};
 use crate::changes::undo::Undone;
 use crate::state::{Approval, DAY, HOUR, MINUTE, Session, tag};
 use crate::store::shelves::Unshelved;
 use crate::text::excerpt;
 use crate::wit::commands::Problem;
 use intent_review_tree::LeftOut;
+use intent_review_words::{phrase, tr};
 
 pub enum Refusal {
     /// The host has yet to answer a question, and the command runs again once it has. The user
@@ -93,64 +94,70 @@ impl From<Mistake> for Refusal {
 
 impl Refusal {
     pub fn problem(&self) -> Problem {
-        const NAME_ONE: &str = "name one with --session ID";
+        let name_one = phrase!("name one with --session ID");
         let problem = |cause: &str, hint: &str| Problem { cause: cause.into(), hint: hint.into() };
         match self {
             Self::QuestionIsOpen => problem("a question is open", "answer it"),
             Self::Fault(fault) => fault.problem(),
-            Self::Mistake(mistake) => problem(&mistake.to_string(), "correct it and try again"),
+            Self::Mistake(mistake) => {
+                problem(&mistake.to_string(), phrase!("correct it and try again"))
+            }
             Self::BadRule(mistake @ Mistake::Rule { .. }) => problem(
                 &mistake.to_string(),
-                "correct it and try again; `intent-review help rules` describes the rules",
+                phrase!("correct it and try again; `intent-review help rules` describes the rules"),
             ),
             Self::BadRule(mistake) => problem(
                 &mistake.to_string(),
-                r#"a rule looks like {"kind": "protect-path", "paths": ["data/orders.csv"]}"#,
+                phrase!(
+                    r#"a rule looks like {"kind": "protect-path", "paths": ["data/orders.csv"]}"#
+                ),
             ),
             Self::NoSessionYet => problem(
-                "no session has run in this project",
-                "start your agent here first; if you have, run `intent-review doctor`",
+                phrase!("no session has run in this project"),
+                phrase!("start your agent here first; if you have, run `intent-review doctor`"),
             ),
             Self::NoSuchSession { name, latest } => problem(
-                &format!("this project has no session `{}`", excerpt(name, 80)),
-                &format!("choose one of its latest:{}", listing(latest)),
+                &tr!("this project has no session `{}`", excerpt(name, 80)),
+                &tr!("choose one of its latest:{}", listing(latest)),
             ),
             Self::SeveralAreLive(lines) => {
-                problem(&format!("several sessions are live:{}", listing(lines)), NAME_ONE)
+                problem(&tr!("several sessions are live:{}", listing(lines)), name_one)
             }
             Self::SeveralFit(lines) => problem(
-                &format!("the command could apply to several live sessions:{}", listing(lines)),
-                NAME_ONE,
+                &tr!("the command could apply to several live sessions:{}", listing(lines)),
+                name_one,
             ),
             Self::SeveralHaveThatName(lines) => {
-                problem(&format!("several sessions have that name:{}", listing(lines)), NAME_ONE)
+                problem(&tr!("several sessions have that name:{}", listing(lines)), name_one)
             }
             Self::NoSuchConstraint(id) => problem(
-                &format!("there is no constraint `{}`", excerpt(id, 64)),
-                "`intent-review status` lists the ids",
+                &tr!("there is no constraint `{}`", excerpt(id, 64)),
+                phrase!("`intent-review status` lists the ids"),
             ),
             Self::IdTaken(id) => {
-                problem(&format!("the id `{id}` is taken"), "choose another, or leave it out")
+                problem(&tr!("the id `{id}` is taken"), phrase!("choose another, or leave it out"))
             }
             Self::TooManyConstraints => problem(
                 &Mistake::TooManyConstraints { limit: Session::MAX_CONSTRAINTS }.to_string(),
-                "remove one first",
+                phrase!("remove one first"),
             ),
             Self::NothingToAdopt(left_out) => {
                 let cause = adoption::nothing_to_adopt(left_out);
                 let hint = match left_out.is_empty() {
-                    true => "run this in a project that has one",
-                    false => "remove the cause, and run this again",
+                    true => phrase!("run this in a project that has one"),
+                    false => phrase!("remove the cause, and run this again"),
                 };
                 problem(cause.trim_end_matches('.'), hint)
             }
             Self::PinInHome => problem(
-                "this is your home folder, so a pin here would apply to none of your projects",
-                "use --global for all your projects, or run this inside the project",
+                phrase!(
+                    "this is your home folder, so a pin here would apply to none of your projects"
+                ),
+                phrase!("use --global for all your projects, or run this inside the project"),
             ),
             Self::WouldNarrow(id) => problem(
-                &format!("{id} applies to all your projects already, and so to this one"),
-                &format!(
+                &tr!("{id} applies to all your projects already, and so to this one"),
+                &tr!(
                     "to keep it for this project only, run `intent-review constraint remove {}`, \
                      and add it again with --pin or --local",
                     changes::shell_word(id)
@@ -158,85 +165,90 @@ impl Refusal {
             ),
             Self::PolicyIsMissing(missing) => missing.refusal(),
             Self::InMainWorktree { name, root } => problem(
-                &format!("{name} is in the config.toml of the repository's main worktree"),
-                &format!("run this command in {}", excerpt(root, 500)),
+                &tr!("{name} is in the config.toml of the repository's main worktree"),
+                &tr!("run this command in {}", excerpt(root, 500)),
             ),
             Self::NothingWasLeftBehind => problem(
-                "this session did not begin with a clear that dropped constraints",
-                "name the session to copy them from",
+                phrase!("this session did not begin with a clear that dropped constraints"),
+                phrase!("name the session to copy them from"),
             ),
             Self::NothingToUndo => problem(
-                "there is nothing to undo in this session",
-                "to take back a pin, use `intent-review constraint remove ID`",
+                phrase!("there is nothing to undo in this session"),
+                phrase!("to take back a pin, use `intent-review constraint remove ID`"),
             ),
             Self::NoCallIsWaiting => problem(
-                "no such call is waiting for approval",
-                "`intent-review status` lists those that are",
+                phrase!("no such call is waiting for approval"),
+                phrase!("`intent-review status` lists those that are"),
             ),
             Self::NothingToDismiss(id) => problem(
-                &format!("there is no denied call `{}`", excerpt(id, 64)),
-                "`intent-review status` lists the ids",
+                &tr!("there is no denied call `{}`", excerpt(id, 64)),
+                phrase!("`intent-review status` lists the ids"),
             ),
             Self::SeveralCallsAreWaiting(approvals) => {
                 let line = |one: &Approval| format!("\n  {}  {}", one.id, one.summary);
                 let list: String = approvals.iter().map(line).collect();
                 problem(
-                    &format!("several calls are waiting:{list}"),
-                    "name one: intent-review approve ID",
+                    &tr!("several calls are waiting:{list}"),
+                    phrase!("name one: intent-review approve ID"),
                 )
             }
             Self::NoCopy(path) => problem(
-                &format!("no copy of {} is kept", changes::shown(path)),
-                "copies are kept of the files that a rule covers; `intent-review changes` lists \
-                 the changed ones",
+                &tr!("no copy of {} is kept", changes::shown(path)),
+                phrase!(
+                    "copies are kept of the files that a rule covers; `intent-review changes` lists \
+                 the changed ones"
+                ),
             ),
             Self::CannotRestore(undone) => {
                 let rest =
                     if undone.files.is_empty() { String::new() } else { format!("\n{undone}") };
                 problem(
                     &(undone.trouble().unwrap_or_default() + &rest),
-                    "remove the cause and run this again, or keep the change with `intent-review accept`",
+                    phrase!(
+                        "remove the cause and run this again, or keep the change with `intent-review accept`"
+                    ),
                 )
             }
             Self::NothingToAccept(path) => problem(
-                &format!("no change to {} is waiting", changes::shown(path)),
-                "`intent-review changes` lists those that are",
+                &tr!("no change to {} is waiting", changes::shown(path)),
+                phrase!("`intent-review changes` lists those that are"),
             ),
             Self::UnknownRequest(name) => problem(
-                &format!("this version does not know the request `{}`", excerpt(name, 64)),
-                "update intent-review",
+                &tr!("this version does not know the request `{}`", excerpt(name, 64)),
+                phrase!("update intent-review"),
             ),
             Self::TaskIsNotOpen(task) => problem(
-                &format!("task #{task} is not open"),
-                "`intent-review task list` shows those that are",
+                &tr!("task #{task} is not open"),
+                phrase!("`intent-review task list` shows those that are"),
             ),
             Self::BadAnswer { task, mistake } => problem(
                 &mistake.to_string(),
-                &format!("a long answer can be typed in chat, starting `Answer to #{task}:`"),
+                &tr!("a long answer can be typed in chat, starting `Answer to #{task}:`"),
             ),
             Self::Secret => problem(
-                "that looks like a secret, so it was neither stored nor sent",
-                SECRET_ADVICE,
+                phrase!("that looks like a secret, so it was neither stored nor sent"),
+                secret_advice(),
             ),
             Self::NoSuchOption { task, choice, options } => problem(
-                &format!("task #{task} has no option {choice}"),
-                &format!("choose from 1 to {options}"),
+                &tr!("task #{task} has no option {choice}"),
+                &tr!("choose from 1 to {options}"),
             ),
             Self::TaskHasNoOptions(task) => problem(
-                &format!("task #{task} has no options"),
-                "mark it done, answer it or decline it",
+                &tr!("task #{task} has no options"),
+                phrase!("mark it done, answer it or decline it"),
             ),
             Self::TaskNeedsAChoice(task) => problem(
-                &format!("task #{task} asks for a choice"),
-                "choose an option, answer it or decline it",
+                &tr!("task #{task} asks for a choice"),
+                phrase!("choose an option, answer it or decline it"),
             ),
             Self::NoSuchDuty(name) => problem(
-                &format!("there is no duty `{}`", excerpt(name, 64)),
-                "`intent-review duty list` shows the duties",
+                &tr!("there is no duty `{}`", excerpt(name, 64)),
+                phrase!("`intent-review duty list` shows the duties"),
             ),
-            Self::LastRunIsInTheFuture => {
-                problem("the last run is in the future", "give a time that has passed")
-            }
+            Self::LastRunIsInTheFuture => problem(
+                phrase!("the last run is in the future"),
+                phrase!("give a time that has passed"),
+            ),
         }
     }
 }
@@ -245,10 +257,10 @@ impl SessionLine {
     /// The line that tells the user which session their command has changed.
     pub fn as_changed(&self) -> String {
         let about = self.state.as_ref().map(|(session, _)| match session.last_message.as_str() {
-            "" => format!(" ({}, no message yet)", session.harness),
-            message => format!(" ({}, last message: \"{message}\")", session.harness),
+            "" => tr!(" ({}, no message yet)", session.harness),
+            message => tr!(" ({}, last message: \"{message}\")", session.harness),
         });
-        format!("That was in session {}{}.", tag(&self.id), about.unwrap_or_default())
+        tr!("That was in session {}{}.", tag(&self.id), about.unwrap_or_default())
     }
 }
 
@@ -256,12 +268,7 @@ fn listing(lines: &[SessionLine]) -> String {
     let line = |SessionLine { id, state }: &SessionLine| match state {
         Some((session, idle)) => {
             let (harness, message) = (&session.harness, &session.last_message);
-            format!(
-                "\n  {}  {}  {harness}  {} ago  {message}",
-                tag(id),
-                excerpt(id, 80),
-                age(*idle)
-            )
+            tr!("\n  {}  {}  {harness}  {} ago  {message}", tag(id), excerpt(id, 80), age(*idle))
         }
         None => format!("\n  {}", excerpt(id, 80)),
     };
@@ -269,7 +276,10 @@ fn listing(lines: &[SessionLine]) -> String {
 }
 
 fn age(ms: u64) -> String {
-    let units = [("d", DAY), ("h", HOUR), ("m", MINUTE)];
-    let (unit, size) = units.into_iter().find(|(_, size)| ms >= *size).unwrap_or(("s", 1000));
-    format!("{}{unit}", ms / size)
+    match ms {
+        DAY.. => tr!("age" => "{}d", ms / DAY),
+        HOUR.. => tr!("age" => "{}h", ms / HOUR),
+        MINUTE.. => tr!("age" => "{}m", ms / MINUTE),
+        _ => tr!("age" => "{}s", ms / 1000),
+    }
 }

@@ -3,6 +3,7 @@
 use super::Change;
 use crate::state::{Duty, Gate};
 use crate::text::excerpt;
+use intent_review_words::{phrase, say, tr};
 use std::fmt;
 
 #[derive(Clone)]
@@ -26,25 +27,25 @@ impl Difference {
 }
 
 pub(super) fn duty(duty: &Duty) -> String {
-    format!("duty {}, every {}: {}", duty.name, duty.every, excerpt(&duty.prompt, 200))
+    tr!("duty {}, every {}: {}", duty.name, duty.every, excerpt(&duty.prompt, 200))
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The agent will do what a new prompt says, so all of it is shown.
         let whole = |Duty { name, every, prompt, headless, .. }: &Duty| {
-            let when = if *headless { ", in headless runs too" } else { "" };
-            format!("duty {name}, every {every}{when}: {}", excerpt(prompt, usize::MAX))
+            let when = if *headless { phrase!(", in headless runs too") } else { "" };
+            tr!("duty {name}, every {every}{when}: {}", excerpt(prompt, usize::MAX))
         };
         match self {
             Self::Pin(change) => change.fmt(f),
-            Self::NewDuty(new) => write!(f, "added {}", whole(new)),
-            Self::ChangedDuty(new) => write!(f, "changed {}", whole(new)),
-            Self::DroppedDuty(old) => write!(f, "removed {}", duty(old)),
+            Self::NewDuty(new) => say!(f, "added {}", whole(new)),
+            Self::ChangedDuty(new) => say!(f, "changed {}", whole(new)),
+            Self::DroppedDuty(old) => say!(f, "removed {}", duty(old)),
             Self::Gate(old, new) => {
-                write!(f, "changed gate from \"{}\" to \"{}\"", old.name(), new.name())
+                say!(f, "changed gate from \"{}\" to \"{}\"", old.name(), new.name())
             }
-            Self::MaxOpenTasks(old, new) => write!(f, "changed max_open_tasks from {old} to {new}"),
+            Self::MaxOpenTasks(old, new) => say!(f, "changed max_open_tasks from {old} to {new}"),
         }
     }
 }

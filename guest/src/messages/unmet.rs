@@ -4,6 +4,7 @@ use super::{changes, constraint};
 use crate::state::Constraint;
 use crate::text::{ends, excerpt};
 use intent_review_rules::{Rule, Unmet};
+use intent_review_words::{phrase, tr};
 
 /// One rule that is unmet when the agent stops.
 #[derive(Clone)]
@@ -26,20 +27,19 @@ impl Lack {
     fn words(&self) -> String {
         match self {
             Self::Work(Unmet { cause, not_run, not_passed, not_changed }) => {
-                let run = not_run.iter().map(|it| format!("`{it}` has not run since"));
-                let passed =
-                    not_passed.iter().map(|it| format!("`{it}` was not seen to pass since"));
-                let changed = not_changed.iter().map(|it| format!("{it} was not"));
+                let run = not_run.iter().map(|it| tr!("`{it}` has not run since"));
+                let passed = not_passed.iter().map(|it| tr!("`{it}` was not seen to pass since"));
+                let changed = not_changed.iter().map(|it| tr!("{it} was not"));
                 let lacks: Vec<String> = run.chain(passed).chain(changed).collect();
-                format!(
+                tr!(
                     "{} was changed, but {}",
                     changes::shown(cause),
-                    excerpt(&lacks.join(", and "), 600)
+                    excerpt(&lacks.join(phrase!(", and ")), 600)
                 )
             }
-            Self::ReplyWith(text) => format!("the reply has \"{}\"", excerpt(text, 120)),
+            Self::ReplyWith(text) => tr!("the reply has \"{}\"", excerpt(text, 120)),
             Self::ReplyWithout(pattern) => {
-                format!("nothing in the reply matches /{}/", excerpt(pattern, 120))
+                tr!("nothing in the reply matches /{}/", excerpt(pattern, 120))
             }
         }
     }

@@ -56,6 +56,9 @@ pub struct Report {
     /// What is wrong with each of those commands, where that is more than that it has run.
     #[serde(skip_serializing_if = "is_default")]
     pub git_faults: BTreeMap<String, String>,
+    /// Of `git_faults`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub translations: super::Translations,
     /// It has held up a Stop, and does not do so again in this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub has_blocked: bool,

@@ -17,6 +17,7 @@ mod session_list;
 mod settings;
 mod standing;
 mod tally;
+mod translations;
 mod watch;
 
 pub use audience::{Audience, UnreadDenial};
@@ -35,7 +36,10 @@ pub use standing::{
     Adopted, AdoptedFile, Adoption, Following, Footing, Stamps, Standing, Standings,
 };
 pub use tally::{Counted, Tallies, Tally};
+pub use translations::Translations;
 pub use watch::{Watch, WatchedFile};
+
+use intent_review_words::Language;
 
 /// The version of the stored format that this program reads and writes.
 pub const FORMAT: u32 = 1;
@@ -60,6 +64,14 @@ pub struct World {
     pub list: SessionList,
     pub standing: Standings,
     pub settings: Settings,
+    pub reader: crate::reader::Reader,
+}
+
+impl World {
+    /// The language of what the user is told in this session.
+    pub fn language(&self) -> Language {
+        self.reader.language(Some(&self.session))
+    }
 }
 
 /// Drops the oldest items, which are at the front.

@@ -2,11 +2,13 @@
 
 use super::{
     Allowance, Approval, Audience, Changes, Constraint, Counted, FORMAT, Following, Owner,
-    Progress, Reviews, Source, Tallies, Unknown, Watch, is_default, keep_last,
+    Progress, Reviews, Source, Tallies, Translations, Unknown, Watch, is_default, keep_last,
 };
 use crate::text::{digest, excerpt};
 use intent_review_rules::{Passed, Rule};
+use intent_review_words::Language;
 use serde::{Deserialize, Serialize};
+use std::fmt::Display;
 
 const REMEMBERED_REMOVALS: usize = 20;
 const UNDO_STEPS: usize = 10;
@@ -94,6 +96,12 @@ pub struct Session {
     pub log: Vec<(u64, String, String)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tallies: Tallies,
+    /// Of the details in the log, and of the changes of rules that wait for approval.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub translations: Translations,
+    /// The tag of the language that the user writes in, unless that is English.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub writes_in: Option<String>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -296,8 +304,9 @@ impl Session {
         }
     }
 
-    pub fn record(&mut self, now: u64, kind: &str, detail: &str) {
-        self.log.push((now, kind.to_owned(), excerpt(detail, 300)));
+    pub fn record(&mut self, now: u64, kind: &str, detail: &dyn Display, language: Language) {
+        let detail = self.translations.keep([language], || excerpt(&detail.to_string(), 300));
+        self.log.push((now, kind.to_owned(), detail));
         keep_last(&mut self.log, Self::LOG_ENTRIES);
     }
 

@@ -7,6 +7,7 @@
 //! reader gives the same text back, which includes the readers of earlier releases.
 
 use crate::folder::IoError;
+use intent_review_words::mark;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use std::io::{self, Write};
@@ -18,7 +19,7 @@ const PLAIN_RUN: usize = 2;
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, IoError> {
     let mut serializer = Serializer::with_formatter(Vec::new(), Escaping);
     let written = value.serialize(&mut serializer);
-    written.map_err(|_| IoError::Other("the state cannot be written as JSON"))?;
+    written.map_err(|_| IoError::Other(mark!("io" => "the state cannot be written as JSON")))?;
     Ok(serializer.into_inner())
 }
 

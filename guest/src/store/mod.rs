@@ -19,7 +19,9 @@ pub use session::{PAUSED, SESSIONS, SessionSlot, peek, stored_ids};
 use crate::facts::Facts;
 use crate::folder::{Folder, IoError};
 use crate::messages::{Fault, Outbox};
+use crate::reader::Reader;
 use crate::state::{Project, Session, SessionList, World};
+use intent_review_words::mark;
 use record::{ReadError, Slot, Versioned, WriteError};
 use serde::Serialize;
 use standing::Kept;
@@ -72,6 +74,7 @@ pub fn load(
         world.running = slot.running();
         stored_session = (!is_imported).then(|| world.session.clone());
     }
+    world.reader = Reader::ask(facts);
     let mut faults = Vec::new();
     let (settings, standing) = layers::read(folder, facts, &mut faults);
     (world.settings, world.standing) = (settings, standing.standings.clone());
@@ -149,5 +152,6 @@ impl<T: Versioned + Serialize + Default + PartialEq> Shared<T> {
     }
 }
 
-const UNREADABLE: IoError =
-    IoError::Other("a record of the project cannot be read; see `intent-review doctor`");
+const UNREADABLE: IoError = IoError::Other(
+    mark!("io" => "a record of the project cannot be read; see `intent-review doctor`"),
+);

@@ -13,13 +13,15 @@ use super::{checksum, json};
 use crate::folder::{Folder, IoError, create_with_parents, draft, names, unless};
 use crate::messages::Fault;
 use crate::state::{FORMAT, Project, Session, SessionList};
+use intent_review_words::mark;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How often to read or decide again. Each time, another writer has got through.
 pub const MAX_TRIES: usize = 1000;
-pub const CONTENDED: IoError = IoError::Other("too many processes are writing at once");
+pub const CONTENDED: IoError =
+    IoError::Other(mark!("io" => "too many processes are writing at once"));
 
 pub trait Versioned: DeserializeOwned {
     /// The oldest format version whose programs can read this record.
@@ -147,7 +149,9 @@ impl Slot {
     /// Makes `bytes` the next generation, if the record is still as it was read.
     pub fn write(&self, folder: &dyn Folder, bytes: &[u8], now: u64) -> Result<(), WriteError> {
         let base = self.latest();
-        let next = base.checked_add(1).ok_or(IoError::Other("a file's number is too large"))?;
+        let next = base
+            .checked_add(1)
+            .ok_or(IoError::Other(mark!("io" => "a file's number is too large")))?;
         for &generation in &self.damaged {
             // Someone else may have put it aside already, and even have deleted the original.
             let _ = folder.link(&self.file(generation), &self.kept_file(generation));

@@ -5,6 +5,7 @@ use crate::folder::IoError;
 use crate::messages::Fault;
 use crate::store::record::CONTENDED;
 use intent_review_tree::{Held, Shelf, Shelve, Shelved, Shelves};
+use intent_review_words::mark;
 
 /// Why a shelf was not written.
 pub enum Unshelved {
@@ -59,4 +60,5 @@ fn expected(held: &Held) -> Result<Option<String>, String> {
     }
 }
 
-const NO_SHELF: IoError = IoError::Other("this host keeps nothing outside the project");
+const NO_SHELF: IoError =
+    IoError::Other(mark!("io" => "this host keeps nothing outside the project"));

@@ -14,6 +14,7 @@ use crate::messages::Fault;
 use crate::state::{Constraint, Duty, FORMAT, Standing, Standings};
 use crate::text::{short_digest, signature};
 use intent_review_tree::{Held, Shelf, Shelved};
+use intent_review_words::mark;
 use serde::{Deserialize, Serialize};
 
 const RECORDS: &str = "standing";
@@ -240,4 +241,4 @@ fn from_shelf(held: &mut Held, shelf: Shelf, key: &str, faults: &mut Vec<Fault>)
     Opened::default()
 }
 
-const NEWER: IoError = IoError::Other("a newer version of intent-review saved them");
+const NEWER: IoError = IoError::Other(mark!("io" => "a newer version of intent-review saved them"));

@@ -8,29 +8,34 @@ use crate::breach::{Breach, Deed};
 use crate::judge::branches::{self, Step};
 use crate::judge::search::Search;
 use crate::path::{Glob, RelPath};
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 const PROTECTED: Field = Field {
     name: "protected",
     required: false,
-    shape: r#"a list of one or more branches or globs, such as ["main", "release/*"]"#,
+    shape: mark!("shape" => r#"a list of one or more branches or globs, such as ["main", "release/*"]"#),
     holds: Holds::Branches,
 };
 
 const ON: Field = Field {
     name: "on",
     required: false,
-    shape: r#"a list of "commit", "push" or both"#,
+    shape: mark!("shape" => r#"a list of "commit", "push" or both"#),
     holds: Holds::Text(|_| Ok(())),
 };
 
-const STAY: Field =
-    Field { name: "stay", required: false, shape: "true or false", holds: Holds::Other };
+const STAY: Field = Field {
+    name: "stay",
+    required: false,
+    shape: mark!("shape" => "true or false"),
+    holds: Holds::Other,
+};
 
 const NAME: Field = Field {
     name: "name",
     required: false,
-    shape: r#"a regular expression, such as "^(feat|fix)/""#,
+    shape: mark!("shape" => r#"a regular expression, such as "^(feat|fix)/""#),
     holds: Holds::Text(regex),
 };
 
@@ -109,7 +114,10 @@ impl RuleKind for Branch {
 
     fn check(&self) -> Result<(), Refusal> {
         if self.protected.is_empty() && !self.on.is_empty() {
-            return Err(Refusal::OnlyWith { field: ON.name, other: r#""protected""# });
+            return Err(Refusal::OnlyWith {
+                field: ON.name,
+                other: mark!("shape" => r#""protected""#),
+            });
         }
         if !self.watches_head() && !self.watches_pushes() {
             return Err(Refusal::NeedsOneOf {
@@ -144,16 +152,16 @@ impl RuleKind for Branch {
         let protected = self.protected.join(", ");
         let parts = [
             match (self.stops(Act::Commit), self.stops(Act::Push)) {
-                (true, true) => Some(format!("commits on and pushes to {protected}")),
-                (true, false) => Some(format!("commits on {protected}")),
-                (false, true) => Some(format!("pushes to {protected}")),
+                (true, true) => Some(tr!("commits on and pushes to {protected}")),
+                (true, false) => Some(tr!("commits on {protected}")),
+                (false, true) => Some(tr!("pushes to {protected}")),
                 (false, false) => None,
             },
-            self.stay.then(|| "changing the branch".to_owned()),
+            self.stay.then(|| phrase!("changing the branch").to_owned()),
             (!self.name.is_empty())
-                .then(|| format!("new branches whose name does not match /{}/", self.name)),
+                .then(|| tr!("new branches whose name does not match /{}/", self.name)),
         ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", and ")
+        parts.into_iter().flatten().collect::<Vec<_>>().join(phrase!(", and "))
     }
 
     fn remains(&self) -> String {

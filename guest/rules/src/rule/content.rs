@@ -13,24 +13,29 @@ use crate::manifest::edit;
 use crate::path::Paths;
 use crate::text::UNKNOWN;
 use crate::{Refusal, Site};
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 const PATTERN: Field = Field {
     name: "pattern",
     required: true,
-    shape: r#"a regular expression, such as "(?i)co-authored-by""#,
+    shape: mark!("shape" => r#"a regular expression, such as "(?i)co-authored-by""#),
     holds: Holds::Text(regex),
 };
 
 const IN: Field = Field {
     name: "in",
     required: false,
-    shape: r#"a list of one or more of "files", "commits", "pull-requests" and "reply""#,
+    shape: mark!("shape" => r#"a list of one or more of "files", "commits", "pull-requests" and "reply""#),
     holds: Holds::Text(|_| Ok(())),
 };
 
-const REQUIRE: Field =
-    Field { name: "require", required: false, shape: "true or false", holds: Holds::Other };
+const REQUIRE: Field = Field {
+    name: "require",
+    required: false,
+    shape: mark!("shape" => "true or false"),
+    holds: Holds::Other,
+};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -137,11 +142,14 @@ impl RuleKind for Content {
         if self.require && self.places.is_empty() && self.paths.is_empty() {
             return Err(Refusal::OnlyWith {
                 field: REQUIRE.name,
-                other: r#""in" or "paths", which say what must match"#,
+                other: mark!("shape" => r#""in" or "paths", which say what must match"#),
             });
         }
         if !self.paths.is_empty() && !self.is_on_files() {
-            return Err(Refusal::OnlyWith { field: PATHS.name, other: r#""files" in "in""# });
+            return Err(Refusal::OnlyWith {
+                field: PATHS.name,
+                other: mark!("shape" => r#""files" in "in""#),
+            });
         }
         Ok(())
     }
@@ -185,24 +193,24 @@ impl RuleKind for Content {
     fn covers(&self) -> String {
         let Self { pattern, paths, .. } = self;
         let name = |place: &Place| match place {
-            Place::Files if paths.is_empty() => "files".to_owned(),
+            Place::Files if paths.is_empty() => phrase!("files").to_owned(),
             Place::Files => paths.to_string(),
-            Place::Commits => "commit messages".to_owned(),
-            Place::PullRequests => "pull requests".to_owned(),
-            Place::Reply if self.is_only_on_reply() => "a reply".to_owned(),
-            Place::Reply => "a reply, which is only sent back once".to_owned(),
+            Place::Commits => phrase!("commit messages").to_owned(),
+            Place::PullRequests => phrase!("pull requests").to_owned(),
+            Place::Reply if self.is_only_on_reply() => phrase!("a reply").to_owned(),
+            Place::Reply => phrase!("a reply, which is only sent back once").to_owned(),
         };
         let mut places = self.places.clone();
         places.sort_by_key(|place| *place == Place::Reply);
         let places = match places.is_empty() {
             true => paths.to_string(),
-            false => places.iter().map(name).collect::<Vec<_>>().join(" or "),
+            false => places.iter().map(name).collect::<Vec<_>>().join(phrase!(" or ")),
         };
         match (self.require, self.places.is_empty()) {
-            (true, _) => format!("leaving out text that matches /{pattern}/ in {places}"),
-            (false, false) => format!("text that matches /{pattern}/ in {places}"),
-            (false, true) if paths.is_empty() => format!("adding text that matches /{pattern}/"),
-            (false, true) => format!("adding text that matches /{pattern}/ to {paths}"),
+            (true, _) => tr!("leaving out text that matches /{pattern}/ in {places}"),
+            (false, false) => tr!("text that matches /{pattern}/ in {places}"),
+            (false, true) if paths.is_empty() => tr!("adding text that matches /{pattern}/"),
+            (false, true) => tr!("adding text that matches /{pattern}/ to {paths}"),
         }
     }
 

@@ -5,6 +5,7 @@ use crate::judge::search;
 use crate::path::Pattern;
 use crate::refusal::{Dud, Flaw, MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::{Refusal, lone_command};
+use intent_review_words::mark;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -37,14 +38,14 @@ pub(super) enum Holds {
 pub const PATHS: Field = Field {
     name: "paths",
     required: true,
-    shape: r#"a list of one or more paths or globs, such as ["data/orders.csv", "docs/"]"#,
+    shape: mark!("shape" => r#"a list of one or more paths or globs, such as ["data/orders.csv", "docs/"]"#),
     holds: Holds::Paths,
 };
 
 pub const COMMANDS: Field = Field {
     name: "commands",
     required: true,
-    shape: r#"a list of one or more commands, such as ["git push"]"#,
+    shape: mark!("shape" => r#"a list of one or more commands, such as ["git push"]"#),
     holds: Holds::Commands,
 };
 
@@ -56,7 +57,7 @@ pub const WITHIN: Field = Field { name: "within", required: false, ..PATHS };
 pub const STOPS: Field = Field {
     name: "stops",
     required: false,
-    shape: r#"a list of one or more example shell commands, such as ["git push origin main"]"#,
+    shape: mark!("shape" => r#"a list of one or more example shell commands, such as ["git push origin main"]"#),
     holds: Holds::Text(|_| Ok(())),
 };
 
@@ -65,7 +66,7 @@ pub const PASSES: Field = Field { name: "passes", ..STOPS };
 pub const EFFECT: Field = Field {
     name: "effect",
     required: false,
-    shape: r#""deny", "ask" or "warn""#,
+    shape: mark!("shape" => r#""deny", "ask" or "warn""#),
     holds: Holds::Other,
 };
 

@@ -2,6 +2,7 @@
 
 use super::{Field, KINDS};
 use crate::{Action, Call};
+use intent_review_words::tr;
 
 /// The page of the manual that describes each kind. `intent-review help rules` prints it.
 const MANUAL: &str = include_str!("../../../../docs/rule-kinds.md");
@@ -60,7 +61,7 @@ pub fn manual(kind: Option<&str>) -> Option<String> {
 }
 
 pub fn unknown_covers(name: &str) -> String {
-    format!("nothing: this version does not know the kind \"{name}\"")
+    tr!("nothing: this version does not know the kind \"{name}\"")
 }
 
 /// What remains possible under a rule about which nothing more is known.

@@ -27,6 +27,7 @@ use crate::judge::within::Within;
 use crate::path::{Unmatched, project_relative};
 use crate::{Call, Effects, Refusal, Site};
 use field::Holds;
+use intent_review_words::tr;
 use kind::{Case, Needs, RuleKind, register};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
@@ -169,8 +170,8 @@ impl Rule {
         let Some(kind) = self.kind.known() else { return help::unknown_covers(self.name()) };
         let covers = kind.covers();
         match self.within.paths() {
-            Some(_) if covers.contains(", ") => format!("{covers}, in {}", self.within),
-            Some(_) => format!("{covers} in {}", self.within),
+            Some(_) if covers.contains(", ") => tr!("{covers}, in {}", self.within),
+            Some(_) => tr!("{covers} in {}", self.within),
             None => covers,
         }
     }

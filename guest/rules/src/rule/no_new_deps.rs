@@ -8,12 +8,13 @@ use crate::breach::{Breach, Deed};
 use crate::effects::Fact;
 use crate::manifest;
 use crate::path::glob;
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 const EXCEPT: Field = Field {
     name: "except",
     required: false,
-    shape: r#"a list of one or more packages, such as ["pandas", "@types/*"]"#,
+    shape: mark!("shape" => r#"a list of one or more packages, such as ["pandas", "@types/*"]"#),
     holds: Holds::Text(name_glob),
 };
 
@@ -87,8 +88,8 @@ impl RuleKind for NoNewDeps {
 
     fn covers(&self) -> String {
         match self.except.is_empty() {
-            true => "adding a package".to_owned(),
-            false => format!("adding a package other than {}", self.except.join(", ")),
+            true => phrase!("adding a package").to_owned(),
+            false => tr!("adding a package other than {}", self.except.join(", ")),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::breach::Breach;
 use crate::effects::Access;
 use crate::judge::paths;
 use crate::path::Paths;
+use intent_review_words::tr;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -48,7 +49,7 @@ impl RuleKind for NoRead {
     }
 
     fn covers(&self) -> String {
-        format!("reading {}", self.paths)
+        tr!("reading {}", self.paths)
     }
 
     fn remains(&self) -> String {

@@ -8,6 +8,7 @@ use crate::breach::Breach;
 use crate::effects::{Act, Fact, Note};
 use crate::judge::paths;
 use crate::path::Paths;
+use intent_review_words::tr;
 
 use serde::Deserialize;
 
@@ -53,7 +54,7 @@ impl RuleKind for OnlyPaths {
     }
 
     fn covers(&self) -> String {
-        format!("changes outside {}", self.paths)
+        tr!("changes outside {}", self.paths)
     }
 
     fn remains(&self) -> String {

@@ -7,6 +7,7 @@ use super::{Example, Help};
 use crate::breach::Breach;
 use crate::judge::within::Within;
 use crate::{Call, Effects, Refusal, Site};
+use intent_review_words::{mark, tr};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::borrow::Cow;
@@ -14,14 +15,14 @@ use std::borrow::Cow;
 const NAME: Field = Field {
     name: "name",
     required: true,
-    shape: "the name of an installed policy",
+    shape: mark!("shape" => "the name of an installed policy"),
     holds: Holds::Text(|_| Ok(())),
 };
 
 const CONFIG: Field = Field {
     name: "config",
     required: false,
-    shape: "the policy's settings, as any JSON value",
+    shape: mark!("shape" => "the policy's settings, as any JSON value"),
     holds: Holds::Other,
 };
 
@@ -97,7 +98,7 @@ impl RuleKind for Policy {
     }
 
     fn covers(&self) -> String {
-        format!("what the policy {} refuses", self.name)
+        tr!("what the policy {} refuses", self.name)
     }
 
     fn remains(&self) -> String {

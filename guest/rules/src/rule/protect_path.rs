@@ -9,12 +9,13 @@ use crate::effects::{Access, CACHES, Change, Spares, Touch};
 use crate::judge::{paths, staging, untracked};
 use crate::path::Paths;
 use crate::{Harm, PlaceKind, Site};
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 const ON: Field = Field {
     name: "on",
     required: false,
-    shape: r#"a list of one or more of "create", "modify", "delete" and "commit""#,
+    shape: mark!("shape" => r#"a list of one or more of "create", "modify", "delete" and "commit""#),
     holds: Holds::Text(|_| Ok(())),
 };
 
@@ -152,18 +153,20 @@ impl RuleKind for ProtectPath {
     fn covers(&self) -> String {
         let (acts, paths) = (self.acts(), &self.paths);
         if acts.is_every_change() {
-            let commits = if self.forbids_commits() { " or commits of" } else { "" };
-            return format!("changes to{commits} {paths}");
+            return match self.forbids_commits() {
+                true => tr!("changes to or commits of {paths}"),
+                false => tr!("changes to {paths}"),
+            };
         }
         let verbs = [
-            (acts.create, "creating"),
-            (acts.modify, "modifying"),
-            (acts.delete, "deleting or moving"),
-            (self.forbids_commits(), "committing"),
+            (acts.create, phrase!("creating")),
+            (acts.modify, phrase!("modifying")),
+            (acts.delete, phrase!("deleting or moving")),
+            (self.forbids_commits(), phrase!("committing")),
         ];
         let verbs: Vec<&str> =
             verbs.iter().filter(|(is_on, _)| *is_on).map(|(_, verb)| *verb).collect();
-        format!("{} {paths}", verbs.join(" or "))
+        tr!("verbs" => "{} {paths}", verbs.join(phrase!(" or ")))
     }
 
     fn remains(&self) -> String {

@@ -7,6 +7,7 @@ use crate::analyse::programs::acts;
 use crate::breach::{Breach, Deed};
 use crate::effects::{Act, Fact};
 use crate::judge::reach::Reach;
+use intent_review_words::phrase;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -65,7 +66,8 @@ impl RuleKind for ReadOnly {
     }
 
     fn covers(&self) -> String {
-        "any change to files, the git repository, packages, settings or a server".to_owned()
+        phrase!("any change to files, the git repository, packages, settings or a server")
+            .to_owned()
     }
 
     fn remains(&self) -> String {

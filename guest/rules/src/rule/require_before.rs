@@ -12,12 +12,13 @@ use crate::breach::{Breach, Deed};
 use crate::judge::success::{self, Successes};
 use crate::judge::{command, paths};
 use crate::path::Paths;
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 pub(super) const FIRST: Field = Field {
     name: "first",
     required: true,
-    shape: r#"a command or a list of commands, such as "npm test""#,
+    shape: mark!("shape" => r#"a command or a list of commands, such as "npm test""#),
     holds: Holds::Commands,
 };
 
@@ -119,17 +120,17 @@ impl RuleKind for RequireBefore {
     }
 
     fn covers(&self) -> String {
-        let (commands, first) =
-            (quoted(&self.commands, " or "), quoted(self.first.as_slice(), " and "));
+        let (commands, first) = (
+            quoted(&self.commands, phrase!(" or ")),
+            quoted(self.first.as_slice(), phrase!(" and ")),
+        );
         let parts = [
-            (!commands.is_empty()).then(|| {
-                format!("running {commands} before {first} has passed since the last edit")
-            }),
-            (!self.paths.is_empty()).then(|| {
-                format!("changes to {} before {first} has passed in that turn", self.paths)
-            }),
+            (!commands.is_empty())
+                .then(|| tr!("running {commands} before {first} has passed since the last edit")),
+            (!self.paths.is_empty())
+                .then(|| tr!("changes to {} before {first} has passed in that turn", self.paths)),
         ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", and ")
+        parts.into_iter().flatten().collect::<Vec<_>>().join(phrase!(", and "))
     }
 
     fn remains(&self) -> String {

@@ -8,12 +8,13 @@ use crate::breach::{Breach, Deed};
 use crate::path::glob;
 use crate::text::shorten;
 use crate::{Action, Call};
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 const TOOLS: Field = Field {
     name: "tools",
     required: true,
-    shape: r#"a list of one or more tool names or globs, such as ["mcp__gmail__send*"]"#,
+    shape: mark!("shape" => r#"a list of one or more tool names or globs, such as ["mcp__gmail__send*"]"#),
     holds: Holds::Tools,
 };
 
@@ -69,7 +70,7 @@ impl RuleKind for Tool {
     }
 
     fn covers(&self) -> String {
-        format!("using the tool {}", self.tools.join(" or "))
+        tr!("using the tool {}", self.tools.join(phrase!(" or ")))
     }
 
     fn remains(&self) -> String {

@@ -16,11 +16,11 @@ use intent_review_rules::Rule;
 pub fn plan_audit(folder: &dyn Folder, situation: &Situation, session: Option<&str>) -> Planning {
     let facts = Facts::new(situation);
     let run = Run::new(folder, &facts, session);
-    match run.checklist() {
+    crate::reader::command(&facts, Planning::Questions, || match run.checklist() {
         _ if !facts.complete() => Planning::Questions(facts.questions()),
         Ok(checklist) => Planning::Planned(checklist),
         Err(refusal) => Planning::Refused(refusal.problem()),
-    }
+    })
 }
 
 impl Run<'_> {
