@@ -8,6 +8,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 [ $# -eq 2 ] || fail "usage: scripts/dist.sh BINARY FOLDER" "./x dist builds the binary and runs this"
 [ -x "$1" ] || fail "$1 is not a program" "run ./x build"
 has npm || fail "npm is not on PATH" "install Node.js 20 or later"
+need_rust
+rust_notices=$(rustc --print sysroot)/share/doc/rust/COPYRIGHT-library.html
+[ -f "$rust_notices" ] || fail "this Rust toolchain has no $rust_notices" "build with a toolchain from rustup or conda-forge"
 binary=$1
 mkdir -p "$2"
 out=$(cd "$2" && pwd)
@@ -23,6 +26,8 @@ name=intent-review-$version-$os-$cpu
 start() {
     mkdir -p "$work/$1"
     cp "$root/LICENSE-APACHE" "$root/LICENSE-MIT" "$work/$1/"
+    cp -R "$root/licenses" "$work/$1/"
+    cp "$rust_notices" "$work/$1/licenses/rust.html"
 }
 
 archive() {
@@ -38,6 +43,7 @@ mkdir "$work/$name/completions"
 "$binary" completions bash >"$work/$name/completions/intent-review.bash"
 "$binary" completions fish >"$work/$name/completions/intent-review.fish"
 "$binary" completions zsh >"$work/$name/completions/_intent-review"
+[ "$os" != darwin ] || cp "$root/packaging/macos.entitlements" "$work/$name/"
 archive "$name"
 
 component=intent-review-$version-component

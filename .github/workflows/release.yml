@@ -1,4 +1,5 @@
-# Builds the packages for a version tag, and attaches them to a draft release. It publishes to no registry.
+# Tests and packs the program on Linux and macOS. For a version tag, it attaches the packages to a draft
+# release. It publishes to no registry.
 name: release
 
 on:
@@ -14,21 +15,29 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux runners, since a binary needs the glibc that it was built with, or a later one.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        # The Linux programs are static, so they do not depend on the runner's version of glibc.
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-26, macos-26-intel]
     runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    env:
+      # As in .ci/run, so that the released program is compiled like the tested one.
+      CARGO_INCREMENTAL: "0"
+      CARGO_PROFILE_RELEASE_CODEGEN_UNITS: "1"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 24
+          package-manager-cache: false
       - name: Install Rust
         run: |
           rustup toolchain install 1.96.0 --profile minimal --target wasm32-unknown-unknown
           rustup default 1.96.0
+      - run: scripts/licenses.sh check
       - run: ./x test
+      - run: ./x test-embed
       - run: ./x dist
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
@@ -37,10 +46,16 @@ jobs:
         run: |
           cd "$RUNNER_TEMP"
           npm exec --yes --ignore-scripts --package "$GITHUB_WORKSPACE"/target/dist/*.npm.tgz -- intent-review demo
+      - name: Run the demo under the hardened runtime
+        if: runner.os == 'macOS'
+        run: |
+          cp target/bin/intent-review "$RUNNER_TEMP/hardened"
+          codesign --force --sign - --options runtime --entitlements packaging/macos.entitlements "$RUNNER_TEMP/hardened"
+          "$RUNNER_TEMP/hardened" demo
       - name: Keep one copy of the component
-        if: matrix.runner != 'ubuntu-22.04'
+        if: matrix.runner != 'ubuntu-24.04'
         run: rm target/dist/*-component.tar.gz
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: target/dist/*
@@ -53,7 +68,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Create the draft

@@ -14,6 +14,7 @@ from lab import Claude, Shell, UnavailableError, product
 from story import GATED
 
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", product.REPOSITORY / "target"))
+LARGE_CRATES = ["intent-review", "intent-review-rules"]
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +51,20 @@ def test_the_component_archive_holds_the_binarys_component_and_its_wit(dist: Pat
     assert component in product.binary().read_bytes()
     for file in (product.REPOSITORY / "wit").glob("*.wit"):
         assert (folder / "wit" / file.name).read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize("pattern", ["*-linux-*.tar.gz", "*-component.tar.gz", "*.npm.tgz"])
+def test_every_package_holds_the_third_party_notices(dist: Path, tmp_path: Path, pattern: str) -> None:
+    unpack(dist, pattern, tmp_path)
+    (notices,) = tmp_path.glob("*/licenses")
+    for name, words in {
+        "crates.txt": "\n  wasmtime v",
+        "rust.html": "Rust Standard Library",
+        "jco.txt": "LLVM Exceptions",
+        "glibc.txt": "LESSER GENERAL PUBLIC LICENSE",
+    }.items():
+        assert words in (notices / name).read_text()
+        assert f"`{name}`" in (notices / "README.md").read_text()
 
 
 def test_the_npm_package_runs_the_demo_and_leaves_hooks_that_outlive_npms_cache(claude: Claude, dist: Path) -> None:
@@ -98,7 +113,9 @@ def test_cargo_install_names_a_missing_wasm_target_and_with_it_gives_a_working_p
 ) -> None:
     def install(*args: str, **env: str) -> subprocess.CompletedProcess[str]:
         where = ["--git", repository.as_uri(), "--root", str(claude.home), "--target-dir", str(target)]
-        command = [str(product.REPOSITORY / "x"), "cargo", "install", "--locked", *where, *args]
+        # Optimising our own crates a second time would take minutes, and show nothing about installing.
+        quickly = [f"--config=profile.release.package.{name}.opt-level=0" for name in LARGE_CRATES]
+        command = [str(product.REPOSITORY / "x"), "cargo", "install", "--locked", *where, *quickly, *args]
         return subprocess.run(command, env=os.environ | env, capture_output=True, text=True, check=False)
 
     # These tests have no network, and `--offline` refuses to clone even a local repository. Asking for a
