@@ -15,10 +15,13 @@ usage: ./x TASK [ARGUMENTS]
   test-harness   run the tests that drive real agent harnesses; arguments go to pytest
   test-embed     run the tests of the Python, Node and Rust embeddings; arguments go to pytest
   test-work      count false alarms on real work in three real projects
+  cross          build for macOS and Linux on Arm, and check both programs; arguments go to pytest
   fmt            format the Rust code
   lint           run the formatters' checks, the linters and the type checkers
   bench          time whole hook processes
   dist           pack the release archives and the npm package into target/dist
+  licenses       write licenses/crates.txt again, after a change to the dependencies
+  tools          install now what the tests and the linters will need
   cargo ...      run cargo with the project's toolchain
 END
 }
@@ -26,12 +29,19 @@ END
 TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 export INTENT_REVIEW_BIN=$TARGET_DIR/bin/intent-review
 
+PROGRAM=(--release --package intent-review --bin intent-review)
+# A static program at a fixed address has nothing to link or relocate on each of its many starts.
+STATIC=(-C target-feature=+crt-static -C relocation-model=static)
+MAC=aarch64-apple-darwin
+ARM_LINUX=aarch64-unknown-linux-gnu
+
 task_build() {
+    # .ci/run builds once, so that later tasks need not wait for another one's cargo.
+    [ -z "${INTENT_REVIEW_IS_BUILT:-}" ] || return 0
     need_rust
-    # A static program at a fixed address has nothing to link or relocate on each of its many starts.
     local link=()
-    [ "$(uname)" != Linux ] || link=(-C target-feature=+crt-static -C relocation-model=static)
-    cargo rustc --release --package intent-review --bin intent-review -- ${link[@]+"${link[@]}"}
+    [ "$(uname)" != Linux ] || link=("${STATIC[@]}")
+    cargo rustc "${PROGRAM[@]}" -- ${link[@]+"${link[@]}"}
     mkdir -p "$TARGET_DIR/bin"
     cp "$TARGET_DIR/release/intent-review" "$INTENT_REVIEW_BIN.$$"
     mv "$INTENT_REVIEW_BIN.$$" "$INTENT_REVIEW_BIN"
@@ -50,11 +60,16 @@ task_test() {
 
 task_test-harness() {
     task_build
+    need_harnesses
+    "$VENV/bin/pytest" tests/harness "$@"
+}
+
+need_harnesses() {
     need_python
+    need_node
     need_npm tests/harness
     need_tmux
     need_pwsh
-    "$VENV/bin/pytest" tests/harness "$@"
 }
 
 task_test-embed() {
@@ -67,6 +82,24 @@ task_test-work() {
     python3 tests/realwork/run.py "$@"
 }
 
+task_cross() {
+    [ "$(uname -sm)" = "Linux x86_64" ] || fail "./x cross runs only on x86-64 Linux" "./x build builds for this machine"
+    task_build
+    need_cross_tools
+    cargo-zigbuild rustc "${PROGRAM[@]}" --target $MAC
+    cargo rustc "${PROGRAM[@]}" --target $ARM_LINUX --config tests/cross/quick.toml -- "${STATIC[@]}"
+    "$VENV/bin/pytest" tests/cross "$@"
+}
+
+need_cross_tools() {
+    need_python
+    need_zig
+    need_arm_linker
+    need_qemu
+    need_target $MAC
+    need_target $ARM_LINUX
+}
+
 task_bench() {
     task_build
     scripts/bench.sh "$INTENT_REVIEW_BIN" "$@"
@@ -75,6 +108,20 @@ task_bench() {
 task_dist() {
     task_build
     scripts/dist.sh "$INTENT_REVIEW_BIN" "$TARGET_DIR/dist"
+}
+
+task_licenses() {
+    scripts/licenses.sh write
+}
+
+task_tools() {
+    need_harnesses
+    local lock
+    for lock in */package-lock.json examples/*/package-lock.json; do
+        need_npm "$(dirname "$lock")"
+    done
+    need_actionlint
+    need_cross_tools
 }
 
 # rustfmt does not find a module that a macro declares, so those are named here.
@@ -86,6 +133,7 @@ task_fmt() {
 task_lint() {
     need_rust
     need_python
+    need_actionlint
     task_fmt --check
     cargo clippy --workspace --all-targets -- -D warnings
     cargo clippy --package intent-review-guest --target $WASM_TARGET -- -D warnings
@@ -93,6 +141,8 @@ task_lint() {
     "$VENV/bin/ruff" format --check .
     "$VENV/bin/mypy"
     "$VENV/bin/shellcheck" -x x .ci/run scripts/*.sh host/tests/released/*.sh
+    actionlint -shellcheck "$VENV/bin/shellcheck" .github/workflows/*.yml
+    scripts/licenses.sh check
     scripts/embed.sh lint
     scripts/mod.sh
 }
