@@ -69,7 +69,8 @@ impl Call {
     /// Whether the call could touch our folder or run our program.
     pub(crate) fn may_concern_us(&self) -> bool {
         let cleans = matches!(&self.action, Action::Shell(it) if it.command.contains(" clean -"));
-        cleans || self.subject().contains("intent-review") || self.cwd.contains("/.intent-review")
+        let has = |text: &str, name: &str| text.to_ascii_lowercase().contains(name);
+        cleans || has(self.subject(), "intent-review") || has(&self.cwd, "/.intent-review")
     }
 
     /// Whether the call may still be at work after it has returned.

@@ -4,9 +4,11 @@
 //! as if the fact were unavailable. The engine then throws that result away and asks the host.
 
 use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
-use intent_review_rules::{Disk, Place, PlaceKind, Site};
-use intent_review_tree::{self as tree, Branch, CheckedOut, Find, Uncommitted, UncommittedFile};
-use std::cell::RefCell;
+use intent_review_rules::{Casing, Disk, Place, PlaceKind, Site};
+use intent_review_tree::{
+    self as tree, Branch, CheckedOut, Find, IgnoresCase, Uncommitted, UncommittedFile,
+};
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Folders that tools fill, which are not searched for protected files or glob matches.
@@ -37,12 +39,14 @@ pub struct Facts<'a> {
     answers: BTreeMap<&'a str, &'a Fact>,
     asked: RefCell<BTreeSet<String>>,
     open: RefCell<Vec<Question>>,
+    root_ignores_case: OnceCell<Option<bool>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(situation: &'a Situation) -> Self {
         let answers = situation.answers.iter().map(|one| (one.key.as_str(), &one.fact)).collect();
-        Self { situation, answers, asked: RefCell::default(), open: RefCell::default() }
+        let (asked, open, root_ignores_case) = Default::default();
+        Self { situation, answers, asked, open, root_ignores_case }
     }
 
     /// The answer to a question, if the host has given it. Each need must have its own `key`.
@@ -101,6 +105,11 @@ impl<'a> Facts<'a> {
 
     pub fn site<'s>(&'s self, home: Option<&'s str>, scratch: &'s [String]) -> Site<'s> {
         Site { root: &self.situation.project_root, home, scratch, disk: self }
+    }
+
+    /// How the project's disk compares names.
+    pub fn casing(&self) -> Casing {
+        self.site(None, &[]).casing()
     }
 
     pub fn absolute(&self, relative: &str) -> String {
@@ -194,6 +203,14 @@ impl Disk for Facts<'_> {
 
     fn read(&self, path: &str) -> Option<String> {
         self.text(format!("read {path}"), || Need::ReadText(path.to_owned())).map(String::from)
+    }
+
+    fn ignores_case(&self, folder: &str) -> Option<bool> {
+        let question = || IgnoresCase { folder: folder.to_owned() };
+        if folder == self.situation.project_root {
+            return *self.root_ignores_case.get_or_init(|| self.query(&question()).given());
+        }
+        self.query_disk(&question()).given()
     }
 
     fn checkout(&self, folder: &str) -> Option<CheckedOut> {

@@ -4,9 +4,10 @@
 //! A file named `<digest>.mode` beside each copy has the permissions to restore a deleted file
 //! with.
 
-use crate::sys::fs::{Mode, read_file};
+use crate::sys::fs::{Mode, flush, read_file};
 use crate::{DataDir, private};
 use anyhow::{Context, Result, ensure};
+use intent_review_words::{phrase, tr};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -47,7 +48,7 @@ impl Copies {
             self.grown = true;
             private::write(&copy, &bytes)
         };
-        kept.with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        kept.with_context(|| tr!("cannot write to {}", self.folder.display()))?;
         let mode = copy.with_extension("mode");
         let _ = private::draft(&mode, Mode::of(&about).to_text().as_bytes())
             .map(|draft| draft.persist(&mode));
@@ -60,30 +61,30 @@ impl Copies {
         // The digest comes from the project's state, which anyone may have written.
         ensure!(
             digest.bytes().all(|byte| byte.is_ascii_hexdigit()),
-            "{digest:?} does not name a copy"
+            tr!("{digest:?} does not name a copy")
         );
         let copy = self.folder.join(digest);
-        let (bytes, _) = read_file(&copy, LARGEST_FILE).context("the copy is no longer there")?;
-        ensure!(private::digest(&bytes) == digest, "the copy {} is damaged", copy.display());
+        let (bytes, _) =
+            read_file(&copy, LARGEST_FILE).context(phrase!("the copy is no longer there"))?;
+        ensure!(private::digest(&bytes) == digest, tr!("the copy {} is damaged", copy.display()));
 
         let present = path.symlink_metadata().ok();
         let kept_mode = || self.mode(digest);
         let mode =
             present.as_ref().filter(|about| about.is_file()).map(Mode::of).or_else(kept_mode);
-        let folder = path.parent().context("the path names no file")?;
+        let folder = path.parent().context(phrase!("the path names no file"))?;
         fs::create_dir_all(folder)?;
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(&bytes)?;
         draft.as_file().set_permissions(mode.unwrap_or(Mode::PRIVATE).permissions())?;
-        draft.as_file().sync_all()?;
+        flush(draft.as_file())?;
 
         // Whatever is at `path` is moved aside. That way nothing is lost, and a symlink is not
         // written through.
         let aside = present.map(|_| fresh_name(path));
         if let Some(aside) = &aside {
-            fs::rename(path, aside).with_context(|| {
-                format!("cannot move the changed version to {}", aside.display())
-            })?;
+            fs::rename(path, aside)
+                .with_context(|| tr!("cannot move the changed version to {}", aside.display()))?;
         }
         draft.persist(path)?;
         Ok(aside.unwrap_or_default().to_string_lossy().into_owned())

@@ -1,7 +1,8 @@
 //! The user's data directory, which has everything that must be kept outside the projects.
 
-use crate::{NAME, private};
+use crate::{NAME, private, sys};
 use anyhow::{Context, Result, ensure};
+use intent_review_words::{phrase, tr};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -36,12 +37,12 @@ impl DataDir {
         if let Some(folder) = var("INTENT_REVIEW_HOME") {
             ensure!(
                 folder.is_absolute(),
-                "INTENT_REVIEW_HOME must be an absolute path, and is {folder:?}"
+                tr!("INTENT_REVIEW_HOME must be an absolute path, and is {folder:?}")
             );
             return Ok(Self { global_config, ..Self::at(folder) });
         }
         let path = base("XDG_DATA_HOME", ".local/share");
-        let path = path.context("neither HOME nor INTENT_REVIEW_HOME is set")?;
+        let path = path.context(phrase!("neither HOME nor INTENT_REVIEW_HOME is set"))?;
         Ok(Self { global_config, ..Self::at(path) })
     }
 
@@ -106,7 +107,7 @@ fn create_key(path: &Path) -> Option<()> {
     let mut secret = [0; 32];
     getrandom::fill(&mut secret).ok()?;
     let draft = private::draft(path, private::digest(secret).as_bytes()).ok()?;
-    draft.as_file().sync_all().ok()?;
+    sys::fs::flush(draft.as_file()).ok()?;
     // If several hooks get here at once, the first one's key stays and all of them read that.
     let _ = draft.persist_noclobber(path);
     Some(())

@@ -8,7 +8,7 @@
 
 use crate::path::RealPath;
 use crate::roots::{Checkout, STATE};
-use crate::sys::fs::{private_folders, read_file};
+use crate::sys::fs::{flush, private_folders, read_file};
 use crate::{lock, private};
 use ignore::gitignore::GitignoreBuilder;
 use std::fs::{self, File};
@@ -129,7 +129,7 @@ fn add_our_lines(exclude: &Path) -> io::Result<File> {
         let length = file.metadata()?.len();
         // Half a line would be a pattern that ignores something else.
         file.write_all(lines.as_bytes()).inspect_err(|_| drop(file.set_len(length)))?;
-        file.sync_all()?;
+        flush(&file)?;
     }
     Ok(file)
 }

@@ -53,8 +53,10 @@ mod protocol;
 mod roots;
 mod runtime;
 mod shelves;
+mod spelling;
 mod sys;
 mod terminal;
+mod terms;
 mod tree;
 mod tui;
 

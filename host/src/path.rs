@@ -4,6 +4,7 @@
 //! those one spelling without asking the disk. A [`RealPath`] has its symlinks resolved as well,
 //! so it can identify a project.
 
+use crate::spelling;
 use serde::{Deserialize, Serialize};
 use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
@@ -45,6 +46,11 @@ impl RealPath {
             Ok(inside) => Self(resolve_from(self.0.clone(), inside, &mut { MOST_LINKS })),
             Err(_) => Self::new(path),
         }
+    }
+
+    /// The same path with its names spelled as the disk has stored them. See [`spelling`].
+    pub fn spelled_as_stored(&self) -> Self {
+        Self(spelling::as_stored(self))
     }
 
     /// This path and each folder above it, the innermost first.

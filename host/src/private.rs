@@ -24,7 +24,7 @@ pub(crate) fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 /// Replaces `path` in one step, after the new contents have reached the disk.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = draft(path, bytes)?;
-    draft.as_file().sync_all()?;
+    sys::fs::flush(draft.as_file())?;
     draft.persist(path)?;
     Ok(())
 }

@@ -13,7 +13,7 @@ const CONFIG: &str = "config.toml";
 
 /// The project of a session that starts in `folder`.
 pub(crate) fn for_start(folder: &Path) -> RealPath {
-    let folder = RealPath::new(folder);
+    let folder = RealPath::new(folder).spelled_as_stored();
     let by_state = || {
         let is_marked = |each: &RealPath| has(&each.join(STATE), CONFIG);
         upwards(&folder).find(|each| is_marked(each) || *each == folder && has(each, STATE))
@@ -24,7 +24,7 @@ pub(crate) fn for_start(folder: &Path) -> RealPath {
 
 /// The project around `folder`, in the same worktree.
 pub(crate) fn around(folder: &Path) -> RealPath {
-    let folder = RealPath::new(folder);
+    let folder = RealPath::new(folder).spelled_as_stored();
     let root = upwards(&folder).find(|each| is_project(each));
     root.or_else(|| upwards(&folder).find(|each| has(each, STATE))).unwrap_or(folder)
 }

@@ -79,6 +79,10 @@ pub trait Disk {
         None
     }
     fn read(&self, path: &str) -> Option<String>;
+    /// Whether `Data` and `data` are one name in `folder`, or in the nearest folder above it that exists.
+    fn ignores_case(&self, _folder: &str) -> Option<bool> {
+        None
+    }
     /// The git working tree that holds `folder`. It is unknown if the folder does not exist yet.
     fn checkout(&self, _folder: &str) -> Option<CheckedOut> {
         None

@@ -2,7 +2,7 @@
 
 use crate::effects::{Access, Fact, Files, Note};
 use crate::judge::reach::Reach;
-use crate::path::{AbsGlob, AbsPath, Glob};
+use crate::path::{AbsGlob, AbsPath, Casing, Glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, Site};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub struct ChangedFiles {
     root: String,
     changes: Vec<Changed>,
+    casing: Casing,
 }
 
 /// The files that match `pattern` below the folder `base`, as the call spells them or with symlinks followed.
@@ -45,7 +46,8 @@ impl Effects {
                 changes.push(Changed { base, pattern, recursive, skips_hidden, except });
             }
         }
-        ChangedFiles { root: root.as_str().to_owned(), changes }
+        let casing = if changes.is_empty() { Casing::Matters } else { site.casing() };
+        ChangedFiles { root: root.as_str().to_owned(), changes, casing }
     }
 
     /// Whether the call also changes files that it cannot name, as an install or a merge does.
@@ -67,8 +69,8 @@ impl ChangedFiles {
             |Changed { base, pattern, recursive, skips_hidden, except }| {
                 let glob = AbsGlob { base: AbsPath::new(&base), rest: Glob::new(&pattern) };
                 let files = Files { glob, skips_hidden, skips_ignored: false, except, only: None };
-                path.relative_to(&files.glob.base).is_some_and(|below| {
-                    files.expands_to(&files.glob.rest, &below, recursive)
+                path.relative_as(&files.glob.base, self.casing).is_some_and(|below| {
+                    files.expands_to(&files.glob.rest, &below, recursive, self.casing)
                         && !files.leaves_out(in_project.as_ref().unwrap_or(&below))
                 })
             },

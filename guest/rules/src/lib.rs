@@ -33,7 +33,7 @@ pub use changed::ChangedFiles;
 pub use effects::{Effects, TooLarge};
 pub use judge::success::{proven_at, proves};
 pub use leave::Leave;
-pub use path::{PathSet, Paths, Places, Unmatched, composed};
+pub use path::{Casing, PathSet, Paths, Places, Unmatched, composed};
 pub use recorded::Recorded;
 pub use refusal::{Dud, Flaw, Refusal};
 pub use rule::{

@@ -11,7 +11,7 @@ use crate::state::{Adopted, AdoptedFile, Footing, Stamps, Standings, World, keep
 use crate::text::words_hash;
 use crate::wit::hooks::{self, EventKind, Origin, StartKind};
 use crate::wit::types::{Action, Call};
-use intent_review_rules::Effects;
+use intent_review_rules::{Casing, Effects};
 use intent_review_tree::{
     FileKind, FileRef, InstructionFile, LeftOut, ReadInstructions, Reread, Stamp,
 };
@@ -47,14 +47,18 @@ impl<'a> Edits<'a> {
         Self { effects, paths: OnceCell::new() }
     }
 
-    /// Whether the call changes this file, in any worktree.
+    /// Whether the call may change this file, in any worktree and on any disk.
     pub fn include(&self, file: &FileRef) -> bool {
         let paths = self.paths.get_or_init(|| {
             let written = self.effects.writes().into_iter().map(|(path, _)| path);
-            written.chain(self.effects.removes()).collect()
+            written
+                .chain(self.effects.removes())
+                .map(|path| Casing::Ignored.key(&path).into_owned())
+                .collect()
         });
         let ending = format!("/{}", file.name.trim_start_matches(['~', '/']));
-        paths.iter().any(|path| path.ends_with(&ending))
+        let ending = Casing::Ignored.key(&ending);
+        paths.iter().any(|path| path.ends_with(&*ending))
     }
 }
 

@@ -6,54 +6,54 @@ use super::versions::{hold, standings};
 use super::{basic, scope, take_over};
 use crate::facts::Facts;
 use crate::state::{Author, ChangedFile, Session, View};
-use intent_review_rules::{Harm, PathSet, composed};
+use intent_review_rules::{Casing, Harm, PathSet, composed};
 use intent_review_tree::{Look, Standing, Wanted};
 use std::collections::BTreeSet;
 
 /// The file or folder that the user has named, by its paths from the project's root.
-pub struct Place(Vec<String>);
+pub struct Place {
+    names: Vec<String>,
+    casing: Casing,
+}
 
 impl Place {
     /// `path` is absolute. The place has both that spelling and the one with symlinks resolved.
     pub fn at(path: &str, facts: &Facts) -> Self {
         let real = intent_review_rules::Disk::locate(facts, path).map(|place| place.real);
-        let root = facts.situation.project_root.trim_end_matches('/');
+        let (root, casing) = (&facts.situation.project_root, facts.casing());
         let name = |path: &str| {
-            let inside =
-                if path.trim_end_matches('/') == root { Some("") } else { facts.relative(path) };
+            let inside = casing.within(root, path);
             composed(inside.unwrap_or(path).trim_end_matches('/')).into_owned()
         };
-        Self([Some(path), real.as_deref()].into_iter().flatten().map(name).collect())
+        Self {
+            names: [Some(path), real.as_deref()].into_iter().flatten().map(name).collect(),
+            casing,
+        }
     }
 
     pub fn name(&self) -> &str {
-        self.0.first().map_or("", |name| if name.is_empty() { "." } else { name })
+        self.names.first().map_or("", |name| if name.is_empty() { "." } else { name })
     }
 
     pub fn holds(&self, path: &str, aliases: &[String]) -> bool {
-        let mut names = aliases.iter().map(String::as_str).chain([path]).map(composed);
-        names.any(|name| self.0.iter().any(|place| is_within(&name, place)))
+        let mut names = aliases.iter().map(String::as_str).chain([path]);
+        names.any(|name| self.names.iter().any(|place| self.casing.within(place, name).is_some()))
     }
 
     /// Whether a rule of the session has copies kept of this place.
     pub fn is_watched_by(&self, session: &Session) -> bool {
         let scope = scope(session.rules());
         let names = |set: &Vec<String>| {
-            let set = PathSet::new(set);
-            self.0.iter().any(|place| set.matches(&format!("{place}/")) || set.spells(place))
+            let set = PathSet::new(set).cased(self.casing);
+            self.names.iter().any(|place| set.matches(&format!("{place}/")) || set.spells(place))
         };
-        scope.all && self.0.iter().any(|place| !place.starts_with('/'))
+        scope.all && self.names.iter().any(|place| !place.starts_with('/'))
             || scope.named.iter().any(names)
     }
 
     fn lies_below(&self, folder: &str) -> bool {
-        self.0.iter().any(|place| is_within(place, &composed(folder)))
+        self.names.iter().any(|place| self.casing.within(folder, place).is_some())
     }
-}
-
-fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty()
-        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Which of a file's stored versions `restore PATH` brings back. The lowest goes first.

@@ -69,6 +69,18 @@ impl Question for Find {
     type Answer = Vec<String>;
 }
 
+/// Does the disk take `Data` and `data` for one name in this folder?
+#[derive(Serialize, Deserialize)]
+pub struct IgnoresCase {
+    /// An absolute path. If it is no folder, the nearest folder above it is meant.
+    pub folder: String,
+}
+
+impl Question for IgnoresCase {
+    const NAME: &'static str = "ignores-case";
+    type Answer = bool;
+}
+
 /// Which policies has the user installed?
 #[derive(Serialize, Deserialize)]
 pub struct Policies {}

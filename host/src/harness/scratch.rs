@@ -15,7 +15,11 @@ use std::path::{Path, PathBuf};
 pub fn scratch_folders() -> Vec<String> {
     let temporary = sys::TEMPORARY_FOLDERS.into_iter().map(PathBuf::from);
     let moved = env::var_os("TMPDIR").map(PathBuf::from);
-    texts(temporary.chain(moved).chain(all().flat_map(Harness::scratch_folders)))
+    // A write is judged by where its path leads.
+    let real =
+        moved.as_ref().filter(|it| it.is_absolute()).map(|it| RealPath::new(it).to_path_buf());
+    let real = real.filter(|real| Some(real) != moved.as_ref());
+    texts(temporary.chain(moved).chain(real).chain(all().flat_map(Harness::scratch_folders)))
 }
 
 /// [`scratch_folders`], with those inside the project for a harness that was started in `start`.

@@ -5,13 +5,17 @@ mod paths;
 use crate::DataDir;
 use crate::copies::Copies;
 use crate::index::Index;
-use crate::path::RealPath;
+use crate::path::{RealPath, to_text};
 use crate::shelves::Cupboard;
+use crate::spelling;
 use crate::sys::process_token;
 use crate::tree::{self, Tree};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Answer, Fact, Need};
-use intent_review_tree::{Branch, Find, Home, Mask, Masking, Output, Question, Reply, Uncommitted};
+use intent_review_rules::Casing;
+use intent_review_tree::{
+    Branch, Find, Home, IgnoresCase, Mask, Masking, Output, Question, Reply, Uncommitted,
+};
 use intent_review_tree::{Language, Response, Shelves, Stamp, TaskPane};
 use std::path::Path;
 use std::time::Duration;
@@ -20,8 +24,15 @@ use std::time::Duration;
 const MOST_WAITING: Duration = Duration::from_secs(10);
 
 /// These questions write nothing and need no snapshot, so they are answered in a replay too.
-const ONLY_LOOKING: &[&str] =
-    &[Find::NAME, Branch::NAME, Uncommitted::NAME, Home::NAME, Shelves::NAME, Stamp::NAME];
+const ONLY_LOOKING: &[&str] = &[
+    Find::NAME,
+    Branch::NAME,
+    Uncommitted::NAME,
+    Home::NAME,
+    IgnoresCase::NAME,
+    Shelves::NAME,
+    Stamp::NAME,
+];
 
 /// Answers the questions that only the receiver of an event can answer. They are asked on demand,
 /// because an answer may be slow and is seldom needed.
@@ -102,9 +113,12 @@ impl<'a> Needs<'a> {
 
     /// The answers that nearly every call wants. Giving them unasked saves it a round.
     pub fn foreseen(&self, user_key: &str) -> serde_json::Result<Vec<Answer>> {
-        let key = intent_review_tree::key(Stamp::NAME, &serde_json::to_string(&Stamp::default())?);
         let stamp = Cupboard::with_key(self.root, self.data, user_key).stamp();
-        Ok(vec![Answer { key, fact: Fact::Text(serde_json::to_string(&stamp)?) }])
+        let ignores_case = spelling::casing(self.root) == Casing::Ignored;
+        Ok(vec![
+            answer(&Stamp::default(), &stamp)?,
+            answer(&IgnoresCase { folder: to_text(self.root) }, &ignores_case)?,
+        ])
     }
 
     pub fn meet(&mut self, need: Need) -> Fact {
@@ -198,4 +212,9 @@ impl<'a> Needs<'a> {
         });
         found.or(gone)
     }
+}
+
+fn answer<Q: Question>(question: &Q, answer: &Q::Answer) -> serde_json::Result<Answer> {
+    let key = intent_review_tree::key(Q::NAME, &serde_json::to_string(question)?);
+    Ok(Answer { key, fact: Fact::Text(serde_json::to_string(answer)?) })
 }

@@ -69,9 +69,7 @@ impl Filesystem {
             match sys::fs::private_folders().create(&self.path) {
                 // The project folder is synced too, or a crash could lose the new folder and
                 // everything saved in it.
-                Ok(()) => {
-                    drop(File::open(self.path.join("..")).and_then(|project| project.sync_all()))
-                }
+                Ok(()) => drop(File::open(self.path.join("..")).and_then(sys::fs::sync)),
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 Err(error) => return Err(error),
             }
@@ -195,7 +193,8 @@ impl types::HostDescriptor for Filesystem {
     fn sync(&mut self, at: Resource<Descriptor>) -> Reply<()> {
         match self.handles.get(&at)? {
             Descriptor::File(file, _) => Ok(sys::fs::sync(file).map_err(error_code)),
-            _ => self.within(&at, false, |folder| sys::fs::sync(folder)),
+            // A save syncs its file and then its folder, so this one flush covers both.
+            _ => self.within(&at, false, |folder| sys::fs::flush(folder)),
         }
     }
 

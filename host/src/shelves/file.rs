@@ -2,8 +2,9 @@
 
 use crate::path::RealPath;
 use crate::private;
-use crate::sys::fs::{Mode, read_file};
+use crate::sys::fs::{Mode, flush, read_file};
 use intent_review_tree::Held;
+use intent_review_words::{phrase, tr};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -37,16 +38,16 @@ impl ShelfFile {
 
     pub fn read(&self) -> io::Result<Option<String>> {
         match read_file(self.path(), self.most_bytes()) {
-            Ok((bytes, _)) => {
-                String::from_utf8(bytes).map(Some).map_err(|_| io::Error::other("it is not UTF-8"))
-            }
+            Ok((bytes, _)) => String::from_utf8(bytes)
+                .map(Some)
+                .map_err(|_| io::Error::other(phrase!("it is not UTF-8"))),
             Err(error)
                 if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
                 Err(error)
             }
             Err(_) if self.path().is_symlink() => {
-                Err(io::Error::other("it is a symbolic link that leads nowhere"))
+                Err(io::Error::other(phrase!("it is a symbolic link that leads nowhere")))
             }
             Err(_) => Ok(None),
         }
@@ -56,7 +57,7 @@ impl ShelfFile {
     pub fn write(&self, text: &str) -> io::Result<()> {
         if text.len() as u64 > self.most_bytes() {
             let most = self.most_bytes() >> 20;
-            return Err(io::Error::other(format!("it would be larger than {most} MiB")));
+            return Err(io::Error::other(tr!("it would be larger than {most} MiB")));
         }
         let real = RealPath::new(self.path());
         let new_folders = real.ancestors().skip(1).take_while(|each| !each.exists()).count();
@@ -66,7 +67,7 @@ impl ShelfFile {
         }
         for folder in real.ancestors().skip(1).take(1 + new_folders) {
             // Not every file system can sync a folder.
-            let _ = File::open(folder).and_then(|folder| folder.sync_all());
+            let _ = File::open(folder).and_then(flush);
         }
         Ok(())
     }
@@ -76,7 +77,7 @@ fn write_keeping_mode(real: &RealPath, text: &str) -> io::Result<()> {
     let old = real.metadata().map(|about| about.permissions()).ok();
     // A rename would ignore a read-only bit that someone set on purpose.
     if old.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::other("it is read-only"));
+        return Err(io::Error::other(phrase!("it is read-only")));
     }
     let folder = real.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
@@ -86,6 +87,6 @@ fn write_keeping_mode(real: &RealPath, text: &str) -> io::Result<()> {
         draft.as_file().set_permissions(old)?;
     }
     draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
+    flush(draft.as_file())?;
     Ok(draft.persist(real).map(drop)?)
 }

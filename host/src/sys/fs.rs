@@ -110,9 +110,22 @@ pub(crate) fn write_all_at(file: &File, bytes: &[u8], offset: u64) -> io::Result
     file.write_all_at(bytes, offset)
 }
 
-/// Hands a file's contents, or a folder's list of names, to the disk.
+/// Hands a file's contents, or a folder's list of names, to the disk. A Mac's disk may keep them in its own cache until
+/// the next [`flush`] of anything on that disk.
 pub(crate) fn sync(file_or_folder: impl AsFd) -> io::Result<()> {
     Ok(rustix::fs::fsync(file_or_folder)?)
+}
+
+/// Like [`sync`], and on a Mac it also has the disk write out its whole cache, which takes milliseconds.
+///
+/// `File::sync_all` does that too, but it fails on a file system that cannot, such as some network shares.
+pub(crate) fn flush(file_or_folder: impl AsFd) -> io::Result<()> {
+    #[cfg(target_os = "macos")]
+    match rustix::fs::fcntl_fullfsync(&file_or_folder) {
+        Err(Errno::NOTSUP | Errno::OPNOTSUPP | Errno::NOTTY | Errno::INVAL | Errno::INTR) => {}
+        outcome => return Ok(outcome?),
+    }
+    sync(file_or_folder)
 }
 
 /// Sets the times of an existing file to now, without opening it.

@@ -8,6 +8,8 @@ pub(crate) mod desktop;
 pub(crate) mod fs;
 pub(crate) mod limits;
 pub(crate) mod process;
+#[cfg(any(target_os = "macos", test))]
+mod process_arguments;
 pub(crate) mod process_folder;
 pub(crate) mod process_token;
 pub(crate) mod signals;
@@ -16,5 +18,5 @@ mod stat;
 pub(crate) const IS_MAC: bool = cfg!(target_os = "macos");
 
 /// The system's folders for temporary files. On a Mac, `/tmp` and `/var` lead into `/private`.
-pub(crate) const TEMPORARY_FOLDERS: [&str; 4] =
-    ["/tmp", "/var/tmp", "/private/tmp", "/private/var/folders"];
+pub(crate) const TEMPORARY_FOLDERS: [&str; 5] =
+    ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders"];

@@ -7,9 +7,6 @@ pub use std::os::unix::process::parent_id;
 /// How many ancestors are searched. A hook may be started through a shell and a launcher script.
 const GENERATIONS: usize = 4;
 
-/// Whether [`arguments`] keeps an argument with spaces in one piece. `ps` does not.
-pub const ARGUMENTS_ARE_WHOLE: bool = cfg!(target_os = "linux");
-
 pub struct Process {
     pub pid: u32,
     pub arguments: Vec<String>,
@@ -62,8 +59,13 @@ mod system {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "macos")]
 mod system {
+    use sysctl::{Ctl, CtlValue, Sysctl};
+
+    /// `CTL_KERN` and `KERN_PROCARGS2`.
+    const ARGUMENTS_OF: [i32; 2] = [1, 49];
+
     fn ps(pid: u32, column: &str) -> String {
         let output = std::process::Command::new("/bin/ps")
             .args(["-ww", "-o", column, "-p", &pid.to_string()])
@@ -73,8 +75,14 @@ mod system {
             .unwrap_or_default()
     }
 
+    /// `ps` would join them with spaces, so that a word in a prompt could pass for an option.
     pub fn arguments(pid: u32) -> Vec<String> {
-        ps(pid, "command=").split_whitespace().map(str::to_owned).collect()
+        match Ctl::Oid([&ARGUMENTS_OF[..], &[pid.cast_signed()]].concat()).value() {
+            Ok(CtlValue::Node(bytes) | CtlValue::Struct(bytes)) => {
+                crate::sys::process_arguments::parse(&bytes).unwrap_or_default()
+            }
+            _ => Vec::new(),
+        }
     }
 
     pub fn parent(pid: u32) -> Option<u32> {
@@ -84,5 +92,24 @@ mod system {
     /// Whether it has a controlling terminal, which is as much as `ps` tells.
     pub fn on_a_terminal(pid: u32) -> bool {
         !ps(pid, "tty=").starts_with('?')
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::process::{Command, Stdio};
+
+    #[test]
+    fn the_system_gives_each_argument_of_another_process_whole() {
+        let given = ["-c", "echo; read line", "review this 코드", "", "-p"];
+        let mut shell = Command::new("/bin/sh");
+        shell.args(given).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = shell.spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+        let (arguments, parent) = (super::arguments(child.id()), super::system::parent(child.id()));
+        child.wait().unwrap();
+        assert_eq!(arguments[1..], given);
+        assert_eq!(parent, Some(std::process::id()));
     }
 }

@@ -37,10 +37,13 @@ use crate::instructions::{find, reread};
 use crate::path::RealPath;
 use crate::policy::Policy;
 use crate::shelves::Cupboard;
+use crate::spelling;
 use anyhow::Result;
+use intent_review_rules::Casing;
 use intent_review_tree::Language;
 use intent_review_tree::{
-    Branch, Check, Find, Hold, Home, Look, Question, Quotes, Restore, Texts, Uncommitted,
+    Branch, Check, Find, Hold, Home, IgnoresCase, Look, Question, Quotes, Restore, Texts,
+    Uncommitted,
 };
 use intent_review_tree::{FindInstructions, Policies, ReadInstructions};
 use intent_review_tree::{Shelve, Shelves, Stamp};
@@ -64,6 +67,9 @@ impl Tree<'_> {
             Texts::NAME => reply(question, |texts| Ok(texts::read(self, &texts))),
             Quotes::NAME => reply(question, |quotes| Ok(quotes::find(self, &quotes))),
             Find::NAME => reply(question, |find| Ok(walk::find(&find))),
+            IgnoresCase::NAME => reply(question, |IgnoresCase { folder }| {
+                Ok(spelling::casing(Path::new(&folder)) == Casing::Ignored)
+            }),
             Branch::NAME => reply(question, |branch| Ok(git::branch(&branch))),
             Uncommitted::NAME => reply(question, |files| git::uncommitted(self, &files)),
             Home::NAME => reply(question, |Home {}| Ok(home().as_deref().map(to_text))),
@@ -83,6 +89,10 @@ impl Tree<'_> {
             ReadInstructions::NAME => reply(question, |asked| Ok(reread(self, &asked))),
             _ => return None,
         })
+    }
+
+    fn casing(self) -> Casing {
+        spelling::casing(self.root)
     }
 
     fn cupboard(&self) -> Cupboard<'_> {

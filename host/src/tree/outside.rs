@@ -7,8 +7,9 @@ use super::walk::Link;
 use super::{Tree, from_text, to_text};
 use crate::data_dir::home;
 use crate::path::RealPath;
+use crate::spelling;
 use crate::sys::TEMPORARY_FOLDERS;
-use intent_review_rules::{PathSet, Paths};
+use intent_review_rules::{Casing, PathSet, Paths};
 use intent_review_tree::{Gap, GapCause, Scope};
 use std::path::Path;
 use walkdir::WalkDir;
@@ -23,11 +24,15 @@ pub(super) struct Patterns {
 }
 
 impl Patterns {
-    pub fn new(tree: Tree, written: &[String]) -> Self {
+    pub fn new(tree: Tree, written: &[String], casing: Casing) -> Self {
         let (root, all) = (to_text(tree.root), expanded(written));
-        let inside = all.iter().map(|one| in_project(one, &root).unwrap_or_else(|| one.clone()));
+        let inside =
+            all.iter().map(|one| in_project(one, &root, casing).unwrap_or_else(|| one.clone()));
         let absolute = all.iter().filter(|one| signed(one).1.starts_with('/'));
-        Self { inside: PathSet::new(inside), absolute: PathSet::new(absolute) }
+        Self {
+            inside: PathSet::new(inside).cased(casing),
+            absolute: PathSet::new(absolute).cased(casing),
+        }
     }
 
     /// The patterns that apply to a path, which is absolute or relative to the project.
@@ -42,7 +47,7 @@ pub(super) fn links(tree: Tree, scope: &Scope) -> (Vec<Link>, Option<Gap>) {
     let (root, mut links, mut gap) = (to_text(tree.root), Vec::new(), None);
     for set in scope.named.iter().chain(&scope.listed) {
         for (written, pattern) in set.iter().zip(expanded(set)) {
-            if !pattern.starts_with('/') || in_project(&pattern, &root).is_some() {
+            if !pattern.starts_with('/') || in_project(&pattern, &root, tree.casing()).is_some() {
                 continue;
             }
             let bases = PathSet::new([pattern]).bases();
@@ -74,7 +79,8 @@ fn links_from(tree: Tree, alias: String) -> Vec<Link> {
     if TEMPORARY_FOLDERS.contains(&alias.as_str()) {
         return Vec::new();
     }
-    let mut places = vec![RealPath::new(folder).join(name), RealPath::new(&path).to_path_buf()];
+    let places = [RealPath::new(folder).join(name), RealPath::new(&path).to_path_buf()];
+    let mut places = places.map(|place| spelling::as_stored(&place)).to_vec();
     places.dedup();
     places.retain(|place| may_watch(tree, place));
     places.iter().map(|place| Link { alias: alias.clone(), target: tree.name_of(place) }).collect()
@@ -99,11 +105,12 @@ fn signed(pattern: &str) -> (&str, &str) {
 }
 
 /// Turns `/home/dev/project/data` into `/data`, if the pattern starts with the project's root.
-fn in_project(pattern: &str, root: &str) -> Option<String> {
+fn in_project(pattern: &str, root: &str, casing: Casing) -> Option<String> {
     let (sign, body) = signed(pattern);
     let end = body.match_indices('/').nth(root.matches('/').count());
     let (start, rest) = body.split_at(end.map_or(body.len(), |(at, _)| at));
-    let is_root =
-        start.starts_with('/') && !start.contains('*') && PathSet::new([start]).spells(root);
+    let is_root = start.starts_with('/')
+        && !start.contains('*')
+        && PathSet::new([start]).cased(casing).spells(root);
     is_root.then(|| format!("{sign}/{}", rest.trim_start_matches('/')))
 }

@@ -10,7 +10,8 @@ use super::store::{Contents, LARGEST_FILE, hex, id_of, is_named};
 use super::{Tree, from_text, to_text, walk};
 use crate::copies::{Copies, fresh_name};
 use crate::private;
-use crate::sys::fs::{FileKind, Mode, Stat, private_files, read_file, symlink, sync};
+use crate::spelling::StoredNames;
+use crate::sys::fs::{FileKind, Mode, Stat, flush, private_files, read_file, symlink, sync};
 use anyhow::{Context, Result, bail, ensure};
 use intent_review_tree::{Check, Kind, Restore, Restored, Standing, Version, Wanted};
 use std::fs::{self, File};
@@ -24,9 +25,10 @@ pub(super) const DISPLACED: &str = "displaced";
 pub(super) fn check(tree: Tree, check: &Check) -> Vec<Standing> {
     let mut contents = Contents::of(tree);
     let ledger = Ledger::read(&Name::of(tree, &check.owner).folder(tree.data)).unwrap_or_default();
+    let names = StoredNames::default();
     let standing = |wanted: &Wanted| {
         let file = wanted.version.as_ref().filter(|version| version.kind == Kind::File);
-        if is_as_wanted(tree, wanted) {
+        if is_as_wanted(tree, wanted, &names) {
             Standing::AsWanted
         } else if !ledger.holds(wanted)
             || file.is_some_and(|file| contents.get(&wanted.path, &file.id).is_err())
@@ -45,9 +47,17 @@ fn link_above(tree: Tree, place: &Path) -> Option<PathBuf> {
     above.find(|folder| folder.is_symlink()).map(Path::to_owned)
 }
 
-fn is_as_wanted(tree: Tree, wanted: &Wanted) -> bool {
+/// The path from the project's root, if the file lies in the project.
+fn inside(wanted: &Wanted) -> Option<PathBuf> {
+    Some(from_text(&wanted.path)).filter(|path| path.is_relative())
+}
+
+/// A file that is stored as `Notes.md` is not at `notes.md`, even on a disk that finds it there.
+fn is_as_wanted(tree: Tree, wanted: &Wanted, names: &StoredNames) -> bool {
     let place = tree.locate(&wanted.path);
-    let stat = Stat::of(&place).ok().filter(|_| link_above(tree, &place).is_none());
+    let is_spelled_so = || inside(wanted).is_none_or(|path| names.path(tree.root, &path) == path);
+    let stat =
+        Stat::of(&place).ok().filter(|_| link_above(tree, &place).is_none() && is_spelled_so());
     let (Some(stat), Some(version)) = (stat, &wanted.version) else {
         return stat.is_none() && wanted.version.is_none();
     };
@@ -68,19 +78,23 @@ pub(super) fn restore(tree: Tree, mut request: Restore) -> Result<Restored> {
     let lock = private::open(&folder.join("lock"))?;
     lock.lock()?;
     let ledger = Ledger::read(&folder)?;
-    let mut job =
-        Job { tree, contents: Contents::of(tree), done: Restored::default(), folder: None };
-    for wanted in
-        request.also_displaced.iter().filter(|it| ledger.holds(it) && !is_as_wanted(tree, it))
+    let (contents, names) = (Contents::of(tree), &StoredNames::default());
+    let mut job = Job { tree, contents, names, done: Restored::default(), folder: None };
+    for wanted in request
+        .also_displaced
+        .iter()
+        .filter(|it| ledger.holds(it) && !is_as_wanted(tree, it, names))
     {
         job.displace_version(wanted).with_context(|| format!("cannot save {}", wanted.path))?;
     }
     request.files.sort_by(|one, other| one.path.cmp(&other.path));
     let (held, unknown): (Vec<_>, Vec<_>) = request.files.iter().partition(|it| ledger.holds(it));
-    for wanted in unknown.into_iter().filter(|wanted| !is_as_wanted(tree, wanted)) {
+    for wanted in unknown.into_iter().filter(|wanted| !is_as_wanted(tree, wanted, names)) {
         job.done.failures.push((wanted.path.clone(), "the copy is no longer there".into()));
     }
     let is_folder = |wanted: &&&Wanted| wanted.version.as_ref().is_some_and(Version::is_folder);
+    // A name that has changed only its case is given back first, so that the file is not taken for a new one.
+    held.iter().filter(|it| it.version.is_some()).for_each(|it| job.respell(it));
     // Folders are opened from the top down, emptied from the bottom up, and get their modes last.
     held.iter().filter(is_folder).for_each(|it| job.attempt(it, Job::open_folder));
     held.iter()
@@ -91,6 +105,8 @@ pub(super) fn restore(tree: Tree, mut request: Restore) -> Result<Restored> {
         job.attempt(wanted, |job, wanted, place| job.put_back(wanted, place, request.beside));
     }
     held.iter().rev().filter(is_folder).for_each(|it| job.attempt(it, Job::close_folder));
+    // Each file was only handed to the disk. One flush for all of them is much quicker.
+    let _ = File::open(tree.root).and_then(flush);
     // The folder is left empty, and so removed, if the only thing to go there could not be saved.
     let folder = job.folder.filter(|folder| fs::remove_dir(folder).is_err());
     Ok(Restored { folder: folder.as_deref().map(to_text), ..job.done })
@@ -99,6 +115,7 @@ pub(super) fn restore(tree: Tree, mut request: Restore) -> Result<Restored> {
 struct Job<'a> {
     tree: Tree<'a>,
     contents: Contents<'a>,
+    names: &'a StoredNames,
     done: Restored,
     /// Where displaced files go. It is made when the first one does.
     folder: Option<PathBuf>,
@@ -110,7 +127,7 @@ impl Job<'_> {
         wanted: &Wanted,
         step: impl FnOnce(&mut Self, &Wanted, &Path) -> Result<()>,
     ) {
-        if is_as_wanted(self.tree, wanted) {
+        if is_as_wanted(self.tree, wanted, self.names) {
             return;
         }
         let place = self.tree.locate(&wanted.path);
@@ -120,6 +137,15 @@ impl Job<'_> {
         };
         if let Err(error) = outcome {
             self.done.failures.push((wanted.path.clone(), format!("{error:#}")));
+        }
+    }
+
+    fn respell(&mut self, wanted: &Wanted) {
+        let is_reached =
+            |_: &PathBuf| link_above(self.tree, &self.tree.locate(&wanted.path)).is_none();
+        let Some(path) = inside(wanted).filter(is_reached) else { return };
+        if let Err(error) = self.names.respell(self.tree.root, &path) {
+            self.done.failures.push((wanted.path.clone(), error.to_string()));
         }
     }
 
@@ -223,7 +249,7 @@ fn save_as(place: &Path, to: &Path) -> Result<()> {
     let saved = match Stat::of(place)?.kind {
         FileKind::Link => symlink(fs::read_link(place)?, to),
         FileKind::File => fs::hard_link(place, to).or_else(|_| {
-            let copied = fs::copy(place, to).and_then(|_| sync(File::open(to)?));
+            let copied = fs::copy(place, to).and_then(|_| flush(File::open(to)?));
             copied.inspect_err(|_| drop(fs::remove_file(to)))
         }),
         FileKind::Folder | FileKind::Other => bail!("what is there now is not a regular file"),

@@ -10,9 +10,10 @@ use super::signals::{all_signals, ignore_file};
 use super::snapshot::{Entry, Role, Signal, Snapshot, Source, What};
 use super::tracked::{own_outputs, repository_tops, tracked};
 use super::walk::{Found, Link, MOST_NAMES, Plan, Reach, Sets, Walk};
-use super::{Tree, outside, parallel, parent, to_text};
+use super::{Tree, file_name, from_text, outside, parallel, parent, to_text};
 use crate::data_dir::home;
 use crate::path::RealPath;
+use crate::spelling::StoredNames;
 use crate::sys::fs::{FileKind, Stat, file_time_now};
 use anyhow::{Context, Result};
 use intent_review_tree::{Gap, GapCause, Scope, name};
@@ -49,7 +50,7 @@ pub(super) fn scan(
     repositories: &mut Repositories,
 ) -> Result<Option<Scan>> {
     let taken = file_time_now();
-    let fates = fates(tree, old)?;
+    let mut fates = fates(tree, old)?;
     let mut signals: Vec<_> =
         old.signals.iter().map(|old| Signal::read(tree, old.path.clone(), old.role)).collect();
     let marks = |old: &Marks| Marks::read(tree, &old.top, scope);
@@ -107,6 +108,10 @@ pub(super) fn scan(
     let (sets, mut found) = search(tree, old, &mut next, plan, known_links, &mut gaps);
     let drops_unfound = is_full || !gaps.is_empty();
     gaps.extend(unwatched.filter(|_| old.scope != *scope || outside != old.outside));
+
+    note_respelled(tree, old, &mut fates, |path| {
+        folders.contains(parent(path)) && !found.contains_key(path)
+    });
 
     if drops_unfound {
         signals.clear();
@@ -220,6 +225,29 @@ fn fates(tree: Tree, old: &Snapshot) -> Result<Vec<Fate>> {
         }
     }
     Ok(fates)
+}
+
+/// After `mv data Data`, a disk that ignores case still finds `data`, though the walk does not. Such an entry is gone,
+/// and so is all below it. Only the paths that the walk has passed over need be checked.
+fn note_respelled(
+    tree: Tree,
+    old: &Snapshot,
+    fates: &mut [Fate],
+    is_unfound: impl Fn(&str) -> bool,
+) {
+    let (names, mut gone) = (StoredNames::default(), BTreeSet::new());
+    for (entry, fate) in old.entries.iter().zip(fates).filter(|(_, fate)| **fate != Fate::Gone) {
+        let path = entry.path.as_str();
+        let is_respelled = || {
+            names
+                .other(&tree.locate(parent(path)), from_text(file_name(path)).as_os_str())
+                .is_some()
+        };
+        if gone.contains(parent(path)) || is_unfound(path) && is_respelled() {
+            *fate = Fate::Gone;
+            gone.insert(path);
+        }
+    }
 }
 
 /// Walks the project. If it is too large, this narrows the snapshot's reach and tries again.

@@ -4,9 +4,9 @@ use super::generated::{is_cache_name, is_output};
 use super::git::{self, Repositories};
 use super::snapshot::Snapshot;
 use super::walk::{Found, Sets};
-use super::{Tree, file_name, parent};
+use super::{Tree, file_name, from_text, parent, to_text};
 use crate::roots::STATE;
-use intent_review_rules::composed;
+use crate::spelling::StoredNames;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The top folders of the project's repository and of those inside it. The project's comes first.
@@ -38,21 +38,20 @@ pub(super) fn tracked(
     is_known: impl Fn(&str) -> bool,
     repositories: &mut Repositories,
 ) -> BTreeSet<String> {
-    // On a Mac, git has a name in composed form while the disk may have it decomposed.
-    let spellings = found.keys().filter(|path| !path.is_ascii()).map(|path| composed(path));
-    let spellings: BTreeSet<_> = spellings.collect();
-    let is_missed = |path: &str| {
-        !is_known(path)
-            && found.get(path).is_none_or(|found| found.ignored)
-            && (found.contains_key(path) || !spellings.contains(path))
-    };
+    let is_missed =
+        |path: &str| !is_known(path) && found.get(path).is_none_or(|found| found.ignored);
     // A source package may come with its `*.egg-info`, which an install then writes anew.
     let is_in_cache =
         |path: &str| parent(path).split('/').any(|name| name == STATE || is_cache_name(name));
-    let mut missed = BTreeSet::new();
+    let (mut missed, names) = (BTreeSet::new(), StoredNames::default());
     for top in tops {
         for path in repositories.tracked(tree, top) {
-            if is_missed(&path) && sets.is_source(&path) && !is_in_cache(&path) {
+            if !is_missed(&path) || !sets.is_source(&path) || is_in_cache(&path) {
+                continue;
+            }
+            // On a Mac, git may have a name in composed form or in another case than the disk does.
+            let path = to_text(&names.path(tree.root, &from_text(&path)));
+            if is_missed(&path) {
                 let above = path.match_indices('/').map(|(at, _)| &path[..at]);
                 let above: Vec<_> = above.filter(|folder| is_missed(folder)).collect();
                 if !above.iter().any(|folder| tree.locate(folder).is_symlink()) {

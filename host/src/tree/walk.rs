@@ -11,6 +11,7 @@ use super::{Tree, file_name, parent, to_text};
 use crate::data_dir::home;
 use crate::path::RealPath;
 use crate::roots::STATE;
+use crate::spelling;
 use ignore::WalkBuilder;
 use intent_review_rules::PathSet;
 use intent_review_tree::{Find, Scope};
@@ -65,10 +66,11 @@ impl Sets {
     pub fn new(tree: Tree, scope: &Scope, reach: Reach) -> Self {
         let sources = scope.sources.iter().filter(|_| reach == Reach::Whole);
         let named = scope.named.iter().chain(&scope.listed).filter(|_| reach != Reach::Nothing);
+        let casing = tree.casing();
         Self {
             all: scope.all && reach == Reach::Whole,
-            sources: sources.map(PathSet::new).collect(),
-            named: named.map(|set| Patterns::new(tree, set)).collect(),
+            sources: sources.map(|set| PathSet::new(set).cased(casing)).collect(),
+            named: named.map(|set| Patterns::new(tree, set, casing)).collect(),
             copied: scope.named.len(),
         }
     }
@@ -260,7 +262,7 @@ impl Walk<'_> {
         if !is_spelled && !self.sets.is_named(alias) {
             return false;
         }
-        let real = RealPath::new(link);
+        let real = RealPath::new(link).spelled_as_stored();
         let target = self.tree.name_of(&real);
         let is_known = |known: &Link| {
             known.alias == alias || known.target == target && alias.starts_with(&known.alias)
@@ -300,8 +302,9 @@ pub(super) fn is_ignored(tree: Tree, path: &Path) -> bool {
 }
 
 pub(super) fn find(find: &Find) -> Vec<String> {
-    let (set, root) = (PathSet::new([&find.pattern]), Path::new(&find.root));
+    let root = Path::new(&find.root);
     let start = root.join(&find.folder);
+    let set = PathSet::new([&find.pattern]).cased(spelling::casing(&start));
     let name = |path: &Path, from: &Path| to_text(path.strip_prefix(from).unwrap_or(path));
     let is_searched = |entry: &walkdir::DirEntry| {
         !entry.file_type().is_dir() || !find.skip.iter().any(|skip| entry.file_name() == &**skip)

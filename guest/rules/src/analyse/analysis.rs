@@ -46,7 +46,7 @@ impl<'a> Analysis<'a> {
             effects: Effects::default(),
             origin: Origin::default(),
             given: None,
-            scope: Scope::new(&path::resolve(site.root, cwd)),
+            scope: Scope::new(&site.respelled(path::resolve(site.root, cwd))),
             variables: Variables::default(),
             scripts: Scripts::default(),
             written: BTreeMap::new(),
@@ -106,7 +106,7 @@ impl<'a> Analysis<'a> {
             || (!spelling.starts_with('/') && !self.scope.cwd.starts_with('/'));
         let possible = !spelling.is_empty() && spelling.len() <= MAX_PATH_BYTES;
         let is_here = possible && !unknown && !self.scope.is_remote();
-        is_here.then(|| path::resolve(&self.scope.cwd, spelling))
+        is_here.then(|| self.site.respelled(path::resolve(&self.scope.cwd, spelling)))
     }
 
     /// A file in the user's home folder.

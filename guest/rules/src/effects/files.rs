@@ -1,6 +1,6 @@
 //! The files that one effect concerns.
 
-use crate::path::{AbsGlob, AbsPath, Glob, PathSet, RelPath, glob};
+use crate::path::{AbsGlob, AbsPath, Casing, Glob, PathSet, RelPath};
 use crate::text::UNKNOWN;
 use std::rc::Rc;
 
@@ -33,16 +33,21 @@ impl Files {
     }
 
     /// Whether `pattern` takes in `path` when it is expanded as these files are. Both start from the same folder.
-    pub fn expands_to(&self, pattern: &Glob, path: &RelPath, recursive: bool) -> bool {
+    pub fn expands_to(
+        &self,
+        pattern: &Glob,
+        path: &RelPath,
+        recursive: bool,
+        casing: Casing,
+    ) -> bool {
         let hides = |segment: &str, name: &str| {
             self.skips_hidden && name.starts_with('.') && !segment.starts_with('.')
         };
-        let fit = pattern.fit_by(path, &|segment, name| {
-            !hides(segment, name) && glob::name_matches(segment, name)
-        });
+        let fit = pattern
+            .fit_by(path, &|segment, name| !hides(segment, name) && casing.matches(segment, name));
         // In `rm -r *` only the wildcard skips hidden names. ripgrep skips them at every level below a named folder.
         let is_hidden = || {
-            let below = path.relative_to(&pattern.spelled());
+            let below = path.relative_as(&pattern.spelled(), casing);
             below.is_some_and(|below| below.names().any(|name| hides("", name)))
         };
         fit.itself || (fit.parent && recursive && !is_hidden())

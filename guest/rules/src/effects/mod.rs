@@ -310,6 +310,18 @@ impl Effects {
         })
     }
 
+    /// The same effects, with each run that `rename` gives a name taken for a run of that program.
+    pub(crate) fn with_programs(&self, rename: impl Fn(&Run) -> Option<String>) -> Self {
+        let mut effects = Self { programs: OnceCell::new(), ..self.clone() };
+        for run in &mut effects.runs {
+            if let Some((name, first)) = rename(run).zip(run.words.first_mut()) {
+                first.text.clone_from(&name);
+                run.program = name;
+            }
+        }
+        effects
+    }
+
     pub fn reads(&self) -> Vec<String> {
         self.paths(Access::Read)
     }

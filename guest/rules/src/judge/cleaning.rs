@@ -21,7 +21,7 @@ pub fn deletes(run: &Run, name: &str, site: &Site) -> bool {
     if !is_thorough || folder.contains(UNKNOWN) {
         return false;
     }
-    let (folder, ours) = (AbsPath::new(&folder), site.root_path().resolve(name));
+    let (folder, ours) = (AbsPath::new(&site.respelled(folder)), site.root_path().resolve(name));
     let top = match site.disk.checkout(folder.as_str()) {
         Some(checkout) => AbsPath::new(&checkout.top),
         None if site.relative(folder.as_str()).is_some() => site.root_path(),

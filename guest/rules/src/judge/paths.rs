@@ -4,7 +4,7 @@ use super::output;
 use super::reach::{Reach, View};
 use crate::breach::Breach;
 use crate::effects::{Access, GENERATED, Touch};
-use crate::path::{self, AbsPath, Entry, Glob, PathSet, Paths, Pattern, RelPath, glob};
+use crate::path::{self, AbsPath, Casing, Entry, Glob, PathSet, Paths, Pattern, RelPath, glob};
 use crate::text::UNKNOWN;
 use crate::{Effects, PlaceKind, Site};
 
@@ -57,12 +57,7 @@ fn reaching_below_root<'t>(
     let reaches: Vec<Reach> = touches.iter().map(|touch| Reach::new(touch, site)).collect();
     let links = symlinks(set, site);
     reaches.iter().zip(touches).find_map(|(reach, touch)| {
-        let linked = links.iter().filter_map(|(link, target)| {
-            Some(View {
-                root: site.root_path(),
-                glob: Glob::literal(link).join(&reach.real.relative_to(target)?),
-            })
-        });
+        let linked = linked_views(&links, reach);
         let mut views: Vec<View> =
             reach.spelled_view().into_iter().chain(reach.real_view()).chain(linked).collect();
         views.dedup();
@@ -73,9 +68,12 @@ fn reaching_below_root<'t>(
 
 /// The first change that lies outside `paths`.
 pub fn straying(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breach> {
-    let (set, whole_disk) = (paths.at(site), Site { root: "/", ..*site });
     let reaches: Vec<Reach> =
         effects.changes_of_substance().map(|touch| Reach::new(touch, site)).collect();
+    if reaches.is_empty() {
+        return None;
+    }
+    let (set, whole_disk) = (paths.at(site), Site { root: "/", ..*site });
     reaches
         .iter()
         .filter(|reach| !reach.is_scratch() && (!reach.touch.if_present || reach.exists()))
@@ -85,7 +83,11 @@ pub fn straying(paths: &Paths, effects: &Effects, site: &Site) -> Option<Breach>
                 None => match paths.outside(site) {
                     Some(set) => {
                         let reach = Reach::new(reach.touch, &whole_disk);
-                        stray(&set, &reach, &reach.spelled_view()?)?.shown("/")
+                        let found = stray(&set, &reach, &reach.spelled_view()?)?;
+                        if is_within_once_followed(&set, &reach) {
+                            return None;
+                        }
+                        found.shown("/")
                     }
                     None => reach.real.spelled().as_str().to_owned(),
                 },
@@ -112,7 +114,23 @@ pub fn lies_within(paths: &Paths, touch: &Touch, site: &Site) -> bool {
             let whole_disk = Site { root: "/", ..*site };
             let reach = Reach::new(touch, &whole_disk);
             is_within(&set, &reach, reach.spelled_view())
+                || (touch.files.is_known() && is_within_once_followed(&set, &reach))
         })
+}
+
+/// Whether all the files of an effect are in `set` once the symlinks on both sides are followed.
+fn is_within_once_followed(set: &PathSet, reach: &Reach) -> bool {
+    let links = symlinks(set, reach.site);
+    let mut views = reach.real_view().into_iter().chain(linked_views(&links, reach));
+    views.any(|view| stray(set, reach, &view).is_none())
+}
+
+/// The effect's files under the names that they have through [`symlinks`].
+fn linked_views(links: &[(RelPath, AbsPath)], reach: &Reach) -> impl Iterator<Item = View> {
+    links.iter().filter_map(|(link, target)| {
+        let glob = Glob::literal(link).join(&reach.real.relative_to(target, reach.casing)?);
+        Some(View { root: reach.site.root_path(), glob })
+    })
 }
 
 /// The paths in `set` that lead through a symlink, each with where it leads.
@@ -151,9 +169,9 @@ fn reached(set: &PathSet, reach: &Reach, view: &View) -> Option<Entry> {
 /// A match of `pattern` among the files of a glob or a folder. If the disk does not answer, the two spellings decide.
 fn among_many(set: &PathSet, pattern: &Pattern, reach: &Reach, view: &View) -> Option<Entry> {
     let (ours, theirs, bare) = (pattern.glob.base(), view.glob.base(), pattern.glob.at_any_depth());
-    let folder = match ours.relative_to(&theirs) {
+    let folder = match ours.relative_as(&theirs, pattern.casing) {
         Some(_) => &ours,
-        None => theirs.relative_to(&ours).map(|_| &theirs)?,
+        None => theirs.relative_as(&ours, pattern.casing).map(|_| &theirs)?,
     };
     // A search that leaves files out may go into a folder and open nothing there.
     let is_picky = reach.touch.access == Access::Read && !reach.touch.files.except.is_empty();
@@ -240,16 +258,17 @@ fn stray(set: &PathSet, reach: &Reach, view: &View) -> Option<Entry> {
 /// Whether a path that `set` does not match may still be allowed. The unknown part of its name may turn out to match,
 /// or it may be a folder that an allowed file needs.
 fn may_be_allowed(set: &PathSet, touch: &Touch, path: &RelPath) -> bool {
-    let may_match = |segment: &str, name: &str| {
+    let may_match = |casing: Casing, segment: &str, name: &str| {
         let unknown_as_wildcard = || glob::escape(name).replace(UNKNOWN, "*");
-        glob::name_matches(segment, name)
+        casing.matches(segment, name)
             || (name.contains(UNKNOWN)
-                && glob::name_matches(&unknown_as_wildcard(), Glob::new(segment).sample().as_str()))
+                && casing.matches(&unknown_as_wildcard(), Glob::new(segment).sample().as_str()))
     };
     let goes_on = touch.access == Access::MakeFolder
         || (path.as_str().ends_with(UNKNOWN) && !touch.files.is_wild());
     set.included().any(|pattern| {
-        let fit = pattern.glob.fit_by(path, &may_match);
+        let fit =
+            pattern.glob.fit_by(path, &|segment, name| may_match(pattern.casing, segment, name));
         // A pattern such as `notes.md` matches in every folder, but that does not allow making any folder.
         let is_bare = pattern.glob.at_any_depth().is_some_and(|name| name.may_be_a_path());
         (path.as_str().contains(UNKNOWN) && (fit.itself || fit.parent))

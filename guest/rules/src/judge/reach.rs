@@ -1,7 +1,7 @@
 //! The files that one effect reaches: where its path leads, and what its wildcards take in.
 
 use crate::effects::{Access, Touch};
-use crate::path::{AbsGlob, AbsPath, Entry, Glob, PathSet, Pattern, RelPath};
+use crate::path::{AbsGlob, AbsPath, Casing, Entry, Glob, PathSet, Pattern, RelPath};
 use crate::{PlaceKind, Site};
 use std::cell::OnceCell;
 
@@ -11,6 +11,7 @@ pub struct Reach<'r> {
     pub site: &'r Site<'r>,
     /// The effect's files with symlinks followed, as far as the disk says.
     pub real: AbsGlob,
+    pub casing: Casing,
     /// The root of the project or worktree that holds `real`.
     root: AbsPath,
     /// What is at the path, if the effect names one path and the disk answers.
@@ -42,7 +43,8 @@ impl<'r> Reach<'r> {
             Some(place) => AbsGlob::new(&AbsPath::new(&place.real), &known.rest),
             None => spelled.clone(),
         };
-        Self { touch, site, real, root, kind, ignored: OnceCell::new() }
+        let casing = site.casing_at(if site.root == "/" { known.base.as_str() } else { site.root });
+        Self { touch, site, real, casing, root, kind, ignored: OnceCell::new() }
     }
 
     pub fn is_scratch(&self) -> bool {
@@ -73,16 +75,16 @@ impl<'r> Reach<'r> {
     fn view(&self, root: AbsPath, files: &AbsGlob) -> Option<View> {
         // The files may start above the root, as in `rm -r ..`.
         let from_above = || {
-            let down = root.relative_to(&files.base)?;
+            let down = root.relative_as(&files.base, self.casing)?;
             (self.touch.recursive && self.takes_in(&files.rest, &down)).then(Glob::default)
         };
-        Some(View { glob: files.relative_to(&root).or_else(from_above)?, root })
+        Some(View { glob: files.relative_to(&root, self.casing).or_else(from_above)?, root })
     }
 
     /// Whether `path` is one of the files that this effect touches through `glob`.
     pub fn takes_in(&self, glob: &Glob, path: &RelPath) -> bool {
         let files = &self.touch.files;
-        files.expands_to(glob, path, self.touch.recursive) && !files.leaves_out(path)
+        files.expands_to(glob, path, self.touch.recursive, self.casing) && !files.leaves_out(path)
     }
 
     /// What the `.gitignore` at the root leaves out.

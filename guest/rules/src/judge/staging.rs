@@ -57,13 +57,16 @@ pub fn takings(paths: &Paths, effects: &Effects, site: &Site) -> Vec<(usize, Dee
         .collect();
 
     let mut takings = Vec::new();
-    for (at, run, git) in runs.iter().filter(|(.., git)| path::within(&root, &git.folder).is_some())
-    {
+    for (at, run, git) in &runs {
+        let folder = site.respelled(git.folder.clone());
+        if path::within(&root, &folder).is_none() {
+            continue;
+        }
         while let Some(touch) = changes.next_if(|touch| touch.origin.step < run.origin.step) {
             follow(touch, &set, &mut waiting, &mut ignores);
         }
         let args = &git.args;
-        let specs = Specs::new(&args.operands, &git.folder, &root);
+        let specs = Specs::new(&args.operands, &folder, &root, site);
         match git.name {
             "add" | "stage" if !args.has(&["-N", "--intent-to-add"]) => {
                 let only_tracked = args.has(&["-u", "--update"]);
@@ -85,7 +88,7 @@ pub fn takings(paths: &Paths, effects: &Effects, site: &Site) -> Vec<(usize, Dee
                 let is_commit = |word: &&Word| word.text.starts_with("HEAD");
                 let files: Vec<Word> =
                     args.operands.iter().filter(|word| !is_commit(word)).cloned().collect();
-                let specs = Specs::new(&files, &git.folder, &root);
+                let specs = Specs::new(&files, &folder, &root, site);
                 index.retain(|file, _| !specs.take_in(file));
             }
             "restore" if args.has(&["-S", "--staged"]) => {
@@ -146,9 +149,10 @@ struct Specs {
 }
 
 impl Specs {
-    fn new(operands: &[Word], folder: &str, root: &str) -> Self {
+    fn new(operands: &[Word], folder: &str, root: &str, site: &Site) -> Self {
         let from_root = |spec: &Pathspec| {
-            let absolute = path::resolve(if spec.from_top { root } else { folder }, spec.path);
+            let absolute =
+                site.respelled(path::resolve(if spec.from_top { root } else { folder }, spec.path));
             let is_above = path::within(&absolute, root).is_some();
             path::within(root, &absolute).or(is_above.then_some("")).map(RelPath::new)
         };

@@ -1,11 +1,12 @@
 //! The rule that is always on: the agent may not change intent-review's own files, or run the commands that are meant
 //! for the user.
 
+use super::reach::Reach;
 use super::{cleaning, own_files};
 use crate::analyse::programs::{canonical, sorted};
 use crate::breach::{Breach, Deed};
-use crate::effects::{Access, Machine, Run};
-use crate::path::{self, AbsGlob, glob};
+use crate::effects::{Access, Machine, Run, Touch};
+use crate::path::{self, AbsGlob, Casing};
 use crate::{Effects, Site};
 
 const STATE_FOLDER: &str = ".intent-review";
@@ -30,18 +31,7 @@ impl Effects {
     /// Finds a change to `.intent-review/` or to the user's standing rules, or a subcommand that only the user may run.
     /// It asks the disk only about a call that comes close.
     pub fn tampering(&self, site: &Site) -> Option<Breach> {
-        // `rm -r .*` is not aimed at our folder, but `rm -r .intent*` is.
-        let is_aimed =
-            |segment: &str| segment.starts_with(".i") && glob::name_matches(segment, STATE_FOLDER);
-        let changed = self.changes().find(|touch| {
-            let AbsGlob { base, rest } = &touch.files.glob;
-            let names_state = path::segments(base.as_str())
-                .any(|name| path::same_name(name, STATE_FOLDER))
-                || rest.segments().any(is_aimed);
-            touch.access != Access::MakeFolder
-                && names_state
-                && !site.is_scratch(touch.files.path().as_str())
-        });
+        let changed = self.changes().find(|touch| changes_state(touch, site));
         let changed =
             changed.map(|touch| Breach::touching(touch, touch.files.path().as_str(), site));
         let standing = || {
@@ -55,6 +45,25 @@ impl Effects {
         };
         changed.or_else(standing).or_else(cleaned).or_else(|| self.runs.iter().find_map(users_own))
     }
+}
+
+fn changes_state(touch: &Touch, site: &Site) -> bool {
+    let AbsGlob { base, rest } = &touch.files.glob;
+    let names_state = |casing: Casing| {
+        // `rm -r .*` is not aimed at our folder, but `rm -r .intent*` is.
+        let is_aimed = |segment: &str| {
+            casing.key(segment).starts_with(".i") && casing.matches(segment, STATE_FOLDER)
+        };
+        let mut names = path::segments(base.as_str());
+        (names.any(|name| casing.same(name, STATE_FOLDER)) || rest.segments().any(is_aimed))
+            .then_some(())
+    };
+    // A symlink in a temp folder may lead to the project.
+    let is_scratch =
+        || site.is_scratch(touch.files.path().as_str()) && Reach::new(touch, site).is_scratch();
+    touch.access != Access::MakeFolder
+        && site.by_casing(base.as_str(), names_state).is_some()
+        && !is_scratch()
 }
 
 fn users_own(run: &Run) -> Option<Breach> {

@@ -17,7 +17,7 @@ pub fn narrowed(touch: &Touch, paths: &Paths, site: &Site) -> Vec<Touch> {
 }
 
 fn taken(touch: &Touch, paths: &Paths, site: &Site) -> Option<Vec<RelPath>> {
-    let cleaned = touch.files.glob.relative_to(&site.root_path())?;
+    let cleaned = touch.files.glob.relative_to(&site.root_path(), site.casing())?;
     site.disk.checkout(site.root).filter(|_| paths::concerns(paths, touch, site))?;
     let patterns: Vec<String> =
         paths.written().iter().map(|one| path::project_relative(one, site)).collect();
@@ -40,7 +40,7 @@ fn taken(touch: &Touch, paths: &Paths, site: &Site) -> Option<Vec<RelPath>> {
         }
     }
     let is_taken = |file: &RelPath| {
-        touch.files.expands_to(&cleaned, file, true) && !touch.files.leaves_out(file)
+        touch.files.expands_to(&cleaned, file, true, site.casing()) && !touch.files.leaves_out(file)
     };
     Some(files.iter().map(|file| RelPath::new(file)).filter(is_taken).collect())
 }

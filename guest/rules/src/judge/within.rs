@@ -9,6 +9,7 @@ use crate::effects::{Access, Fact, Origin, Run, Touch};
 use crate::path::{self, PathSet, Paths, Pattern, Places};
 use crate::text::UNKNOWN;
 use crate::{Action, Call, Effects, PlaceKind, Site};
+use intent_review_words::phrase;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -114,9 +115,9 @@ impl Within {
 impl fmt::Display for Within {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let shown = |written: &String| {
-            let Pattern { glob, negated, folders_only } = Pattern::new(written);
+            let Pattern { glob, negated, folders_only, .. } = Pattern::new(written);
             if glob.is_empty() {
-                return "the project".to_owned();
+                return phrase!("the project").to_owned();
             }
             if negated || glob.is_wild() {
                 return written.clone();
@@ -245,7 +246,8 @@ impl<'a> Survey<'a> {
     fn in_project(&self, path: &str) -> Option<String> {
         let is_known = path.starts_with('/') && !path.contains(UNKNOWN);
         let place = is_known.then(|| self.site.disk.locate(path)).flatten();
-        let real = place.and_then(|it| Some(path::within(&it.root?, &it.real)?.to_owned()));
+        let real =
+            place.and_then(|it| Some(self.site.casing().within(&it.root?, &it.real)?.to_owned()));
         real.or_else(|| self.site.relative(path))
     }
 }

@@ -12,7 +12,7 @@ mod scan;
 
 use crate::Site;
 use crate::effects::{Change, Hunk, Touch};
-use crate::path::{self, glob};
+use crate::path::{self, Casing};
 use crate::text::{SHOWN_UNKNOWN, UNKNOWN, readable};
 use parse::Parser;
 use scan::{Scanner, json, lines};
@@ -61,9 +61,14 @@ const FORMATS: &[Format] = &[
 /// root, and a package that either declares is not new.
 pub fn added(touch: &Touch, site: Option<&Site>) -> Vec<String> {
     let file = touch.files.path();
-    let (Some(change), Some(format)) = (&touch.change, Format::of(file.as_str())) else {
-        return Vec::new();
+    let Some(change) = &touch.change else { return Vec::new() };
+    let format = match site {
+        Some(site) => {
+            site.by_casing(file.as_str(), |casing| Format::of_cased(file.as_str(), casing))
+        }
+        None => Format::of(file.as_str()),
     };
+    let Some(format) = format else { return Vec::new() };
     let before = site.and_then(|site| site.disk.read(file.as_str()));
     let at_root = site.and_then(|site| site.disk.read(&path::join(site.root, file.name())));
     new_packages(
@@ -124,13 +129,17 @@ type BeforeAndAfter = (Vec<String>, Vec<String>);
 
 impl Format {
     fn of(file: &str) -> Option<&'static Self> {
+        Self::of_cased(file, Casing::Matters)
+    }
+
+    fn of_cased(file: &str, casing: Casing) -> Option<&'static Self> {
         let name = path::name(file);
-        if path::name(path::parent(file)) == "requirements"
-            && (name.ends_with(".txt") || name.ends_with(".in"))
+        if casing.same(path::name(path::parent(file)), "requirements")
+            && casing.matches("*.{txt,in}", name)
         {
             return Some(&REQUIREMENTS);
         }
-        FORMATS.iter().find(|format| format.files.iter().any(|glob| glob::name_matches(glob, name)))
+        FORMATS.iter().find(|format| format.files.iter().any(|glob| casing.matches(glob, name)))
     }
 
     /// The packages in a whole file. `None` if it has a syntax error.

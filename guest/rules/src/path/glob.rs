@@ -1,6 +1,6 @@
 //! Globs. They are matched one name at a time, so that we can also ask whether a folder may hold a match.
 
-use super::{AbsPath, RelPath, composed, join, name, segments};
+use super::{AbsPath, Casing, RelPath, composed, join, name, segments};
 use crate::text::UNKNOWN;
 
 /// The most segments in a glob. Each one takes one bit of the matcher's state.
@@ -167,6 +167,10 @@ impl Glob {
         self.fit_by(path, &name_matches)
     }
 
+    pub fn fit_as(&self, path: &RelPath, casing: Casing) -> Fit {
+        self.fit_by(path, &|segment, name| casing.matches(segment, name))
+    }
+
     /// Like [`Self::fit`], but `matches(segment, name)` decides each name. It also decides whether `**` may pass a name.
     pub fn fit_by(&self, path: &RelPath, matches: &dyn Fn(&str, &str) -> bool) -> Fit {
         let parts: Vec<&str> = self.segments().take(MAX_SEGMENTS + 1).collect();
@@ -232,7 +236,7 @@ impl AbsGlob {
     }
 
     /// The same files as a pattern from `folder`, if the base lies in that folder.
-    pub fn relative_to(&self, folder: &AbsPath) -> Option<Glob> {
-        Some(Glob::literal(&self.base.relative_to(folder)?).join(&self.rest))
+    pub fn relative_to(&self, folder: &AbsPath, casing: Casing) -> Option<Glob> {
+        Some(Glob::literal(&self.base.relative_as(folder, casing)?).join(&self.rest))
     }
 }

@@ -10,15 +10,18 @@
 //! A real path is never read as a pattern: it becomes one only through [`Glob::literal`], which escapes it. The
 //! functions in this file take plain text, for the words of a command before they are resolved to paths.
 //!
-//! A call's paths are compared with the project's root and with a rule's paths through [`same_name`] and
-//! [`glob::name_matches`]. Those two are the places to change for a disk that ignores case.
+//! Whether `Data` is `data` depends on the disk, so a call's paths are compared with a rule's through a [`Casing`].
+//! [`within`], [`same_name`] and [`glob::name_matches`] always tell the two apart.
 
+mod casing;
 pub mod glob;
 mod nearest;
 mod real;
 mod set;
+mod site;
 mod written;
 
+pub use casing::Casing;
 pub use glob::{AbsGlob, Glob};
 pub use nearest::Unmatched;
 pub use real::{AbsPath, Entry, RelPath};
@@ -27,7 +30,6 @@ pub(crate) use set::Pattern;
 pub use written::{Paths, Places};
 pub(crate) use written::{is_in_home, project_relative, signed};
 
-use crate::Site;
 use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
@@ -82,16 +84,7 @@ pub fn has_extension(path: &str) -> bool {
 
 /// `path` relative to `folder`, if it is that folder or lies in it.
 pub fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    if folder.is_empty() {
-        return Some(path);
-    }
-    let mut rest = Some(path);
-    for name in folder.trim_end_matches('/').split('/') {
-        let mut pieces = rest?.splitn(2, '/');
-        pieces.next().filter(|first| same_name(first, name))?;
-        rest = pieces.next();
-    }
-    Some(rest.unwrap_or_default())
+    Casing::Matters.within(folder, path)
 }
 
 /// Whether two spellings name the same file in one folder.
@@ -108,30 +101,4 @@ pub fn composed(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.nfc().collect())
-}
-
-impl Site<'_> {
-    pub(crate) fn root_path(&self) -> AbsPath {
-        AbsPath::new(self.root)
-    }
-
-    /// `path` relative to the project, if it lies inside. Symlinks are not followed.
-    pub(crate) fn relative(&self, path: &str) -> Option<String> {
-        within(self.root, path).map(|rest| composed(rest).into_owned())
-    }
-
-    /// Whether writing at `path` changes nothing that the user cares about. A project that itself lies in a
-    /// temp folder is still a project, and the settings in a home folder there are still the user's.
-    pub(crate) fn is_scratch(&self, path: &str) -> bool {
-        let in_project = within(self.root, path).is_some();
-        let home =
-            self.home.filter(|home| within(home, path).is_some_and(|own| own.starts_with('.')));
-        let mut folders =
-            TEMP_FOLDERS.iter().copied().chain(self.scratch.iter().map(String::as_str));
-        folders.any(|folder| {
-            within(folder, path).is_some()
-                && !(in_project && within(folder, self.root).is_some())
-                && home.is_none_or(|home| within(folder, home).is_none())
-        })
-    }
 }

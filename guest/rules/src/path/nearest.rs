@@ -55,8 +55,12 @@ fn is_unmatched(pattern: &Pattern, root: &AbsPath, site: &Site) -> bool {
         return false;
     }
     site.disk.list(root.join(&base).as_str(), SEARCH_DEPTH).is_some_and(|names| {
-        let mut entries = names.iter().map(|name| Entry::listed(&base, name));
-        !entries.any(|entry| pattern.matches(&entry.path, entry.is_folder))
+        let matched = |casing| {
+            let pattern = Pattern { casing, ..pattern.clone() };
+            let mut entries = names.iter().map(|name| Entry::listed(&base, name));
+            entries.find(|entry| pattern.matches(&entry.path, entry.is_folder))
+        };
+        site.by_casing(root.join(&base).as_str(), matched).is_none()
     })
 }
 

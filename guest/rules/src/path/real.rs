@@ -1,6 +1,6 @@
 //! Real paths. Every character in one stands for itself.
 
-use super::{composed, join, name, parent, resolve, segments, within};
+use super::{Casing, composed, join, name, parent, resolve, segments};
 
 /// An absolute path with no `.`, `..` or trailing slash. Its names keep their bytes, so the disk can be asked about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,11 @@ impl AbsPath {
 
     /// This path from `folder`, if it is that folder or lies in it.
     pub fn relative_to(&self, folder: &Self) -> Option<RelPath> {
-        within(&folder.0, &self.0).map(RelPath::new)
+        self.relative_as(folder, Casing::Matters)
+    }
+
+    pub fn relative_as(&self, folder: &Self, casing: Casing) -> Option<RelPath> {
+        casing.within(&folder.0, &self.0).map(RelPath::new)
     }
 }
 
@@ -78,8 +82,8 @@ impl RelPath {
     }
 
     /// This path from `folder`, if it is that folder or lies in it.
-    pub fn relative_to(&self, folder: &Self) -> Option<Self> {
-        within(&folder.0, &self.0).map(|rest| Self(rest.to_owned()))
+    pub fn relative_as(&self, folder: &Self, casing: Casing) -> Option<Self> {
+        casing.within(&folder.0, &self.0).map(|rest| Self(rest.to_owned()))
     }
 }
 

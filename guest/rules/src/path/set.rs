@@ -1,7 +1,7 @@
 //! The `paths` of a rule: patterns in the style of gitignore.
 
-use super::glob::{Fit, MAX_SEGMENTS, name_matches};
-use super::{Entry, Glob, RelPath, segments};
+use super::glob::{Fit, MAX_SEGMENTS};
+use super::{Casing, Entry, Glob, RelPath, segments};
 use crate::refusal::Flaw;
 
 /// Patterns relative to the project's root. A later pattern overrides an earlier one.
@@ -18,6 +18,7 @@ pub(crate) struct Pattern {
     pub glob: Glob,
     pub negated: bool,
     pub folders_only: bool,
+    pub casing: Casing,
 }
 
 impl Pattern {
@@ -30,6 +31,7 @@ impl Pattern {
             glob: if anchored { Glob::new(body) } else { Glob::new(&format!("**/{body}")) },
             negated: written.starts_with('!'),
             folders_only: body.ends_with('/'),
+            casing: Casing::Matters,
         }
     }
 
@@ -62,10 +64,10 @@ impl Pattern {
             .as_str()
             .strip_prefix("**/")
             .filter(|name| !name.contains('/') && *name != "**");
-        let Some(name) = name else { return self.glob.fit(path) };
+        let Some(name) = name else { return self.glob.fit_as(path, self.casing) };
         let mut fit = Fit { below: true, ..Fit::default() };
         for own in path.names() {
-            (fit.parent, fit.itself) = (fit.parent || fit.itself, name_matches(name, own));
+            (fit.parent, fit.itself) = (fit.parent || fit.itself, self.casing.matches(name, own));
         }
         fit
     }
@@ -83,6 +85,20 @@ impl PathSet {
             patterns: patterns.into_iter().map(|written| Pattern::new(written.as_ref())).collect(),
             within: None,
         }
+    }
+
+    /// The same patterns, for a disk that compares names in this way. In a new set, case matters.
+    pub fn cased(mut self, casing: Casing) -> Self {
+        self.patterns.iter_mut().for_each(|pattern| pattern.casing = casing);
+        self
+    }
+
+    /// Like [`Self::cased`], for patterns from the root of the disk. `casing_at` is given where each one starts.
+    pub fn cased_by(mut self, casing_at: &dyn Fn(&str) -> Casing) -> Self {
+        for pattern in &mut self.patterns {
+            pattern.casing = casing_at(&format!("/{}", pattern.glob.base().as_str()));
+        }
+        self
     }
 
     /// The paths that are in both sets.
@@ -106,8 +122,9 @@ impl PathSet {
     pub fn spells(&self, path: &str) -> bool {
         let path = RelPath::new(path);
         self.included().any(|pattern| {
-            let is_spelled =
-                |segment: &str| !segment.contains(['*', '?']) && name_matches(segment, path.name());
+            let is_spelled = |segment: &str| {
+                !segment.contains(['*', '?']) && pattern.casing.matches(segment, path.name())
+            };
             pattern.glob.segments().any(is_spelled) && {
                 let fit = pattern.fit(&path);
                 fit.itself || fit.below

@@ -38,7 +38,7 @@ impl Paths {
     /// The patterns, ready to match paths in this project.
     pub(crate) fn at(&self, site: &Site) -> PathSet {
         let own = self.0.iter().map(|written| project_relative(written, site));
-        PathSet::new(own.filter(|written| !is_in_home(signed(written).1)))
+        PathSet::new(own.filter(|written| !is_in_home(signed(written).1))).cased(site.casing())
     }
 
     pub(crate) fn names_home(&self) -> bool {
@@ -59,13 +59,16 @@ impl Paths {
             .collect();
         // The project may lie in the home folder, but "leave my home folder alone" does not mean the project.
         patterns.push(format!("!{}", glob::escape(site.root)));
-        Some(PathSet::new(patterns)).filter(|set| set.included().next().is_some())
+        let set = Some(PathSet::new(patterns)).filter(|set| set.included().next().is_some())?;
+        Some(set.cased_by(&|start| site.casing_at(start)))
     }
 
-    /// This asks the disk nothing.
     pub fn places(&self, site: &Site) -> Places {
+        if self.is_empty() {
+            return Places::default();
+        }
         let absolute = self.0.iter().filter_map(|written| absolute(written, site.home));
-        Places { inside: self.at(site), absolute: PathSet::new(absolute) }
+        Places { inside: self.at(site), absolute: PathSet::new(absolute).cased(site.casing()) }
     }
 
     /// The patterns as a host needs them for a walk, with `~` spelt out.

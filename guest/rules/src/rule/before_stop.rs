@@ -10,8 +10,9 @@ use crate::breach::Breach;
 use crate::effects::{Touch, is_source};
 use crate::judge::within::Within;
 use crate::judge::{paths, success};
-use crate::path::{self, Paths};
+use crate::path::Paths;
 use crate::{Effects, Refusal, Site};
+use intent_review_words::{phrase, tr};
 use serde::{Deserialize, Serialize};
 
 pub(super) const CHANGED: Field = Field { name: "changed", required: false, ..PATHS };
@@ -83,7 +84,7 @@ impl BeforeStop {
         let is_refuted = |touch: &Touch| {
             seen.is_complete
                 && shown(touch).is_some_and(|path| {
-                    !seen.files.iter().any(|file| path::within(&path, file).is_some())
+                    !seen.files.iter().any(|file| site.casing().within(&path, file).is_some())
                 })
         };
         let mut last_change = None;
@@ -238,13 +239,13 @@ impl RuleKind for BeforeStop {
     fn covers(&self) -> String {
         let due = [
             (!self.run.as_slice().is_empty())
-                .then(|| format!("passing {}", quoted(self.run.as_slice(), " and "))),
-            (!self.changed.is_empty()).then(|| format!("changing {}", self.changed)),
+                .then(|| tr!("passing {}", quoted(self.run.as_slice(), phrase!(" and ")))),
+            (!self.changed.is_empty()).then(|| tr!("changing {}", self.changed)),
         ];
-        let due = due.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+        let due = due.into_iter().flatten().collect::<Vec<_>>().join(phrase!(" and "));
         match self.when.is_empty() {
-            true => format!("finishing without {due} after an edit"),
-            false => format!("finishing without {due} after an edit of {}", self.when),
+            true => tr!("finishing without {due} after an edit"),
+            false => tr!("finishing without {due} after an edit of {}", self.when),
         }
     }
 

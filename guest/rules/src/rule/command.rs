@@ -10,12 +10,13 @@ use crate::judge::command;
 use crate::judge::search::Search;
 use crate::text::readable;
 use crate::{Effects, Refusal};
+use intent_review_words::{mark, phrase, tr};
 use serde::Deserialize;
 
 pub(super) const MATCHING: Field = Field {
     name: "matching",
     required: false,
-    shape: r#"a regular expression, such as "(?i)drop\s+table""#,
+    shape: mark!("shape" => r#"a regular expression, such as "(?i)drop\s+table""#),
     holds: Holds::Text(regex),
 };
 
@@ -108,7 +109,10 @@ impl RuleKind for Command {
 
     fn judge(&self, case: &Case) -> Option<Breach> {
         let pushes = || command::pushes::spelled_out(&self.commands, case.effects, case.site);
-        self.broken_by(case.effects).or_else(|| self.broken_by(&pushes()?))
+        let recased = || command::casing::respelled(&self.commands, case.effects, case.site);
+        self.broken_by(case.effects)
+            .or_else(|| self.broken_by(&pushes()?))
+            .or_else(|| self.broken_by(&recased()?))
     }
 
     fn forbids(&self) -> Forbids<'_> {
@@ -125,14 +129,14 @@ impl RuleKind for Command {
 
     fn covers(&self) -> String {
         let mut text = match self.commands.is_empty() {
-            true => "running a command".to_owned(),
-            false => format!("running {}", quoted(&self.commands, " or ")),
+            true => phrase!("running a command").to_owned(),
+            false => tr!("running {}", quoted(&self.commands, phrase!(" or "))),
         };
         if !self.matching.is_empty() {
-            text += &format!(" with text that matches /{}/", self.matching);
+            text += &tr!(" with text that matches /{}/", self.matching);
         }
         if !self.unless.is_empty() {
-            text += &format!(", except {}", quoted(&self.unless, " and "));
+            text += &tr!(", except {}", quoted(&self.unless, phrase!(" and ")));
         }
         text
     }

@@ -4,6 +4,7 @@ use super::field::{PASSES, STOPS, texts};
 use super::{Found, InGit, Owed, Passed, Rule};
 use crate::{Action, Call, Disk, Place, Refusal, Site, analyse};
 use intent_review_tree::CheckedOut;
+use intent_review_words::tr;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Expected {
@@ -56,7 +57,7 @@ impl Rule {
                 let mut owed = Owed::default();
                 rule.after_call(&mut owed, &effects, Some(true), Found::default(), &site);
                 rule.unmet(&owed)
-                    .map(|unmet| format!("changes {}, and leaves the rule unmet", unmet.cause))
+                    .map(|unmet| tr!("changes {}, and leaves the rule unmet", unmet.cause))
             }
             None => self
                 .judge(&call, &effects, &site, Passed::default())
@@ -87,6 +88,10 @@ impl Disk for OnBranch<'_> {
 
     fn read(&self, path: &str) -> Option<String> {
         self.site.disk.read(path)
+    }
+
+    fn ignores_case(&self, folder: &str) -> Option<bool> {
+        self.site.disk.ignores_case(folder)
     }
 
     fn checkout(&self, _: &str) -> Option<CheckedOut> {

@@ -77,8 +77,20 @@ fn every_case_holds_when_the_project_is_not_on_disk() {
 
 #[test]
 fn every_case_holds_in_the_sample_project() {
+    assert_every_case_holds("tests/project", &sample_project()).unwrap();
+}
+
+/// The host's tests run these cases on the real disk, which on a Mac ignores case.
+#[test]
+fn every_case_holds_on_a_disk_that_ignores_case() {
+    assert_every_case_holds("tests/cases", &MemoryDisk::default().caseless("/")).unwrap();
+    assert_every_case_holds("tests/project", &sample_project().caseless("/")).unwrap();
+}
+
+#[allow(clippy::unwrap_used)]
+fn sample_project() -> MemoryDisk {
     let files: BTreeMap<String, String> =
         serde_json::from_str(include_str!("../project/files.json")).unwrap();
     let disk = files.iter().fold(MemoryDisk::default(), |disk, (path, text)| disk.file(path, text));
-    assert_every_case_holds("tests/project", &disk.branch(ROOT, "main").status(&[])).unwrap();
+    disk.branch(ROOT, "main").status(&[])
 }

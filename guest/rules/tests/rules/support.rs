@@ -3,7 +3,7 @@
 use intent_review_rules::breach::Breach;
 use intent_review_rules::rule::Rule;
 use intent_review_rules::{
-    Action, Call, Disk, Effects, NoDisk, Passed, Place, PlaceKind, Site, analyse,
+    Action, Call, Casing, Disk, Effects, NoDisk, Passed, Place, PlaceKind, Site, analyse,
 };
 use intent_review_tree::{CheckedOut, UncommittedFile};
 use serde_json::{Value, json};
@@ -20,6 +20,8 @@ pub struct MemoryDisk {
     /// The top folder of each working tree, and its branch.
     branches: Vec<(String, String)>,
     uncommitted: Option<Vec<UncommittedFile>>,
+    /// The folders in which case is ignored.
+    caseless: Vec<String>,
     pub questions: RefCell<Vec<String>>,
 }
 
@@ -44,6 +46,24 @@ impl MemoryDisk {
     pub fn link(mut self, path: &str, target: &str) -> Self {
         self.links.push((absolute(path), absolute(target)));
         self
+    }
+
+    /// Ignores case in this folder and below it.
+    pub fn caseless(mut self, folder: &str) -> Self {
+        self.caseless.push(folder.to_owned());
+        self
+    }
+
+    fn casing(&self, path: &str) -> Casing {
+        let holds = |folder: &String| Casing::Ignored.within(folder, path).is_some();
+        Casing::ignored_if(self.caseless.iter().any(holds))
+    }
+
+    fn below<'p>(&self, folder: &str, path: &'p str) -> Option<&'p str> {
+        match self.casing(path) {
+            Casing::Matters => below(folder, path),
+            casing => below(path.get(..folder.len()).filter(|it| casing.same(it, folder))?, path),
+        }
     }
 
     pub fn worktree(self, root: &str) -> Self {
@@ -81,7 +101,7 @@ impl MemoryDisk {
 impl Disk for MemoryDisk {
     fn locate(&self, path: &str) -> Option<Place> {
         let real = self.real(path);
-        let kind = match self.files.iter().find_map(|(file, _)| below(&real, file)) {
+        let kind = match self.files.iter().find_map(|(file, _)| self.below(&real, file)) {
             Some("") => PlaceKind::File,
             Some(_) => PlaceKind::Folder,
             None => PlaceKind::Missing,
@@ -98,7 +118,7 @@ impl Disk for MemoryDisk {
     fn list(&self, folder: &str, depth: u32) -> Option<Vec<String>> {
         let folder = self.real(folder);
         let inside =
-            self.files.iter().filter_map(|(file, _)| below(&folder, file)?.strip_prefix('/'));
+            self.files.iter().filter_map(|(file, _)| self.below(&folder, file)?.strip_prefix('/'));
         let names = inside.flat_map(|file| {
             let ends = file.match_indices('/').map(|(slash, _)| slash + 1).chain([file.len()]);
             ends.take(depth as usize).map(|end| file[..end].to_owned())
@@ -108,7 +128,15 @@ impl Disk for MemoryDisk {
 
     fn read(&self, path: &str) -> Option<String> {
         let path = self.real(path);
-        self.files.iter().find(|(file, _)| *file == path).map(|(_, text)| text.clone())
+        self.files
+            .iter()
+            .find(|(file, _)| self.below(&path, file) == Some(""))
+            .map(|(_, text)| text.clone())
+    }
+
+    fn ignores_case(&self, folder: &str) -> Option<bool> {
+        self.questions.borrow_mut().push(folder.to_owned());
+        Some(self.casing(folder) == Casing::Ignored)
     }
 
     fn checkout(&self, folder: &str) -> Option<CheckedOut> {

@@ -20,8 +20,9 @@ use survey::{MAX_FILES, Survey};
 
 /// Returns `None` if the host cannot even do this.
 pub(super) fn look(look: &Look, revision: u32, watch: &mut Watch, cx: Context) -> Option<Seen> {
-    let sets: Vec<PathSet> = look.scope.named.iter().map(PathSet::new).collect();
     let facts = cx.facts;
+    let sets: Vec<PathSet> =
+        look.scope.named.iter().map(|set| PathSet::new(set).cased(facts.casing())).collect();
     let known = fingerprints(facts, watch.folders.iter().map(|(path, _)| path))
         .filter(|_| !sets.is_empty())?;
     // The copies are kept anew once a day, so that the host does not let them expire.

@@ -102,6 +102,10 @@ impl Disk for Hindsight<'_> {
         if self.hides_text { None } else { self.today.read(path) }
     }
 
+    fn ignores_case(&self, folder: &str) -> Option<bool> {
+        self.today.ignores_case(folder)
+    }
+
     fn checkout(&self, folder: &str) -> Option<CheckedOut> {
         Some(match self.head.filter(|head| self.shares_tree(head, folder)) {
             Some(head) => {

@@ -22,6 +22,7 @@ pub struct Today<'a> {
     names: Memo<Vec<String>>,
     texts: Memo<String>,
     checkouts: Memo<CheckedOut>,
+    casings: Memo<bool>,
 }
 
 impl<'a> Today<'a> {
@@ -34,6 +35,7 @@ impl<'a> Today<'a> {
             names: Memo::default(),
             texts: Memo::default(),
             checkouts: Memo::default(),
+            casings: Memo::default(),
         }
     }
 
@@ -76,6 +78,10 @@ impl Disk for Today<'_> {
 
     fn read(&self, path: &str) -> Option<String> {
         self.recall(&self.texts, path, || self.facts.read(path))
+    }
+
+    fn ignores_case(&self, folder: &str) -> Option<bool> {
+        self.recall(&self.casings, folder, || self.facts.ignores_case(folder))
     }
 
     fn checkout(&self, folder: &str) -> Option<CheckedOut> {

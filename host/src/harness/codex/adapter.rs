@@ -22,6 +22,31 @@ use crate::wit::types::{Action, FileEdit};
 /// A longer reason than this goes as context, which is not cut.
 const REASON_BYTES: usize = 4_000;
 
+/// Codex's options that take a value.
+const VALUED_OPTIONS: &[&str] = &[
+    "-c",
+    "--config",
+    "--enable",
+    "--disable",
+    "--remote",
+    "--remote-auth-token-env",
+    "--env",
+    "-i",
+    "--image",
+    "-m",
+    "--model",
+    "--local-provider",
+    "-p",
+    "--profile",
+    "-s",
+    "--sandbox",
+    "-C",
+    "--cd",
+    "--add-dir",
+    "-a",
+    "--ask-for-approval",
+];
+
 impl Adapter for Codex {
     fn read(&self, payload: &mut Payload) -> Reading {
         // There is no limit because our handlers set `additionalContextLimit` to 0.
@@ -120,7 +145,21 @@ impl Adapter for Codex {
 }
 
 fn is_attended() -> bool {
-    process::ancestor(HOST).is_none_or(|codex| !codex.has_argument(&["exec", "e", "review"]))
+    process::ancestor(HOST).is_none_or(|codex| !is_headless(&codex.arguments))
+}
+
+/// Whether Codex was given a subcommand that runs without a person. An option's value may be such a word too.
+fn is_headless(arguments: &[String]) -> bool {
+    let mut words = arguments.iter().map(String::as_str).take_while(|word| *word != "--");
+    while let Some(word) = words.next() {
+        match word {
+            "exec" | "e" | "review" => return true,
+            "resume" | "fork" => return false,
+            _ if VALUED_OPTIONS.contains(&word) => drop(words.next()),
+            _ => {}
+        }
+    }
+    false
 }
 
 /// `permission_mode` does not show Plan mode, but the transcript names the mode with each turn.
@@ -169,5 +208,33 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         | "list_mcp_resources"
         | "list_mcp_resource_templates" => Some(Action::Inspect),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn is_headless(line: &str) -> bool {
+        super::is_headless(&shlex::split(line).unwrap())
+    }
+
+    #[test]
+    fn only_a_subcommand_makes_codex_headless() {
+        for line in [
+            "codex exec fix",
+            "node codex.js -m o3 --oss e fix",
+            "codex -C x review",
+            "codex exec resume --last",
+        ] {
+            assert!(is_headless(line), "{line}");
+        }
+        for line in [
+            "codex 'review this'",
+            "codex review=1",
+            "codex -p review",
+            "codex resume --last review",
+            "codex -- exec",
+        ] {
+            assert!(!is_headless(line), "{line}");
+        }
     }
 }

@@ -62,7 +62,7 @@ fn prompt_argument(gemini: &Process) -> Option<&str> {
     let value = flag.split_once('=').map(|(_, value)| value).or_else(|| arguments.next())?;
     // Without a value of its own, the prompt is the standard input.
     let is_text = !value.trim().is_empty() && !value.starts_with('-');
-    (is_text && process::ARGUMENTS_ARE_WHOLE).then_some(value)
+    is_text.then_some(value)
 }
 
 /// Removes the text that Gemini CLI marks as its own addition.

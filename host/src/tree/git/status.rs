@@ -37,7 +37,8 @@ pub(in crate::tree) fn uncommitted(
     };
     // Every file would otherwise seem to be new.
     ensure!(repository.is_readable(), "cannot read the git repository of {}", root.display());
-    let (tree, set) = (Tree { root: &root, ..tree }, PathSet::new(&question.patterns));
+    let tree = Tree { root: &root, ..tree };
+    let set = PathSet::new(&question.patterns).cased(tree.casing());
     let mut files = BTreeMap::new();
     for file in
         tracked(tree, &repository, &set).into_iter().chain(untracked(tree, &repository, set))
@@ -62,7 +63,7 @@ fn tracked(tree: Tree, repository: &Repository, set: &PathSet) -> Vec<Uncommitte
     let (top, Some(index)) = (&repository.checkout.top, repository.index()) else {
         return Vec::new();
     };
-    // Comparing the start of a path is much faster than matching it. Only ASCII has one spelling.
+    // Comparing the start of a path is much faster than matching it. Only ASCII has one form.
     let start = |base: &String| -> Vec<u8> {
         let place = tree.locate(base);
         let name = bytes_of_path(place.strip_prefix(top).unwrap_or(Path::new("")));
@@ -71,7 +72,12 @@ fn tracked(tree: Tree, repository: &Repository, set: &PathSet) -> Vec<Uncommitte
     let starts: Vec<_> = set.bases().iter().map(start).collect();
     let entries = index.entries().iter().filter(|entry| {
         !matches!(entry.mode, Mode::COMMIT | Mode::DIR)
-            && starts.iter().any(|start| entry.path(index).starts_with(start))
+            && starts.iter().any(|start| {
+                entry
+                    .path(index)
+                    .get(..start.len())
+                    .is_some_and(|it| it.eq_ignore_ascii_case(start))
+            })
     });
     let file = |entry: &Entry| {
         let place = top.join(path_from_bytes(entry.path(index)));

@@ -13,6 +13,7 @@ mod names;
 mod outside;
 mod protected;
 mod restoring;
+mod spellings;
 
 use crate::rig::{Agent, Reply, Rig};
 use serde_json::{Value, json};

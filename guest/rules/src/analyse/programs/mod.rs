@@ -6,6 +6,7 @@
 pub mod acts;
 mod archives;
 mod args;
+pub mod casing;
 mod editors;
 mod files;
 mod find;
@@ -208,7 +209,12 @@ impl Analysis<'_> {
         {
             return Word::default();
         }
-        let base = path::name(&first.text);
+        let spelled = path::name(&first.text);
+        let file = (spelled != first.text).then_some(first.text.as_str());
+        let usual = casing::usual_name(spelled).filter(|_| {
+            casing::is_found_in_any_case(file, &self.scope.cwd, self.scope.machine, self.site)
+        });
+        let base = usual.as_deref().unwrap_or(spelled);
         if self.is_rehearsal(base, rest) {
             self.leave();
             return Word::unknown();
@@ -217,13 +223,13 @@ impl Analysis<'_> {
             (self.effects.runs.len(), self.origin.run, self.effects.opaque);
         self.record_run(std::iter::once(Word::new(base)).chain(rest.iter().cloned()).collect());
         // A project's own `bin/ls` may do anything.
-        self.effects.opaque = base != first.text && !first.text.starts_with('/');
+        self.effects.opaque = file.is_some_and(|file| !file.starts_with('/'));
         let name = canonical(base);
         let throwaway = self.scope.throwaway;
         self.scope.throwaway |= self.is_in_temp_environment(first);
         settings::follow(self, name, rest);
         let output = match lookup(name) {
-            _ if base != first.text && scripts::file::execute(self, words) => Word::unknown(),
+            _ if file.is_some() && scripts::file::execute(self, words) => Word::unknown(),
             Some(program) => {
                 let args = program.parse(name, rest);
                 self.follow(
@@ -236,12 +242,12 @@ impl Analysis<'_> {
                 Word::unknown()
             }),
         };
-        if base != first.text {
+        if file.is_some() {
             self.scope.throwaway = throwaway;
         }
         if let Some(run) = self.effects.runs.get_mut(index) {
             run.opaque = self.effects.opaque;
-            run.file = (base != first.text).then(|| first.text.as_str().into());
+            run.file = file.map(Into::into);
             run.input = (!stdin.is_blank()).then(|| stdin.text.as_str().into());
         }
         self.effects.opaque |= was_opaque;

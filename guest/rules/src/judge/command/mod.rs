@@ -1,5 +1,6 @@
 //! Matches the commands that a call runs against the commands that a rule names.
 
+pub mod casing;
 mod line;
 mod operands;
 mod pattern;
