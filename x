@@ -136,7 +136,9 @@ task_lint() {
     need_actionlint
     task_fmt --check
     cargo clippy --workspace --all-targets -- -D warnings
-    cargo clippy --package intent-review-guest --target $WASM_TARGET -- -D warnings
+    # The component's own folder has its macros compiled already.
+    cargo clippy --package intent-review-guest --target $WASM_TARGET --profile guest \
+        --target-dir "$TARGET_DIR/component" -- -D warnings
     "$VENV/bin/ruff" check .
     "$VENV/bin/ruff" format --check .
     "$VENV/bin/mypy"

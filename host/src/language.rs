@@ -40,6 +40,11 @@ pub(crate) fn of_user() -> Language {
     chosen.or(locale).and_then(|name| Language::named(&name)).unwrap_or_default()
 }
 
+/// A hook speaks English, for the model, except inside this.
+pub(crate) fn for_user<T>(words: impl FnOnce() -> T) -> T {
+    of_user().speak(words)
+}
+
 /// The answer for a command, whose report must be in the same language as the text around it.
 pub(crate) fn as_spoken() -> Preference {
     Preference { chosen: Some(Language::current().tag().into()), locale: None }

@@ -1,6 +1,7 @@
 //! Locks between processes. Every wait is limited, so that a process that was suspended with a
 //! lock cannot hang the others.
 
+use intent_review_words::phrase;
 use std::fs::{File, TryLockError};
 use std::io;
 use std::thread;
@@ -18,7 +19,7 @@ pub(crate) fn acquire(file: File, patience: Duration) -> io::Result<File> {
             Err(TryLockError::WouldBlock) if began.elapsed() >= patience => {
                 return Err(io::Error::new(
                     io::ErrorKind::TimedOut,
-                    "another process has the lock",
+                    phrase!("another process has the lock"),
                 ));
             }
             Err(TryLockError::WouldBlock) => {

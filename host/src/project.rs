@@ -12,13 +12,16 @@ use crate::wit::ledger;
 use crate::wit::types::{Action, Answer, Need, Question, Situation, Timestamp};
 use crate::{Runtime, keep_safe};
 use anyhow::{Context, Result, bail};
+use intent_review_words::{phrase, tr};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 const MOST_ROUNDS: usize = 64;
 
-pub(crate) const WRONG_REPORT: &str = "the component sent the wrong kind of report";
+pub(crate) fn wrong_report() -> &'static str {
+    phrase!("the component sent the wrong kind of report")
+}
 
 /// The outcome of [`Project::check`].
 pub(crate) struct Checked {
@@ -44,7 +47,7 @@ impl Runtime {
         let root = root.as_ref();
         let real = root
             .canonicalize()
-            .with_context(|| format!("cannot open the project {}", root.display()))?;
+            .with_context(|| tr!("cannot open the project {}", root.display()))?;
         Ok(Project::new(self, RealPath::new(real)))
     }
 }
@@ -114,7 +117,7 @@ impl<'a> Project<'a> {
             Ok(Report::Judgement(judgement)) => {
                 Ok(Ok(Checked { judgement, policy_failed: needs.policy_failed }))
             }
-            Ok(_) => bail!(WRONG_REPORT),
+            Ok(_) => bail!(wrong_report()),
             Err(problem) => Ok(Err(problem)),
         }
     }
@@ -148,7 +151,7 @@ impl<'a> Project<'a> {
         match self.on_changes(session, &Request::Show)? {
             changes::Progress::Breaches(breaches) => Ok(Ok(breaches)),
             changes::Progress::Refused(problem) => Ok(Err(problem)),
-            _ => bail!(WRONG_REPORT),
+            _ => bail!(wrong_report()),
         }
     }
 
@@ -161,7 +164,7 @@ impl<'a> Project<'a> {
         match self.on_changes(session, request)? {
             changes::Progress::Done(text) => Ok(Ok(text)),
             changes::Progress::Refused(problem) => Ok(Err(problem)),
-            _ => bail!(WRONG_REPORT),
+            _ => bail!(wrong_report()),
         }
     }
 
@@ -185,7 +188,7 @@ impl<'a> Project<'a> {
         match self.on_constraints(session, request)? {
             constraints::Progress::Done(text) => Ok(Ok(text)),
             constraints::Progress::Refused(problem) => Ok(Err(problem)),
-            _ => bail!(WRONG_REPORT),
+            _ => bail!(wrong_report()),
         }
     }
 
@@ -301,7 +304,7 @@ impl<'a> Project<'a> {
         let root = self
             .root
             .to_str()
-            .with_context(|| format!("the project's path {:?} is not UTF-8", self.root()))?;
+            .with_context(|| tr!("the project's path {:?} is not UTF-8", self.root()))?;
         let user_key = self.runtime.data.user_key();
         let mut situation = Situation {
             now: 0,
@@ -323,7 +326,7 @@ impl<'a> Project<'a> {
                 }
             }
         }
-        bail!("the component still had questions after {MOST_ROUNDS} rounds")
+        bail!(tr!("the component still had questions after {MOST_ROUNDS} rounds"))
     }
 }
 

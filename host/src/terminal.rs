@@ -1,5 +1,7 @@
 //! Escapes text from users, models and files, so that it cannot control the terminal.
 
+use unicode_width::UnicodeWidthStr;
+
 /// Puts `text` on one line, and writes each control character as an escape such as `\n`.
 pub(crate) fn line(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -21,6 +23,11 @@ pub(crate) fn path(path: &std::path::Path) -> String {
 /// Works like [`line`], but keeps line breaks and puts `indent` after each.
 pub(crate) fn lines(text: &str, indent: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join(&format!("\n{indent}"))
+}
+
+/// Adds spaces until `text` fills this many of the terminal's cells. A wide character fills two.
+pub(crate) fn padded(text: &str, cells: usize) -> String {
+    format!("{text}{}", " ".repeat(cells.saturating_sub(text.width())))
 }
 
 /// Whether this is a control character, or one that reorders the text around it.

@@ -86,3 +86,20 @@ pub(crate) fn log_kind(value: &str) -> &str {
         other => other,
     }
 }
+
+/// Translates the system's commonest errors, which Rust always words in English.
+pub(crate) fn system_words(error: &str) -> String {
+    let Some(start) = error.find(" (os error ") else { return error.to_owned() };
+    let (words, code) = error.split_at(start);
+    let words = match words {
+        "No such file or directory" => phrase!("system" => "No such file or directory"),
+        "Permission denied" => phrase!("system" => "Permission denied"),
+        "Is a directory" => phrase!("system" => "Is a directory"),
+        "Not a directory" => phrase!("system" => "Not a directory"),
+        "File exists" => phrase!("system" => "File exists"),
+        "No space left on device" => phrase!("system" => "No space left on device"),
+        "Read-only file system" => phrase!("system" => "Read-only file system"),
+        other => other,
+    };
+    format!("{words}{code}")
+}

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use intent_review::adapter::Host::{Claude, Codex, Gemini};
+use intent_review::adapter::Host::{Claude, Codex, Copilot, Gemini};
 use intent_review::adapter::{self, Host, Incoming};
 use intent_review::wit::hooks::{Decision, EventKind, Origin, StartKind, Verdict};
 use intent_review::wit::types::{
@@ -50,7 +50,7 @@ fn verdict(decision: Decision) -> Verdict {
 
 #[test]
 fn every_recorded_payload_is_read_and_a_plain_pass_prints_nothing() {
-    for host in [Claude, Codex, Gemini] {
+    for host in [Claude, Codex, Gemini, Copilot] {
         for file in fs::read_dir(folder(host)).unwrap() {
             let incoming = adapter::parse(host, &fs::read(file.unwrap().path()).unwrap()).unwrap();
             assert_eq!(incoming.event.session.len(), 36);
@@ -78,6 +78,13 @@ fn events_have_their_kind_and_no_room_where_context_is_lost_or_harmful() {
         (Gemini, "session-start.resume", Start(StartKind::Resumed), 0),
         (Gemini, "pre-compress.auto", Other("PreCompress".into()), 0),
         (Gemini, "session-end.exit", End, 0),
+        (Copilot, "SessionStart", Start(StartKind::Fresh), 0),
+        (Copilot, "SessionStart.resume", Start(StartKind::Resumed), 0),
+        (Copilot, "UserPromptSubmit.subagent", Start(StartKind::Fresh), u32::MAX),
+        (Copilot, "PreCompact.auto", Start(StartKind::Compacted), 0),
+        (Copilot, "PreCompact.subagent", Start(StartKind::Compacted), 0),
+        (Copilot, "Stop.reentry", Stop(true), 0),
+        (Copilot, "SessionEnd", End, 0),
     ] {
         let event = recorded(host, name).event;
         assert_eq!((event.kind, event.room), (kind, room), "{name}");
@@ -93,6 +100,8 @@ fn a_prompt_counts_as_the_users_only_where_they_typed_it() {
         (Codex, "user-prompt-submit.piped", "use $rel on this"),
         (Gemini, "before-agent.headless-prefixed", "RULE never modify the original"),
         (Gemini, "before-agent.file-and-agent", "see @notes.md and @generalist please"),
+        (Copilot, "UserPromptSubmit.plan", "do a thing"),
+        (Copilot, "UserPromptSubmit.review", "only src"),
     ] {
         assert_eq!(message(recorded(host, name)), (Origin::Typed, typed.into(), None), "{name}");
     }
@@ -106,6 +115,10 @@ fn a_prompt_counts_as_the_users_only_where_they_typed_it() {
         (Codex, "user-prompt-submit.in-subagent"),
         (Codex, "user-prompt-submit.init"),
         (Codex, "user-prompt-submit.review"),
+        (Copilot, "UserPromptSubmit.autopilot"),
+        (Copilot, "UserPromptSubmit.init"),
+        (Copilot, "UserPromptSubmit.notification"),
+        (Copilot, "UserPromptSubmit.scheduled"),
     ] {
         assert_eq!(message(recorded(host, name)).0, Origin::Generated, "{name}");
     }
@@ -481,4 +494,53 @@ fn a_forks_parent_is_the_latest_other_session_in_its_transcript() {
     assert_eq!(parent(Claude, "SessionStart.fork", &lines).unwrap(), "parent");
     let lines = [json!({ "payload": { "forked_from_id": "parent" } })];
     assert_eq!(parent(Codex, "session-start.fork", &lines).unwrap(), "parent");
+}
+
+#[test]
+fn a_copilot_subagent_is_in_its_parents_session() {
+    let ids = json!({ "session_id": "child", "agent_id": "child", "parent_agent_id": "parent" });
+    let event = changed(Copilot, "PreToolUse.Bash-subagent", ids).event;
+    assert_eq!((event.session.as_str(), event.agent.as_deref()), ("parent", Some("child")));
+}
+
+#[test]
+fn copilots_tools_have_claude_codes_names_and_their_own_arguments() {
+    let action = |name| call(recorded(Copilot, &format!("PreToolUse.{name}"))).action;
+    let written = FileWrite { path: "/home/dev/project/b.txt".into(), text: "x".into() };
+    assert_eq!(action("Write"), Action::Write(written));
+    assert_eq!(action("Read"), Action::Read("/home/dev/project/nope".into()));
+    assert_eq!(action("Grep"), Action::Search(ContentSearch { path: ".".into(), glob: None }));
+    assert!(matches!(action("apply_patch"), Action::Patch(patch) if patch.contains("z.txt")));
+    assert_eq!(action("Agent"), Action::Delegate);
+    assert_eq!(action("exit_plan_mode"), Action::ProposePlan);
+    assert_eq!(action("task_complete"), Action::Converse);
+}
+
+#[test]
+fn a_copilot_command_has_passed_only_once_it_has_ended_with_0() {
+    for (name, ended) in [
+        ("Bash", (true, false)),
+        ("Bash-failed", (false, false)),
+        ("Bash-background", (true, true)),
+    ] {
+        let EventKind::AfterCall(result) =
+            recorded(Copilot, &format!("PostToolUse.{name}")).event.kind
+        else {
+            panic!("{name} is not the end of a call")
+        };
+        let runs_on = matches!(result.call.action, Action::Shell(shell) if shell.background);
+        assert_eq!((result.succeeded.unwrap(), runs_on), ended, "{name}");
+    }
+}
+
+#[test]
+fn of_a_copilot_form_plan_or_skill_only_the_users_part_is_theirs() {
+    assert_eq!(
+        message(recorded(Copilot, "PostToolUse.AskUserQuestion")),
+        (Origin::Reply, "no push\nfree words".into(), Some("Any limits?".into()))
+    );
+    let cancelled = recorded(Copilot, "PostToolUse.AskUserQuestion-cancelled");
+    assert!(matches!(cancelled.event.kind, EventKind::AfterCall(_)));
+    assert_eq!(message(recorded(Copilot, "PostToolUse.exit_plan_mode")).1, "feedback words");
+    assert!(!message(recorded(Copilot, "UserPromptSubmit.skill")).1.contains("TEMPLATE"));
 }

@@ -5,9 +5,10 @@
 
 use crate::context::Context;
 use crate::messages::{Denial, Logged, MARK, Outbox, brief};
-use crate::state::{Session, World};
+use crate::state::{Session, UnreadDenial, World};
 use crate::wit::hooks::EventKind;
 use crate::wit::types::Call;
+use intent_review_tree::Response;
 
 /// A denial counts as read once its response has ended. This is for harnesses that never say so.
 const UNREAD_MS: u64 = 30_000;
@@ -57,14 +58,22 @@ pub fn require_brief(
 ) -> Result<(), Denial> {
     catch_up(world, cx);
     let Some(audience) = world.session.audience(cx.agent()) else { return Ok(()) };
+    // A harness that does not say when a response has ended may say which one a call belongs to.
+    let response =
+        || (!cx.event.harness.reports_batches).then(|| cx.facts.query(&Response {}).given())?;
     if !audience.owed.is_empty() {
         out.log(Logged::WaitedForBrief { tool: call.tool.clone() });
+        if let Some(response) = response() {
+            let unread = UnreadDenial { at: cx.now(), call: response };
+            world.session.audience_mut(cx.agent()).unread = Some(unread);
+        }
         return Err(Denial::ReadBrief);
     }
-    if let Some(unread) = &audience.unread
-        && cx.now().abs_diff(unread.at) < UNREAD_MS
-        && unread.call != call.digest()
-    {
+    let is_sibling = |unread: &UnreadDenial| match response() {
+        Some(response) => unread.call == response,
+        None => cx.now().abs_diff(unread.at) < UNREAD_MS && unread.call != call.digest(),
+    };
+    if audience.unread.as_ref().is_some_and(is_sibling) {
         return Err(Denial::ReadSibling);
     }
     response_ended(&mut world.session, cx);

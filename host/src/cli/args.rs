@@ -139,7 +139,7 @@ pub(super) enum Command {
         #[arg(long, requires = "wake")]
         once: bool,
     },
-    /// Answer one of the component's questions, read from stdin. The OpenCode plugin runs this command
+    /// Answer one of the component's questions, read from stdin. The OpenCode plugin and the pi extension run this command
     #[command(hide = true)]
     Answer {
         /// The question's name

@@ -1,19 +1,22 @@
 //! What needs the user just now: a pause that they may have forgotten, tasks and approvals.
 
 use super::context::Context;
-use crate::project::WRONG_REPORT;
+use crate::project::wrong_report;
 use crate::wit::commands::Task;
 use crate::wit::ledger::{Progress, Request, SessionAttention};
 use anyhow::{Result, bail};
+use intent_review_words::tr;
 
-pub(super) const PAUSED: &str = "intent-review is paused";
+pub(super) fn paused_line() -> String {
+    tr!("status line" => "intent-review is paused")
+}
 
 pub(super) struct Attention(Vec<SessionAttention>);
 
 impl Attention {
     pub fn of(context: &Context) -> Result<Self> {
         let Progress::Attention(mut sessions) = context.ledger(&Request::ShowAttention)? else {
-            bail!(WRONG_REPORT)
+            bail!(wrong_report())
         };
         for session in &mut sessions {
             session.paused |= context.index().pause_marker(&session.id, &context.root).is_set();
@@ -34,16 +37,18 @@ impl Attention {
         let live = || self.0.iter().filter(|session| session.live);
         let pause = match (live().filter(|session| session.paused).count(), live().count()) {
             (0, _) => None,
-            (paused, all) if paused == all => Some(PAUSED.to_owned()),
-            (paused, all) => Some(format!("{PAUSED} in {paused} of {all} sessions")),
+            (paused, all) if paused == all => Some(paused_line()),
+            (paused, all) => {
+                Some(tr!("status line" => "intent-review is paused in {paused} of {all} sessions"))
+            }
         };
         let tasks = match tasks.iter().filter(|task| task.response.is_none()).count() {
             0 => None,
-            1 => Some("1 task for you".to_owned()),
-            count => Some(format!("{count} tasks for you")),
+            1 => Some(tr!("status line" => "1 task for you")),
+            count => Some(tr!("status line" => "{count} tasks for you")),
         };
-        let waiting = self.waiting();
-        let approvals = (waiting > 0).then(|| format!("{waiting} to approve"));
+        let count = self.waiting();
+        let approvals = (count > 0).then(|| tr!("status line" => "{count} to approve"));
         [pause, tasks, approvals].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }

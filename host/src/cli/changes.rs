@@ -5,17 +5,20 @@ use super::context::Context;
 use super::output::{print, print_json};
 use super::time::{iso, relative};
 use crate::sys::fs::read_file;
-use crate::terminal::line;
+use crate::terminal::{line, padded};
+use crate::terms;
 use crate::tree::{LARGEST_FILE, Tree, is_binary};
 use crate::wit::changes::{Breach, ChangedFile};
 use anyhow::Result;
 use intent_review_tree::name;
+use intent_review_words::{phrase, tr};
 use serde_json::{Value, json};
 use similar::TextDiff;
 use std::time::Duration;
 
 /// After this long, a diff is finished in a rougher way.
 const DIFF_TIME: Duration = Duration::from_secs(2);
+const VERB_CELLS: usize = 8;
 
 pub(super) fn show(view: View, wants_diff: bool) -> Result<()> {
     let context = Context::session(view.session.name)?;
@@ -39,24 +42,23 @@ pub(super) fn text(context: &Context, wants_diff: bool) -> Result<String> {
     let current = context.status()?.sessions;
     let shown = |breach: &Breach| {
         let session = match current.iter().find(|session| session.id == breach.session) {
-            Some(_) if current.len() == 1 => String::new(),
-            Some(session) => format!("\n  In session {}.", session.tag),
-            None => format!("\n  In session {}, which has ended.", line(&breach.session)),
+            Some(_) if current.len() == 1 => return as_text(breach, &diff),
+            Some(session) => tr!("In session {}.", session.tag),
+            None => tr!("In session {}, which has ended.", line(&breach.session)),
         };
-        as_text(breach, &diff) + &session
+        format!("{}\n  {session}", as_text(breach, &diff))
     };
     let mut parts: Vec<String> = open.iter().map(shown).collect();
     parts.push(match open.iter().flat_map(|breach| &breach.files).any(|file| file.restorable) {
-        true => "`intent-review restore --all` undoes these, and `intent-review accept [PATH]...` keeps them.".into(),
-        false if open.is_empty() => "No breach is open.".into(),
-        false => "These cannot be undone for you. `intent-review accept` closes them.".into(),
+        true => tr!("`intent-review restore --all` undoes these, and `intent-review accept [PATH]...` keeps them."),
+        false if open.is_empty() => tr!("No breach is open."),
+        false => tr!("These cannot be undone for you. `intent-review accept` closes them."),
     });
     if !others.is_empty() {
         parts.extend(others.iter().map(shown));
         parts.push(
-            "These may not be the agent's, so `restore --all` leaves them. `intent-review restore PATH` undoes one, \
-             and `intent-review accept [PATH]...` keeps it."
-                .into(),
+            tr!("These may not be the agent's, so `restore --all` leaves them. `intent-review restore PATH` undoes one, \
+             and `intent-review accept [PATH]...` keeps it."),
         );
     }
     Ok(parts.join("\n\n"))
@@ -65,24 +67,23 @@ pub(super) fn text(context: &Context, wants_diff: bool) -> Result<String> {
 type Differ<'a> = &'a dyn Fn(&ChangedFile) -> Option<String>;
 
 fn as_text(breach: &Breach, diff: Differ) -> String {
-    let during = match (breach.author.as_str(), &breach.call) {
-        ("agent", Some(call)) => format!("during `{}`", line(call)),
-        ("agent", None) => "while one of the agent's calls was running".into(),
-        ("other-session", _) => "during a call of another session".into(),
-        _ => "with no known author".into(),
+    let when = relative(breach.at);
+    let found = match (breach.author.as_str(), &breach.call) {
+        ("agent", Some(call)) => tr!("Found {when}, during `{}`:", line(call)),
+        ("agent", None) => tr!("Found {when}, while one of the agent's calls was running:"),
+        ("other-session", _) => tr!("Found {when}, during a call of another session:"),
+        _ => tr!("Found {when}, with no known author:"),
     };
-    let mut lines = vec![
-        format!("{}: {}", breach.constraint, line(&breach.text)),
-        format!("  Found {}, {during}:", relative(breach.at)),
-    ];
-    lines.extend(breach.git.iter().map(|command| format!("    ran      {}", line(command))));
+    let mut lines =
+        vec![format!("{}: {}", breach.constraint, line(&breach.text)), format!("  {found}")];
+    let row = |verb, object: &str| format!("    {} {}", padded(verb, VERB_CELLS), line(object));
+    lines.extend(breach.git.iter().map(|command| row(phrase!("change" => "ran"), command)));
     for file in &breach.files {
-        let (verb, detail) = match &file.detail {
-            Some(detail) => ("changed", format!(" (adds \"{}\")", line(detail))),
-            None => (file.change.as_str(), String::new()),
-        };
-        let copy = if file.restorable { "" } else { " (there is no copy of it)" };
-        lines.push(format!("    {verb:8} {}{detail}{copy}", line(&shown(&file.path))));
+        let mut words = vec![shown(&file.path)];
+        words.extend(file.detail.as_ref().map(|detail| tr!("(adds \"{}\")", detail)));
+        words.extend((!file.restorable).then(|| tr!("(there is no copy of it)")));
+        let change = if file.detail.is_some() { "changed" } else { &file.change };
+        lines.push(row(terms::change(change), &words.join(" ")));
         lines.extend(diff(file).map(|diff| diff.trim_end_matches('\n').to_owned()));
     }
     lines.join("\n")
@@ -115,7 +116,7 @@ fn shown(path: &str) -> String {
 fn diff(tree: Tree, file: &ChangedFile) -> String {
     let place = tree.locate(&file.path);
     if place.is_symlink() || place.is_dir() {
-        return "(it is now a symlink or a folder)\n".into();
+        return tr!("(it is now a symlink or a folder)") + "\n";
     }
     let before =
         file.earlier.as_ref().map_or(Ok(Vec::new()), |name| tree.earlier(&file.path, name));
@@ -126,14 +127,14 @@ fn diff(tree: Tree, file: &ChangedFile) -> String {
     };
     let (before, after) = match (before, after) {
         (Ok(before), Ok(after)) => (before, after),
-        (Err(cause), _) => return format!("(the earlier version cannot be read: {cause})\n"),
-        (_, Err(cause)) => return format!("(the file cannot be read: {cause})\n"),
+        (Err(cause), _) => return tr!("(the earlier version cannot be read: {cause})") + "\n",
+        (_, Err(cause)) => return tr!("(the file cannot be read: {cause})") + "\n",
     };
     if before == after {
-        return "(the contents are the same)\n".into();
+        return tr!("(the contents are the same)") + "\n";
     }
     if is_binary(&before) || is_binary(&after) {
-        return "(it is a binary file)\n".into();
+        return tr!("(it is a binary file)") + "\n";
     }
     let (before, after) = (String::from_utf8_lossy(&before), String::from_utf8_lossy(&after));
     let path = line(&shown(&file.path));

@@ -7,11 +7,12 @@ use super::context::Context;
 use super::output::Failure;
 use super::overview::Overview;
 use super::{changes, text};
-use crate::NAME;
 use crate::path::RealPath;
 use crate::terminal::lines;
+use crate::{NAME, language};
 use anyhow::{Error, Result};
 use clap::Parser;
+use intent_review_words::tr;
 
 /// A longer message is not one of these commands.
 const MOST_WORDS: usize = 8;
@@ -20,11 +21,16 @@ const HALF: usize = 4_000;
 
 /// The text to show the user, or `None` if their message is meant for the agent.
 pub(crate) fn answer(root: &RealPath, session: &str, message: &str) -> Option<String> {
+    let command = parse(message)?;
+    language::of_user().speak(|| report(root, session, command))
+}
+
+fn report(root: &RealPath, session: &str, command: Command) -> Option<String> {
     let open = |named: &Session| match &named.name {
         Some(name) => Ok(Context::at(root.clone())?.about(name)),
         None => Context::within(root.clone(), session),
     };
-    let report = match parse(message)? {
+    let report = match command {
         Command::Status(view) => {
             open(&view.session).and_then(|it| Ok(text::status(root, &Overview::of(&it)?)))
         }
@@ -60,7 +66,8 @@ fn tasks(root: &RealPath, named: Session) -> Result<String> {
 }
 
 fn failure(error: &Error) -> String {
-    let hint = error.downcast_ref::<Failure>().map(|it| format!("\nhint: {}", it.hint()));
+    let hint =
+        error.downcast_ref::<Failure>().map(|it| format!("\n{}", tr!("hint: {}", it.hint())));
     format!("{NAME}: {error:#}{}", hint.unwrap_or_default())
 }
 
@@ -79,8 +86,7 @@ fn shortened(report: &str) -> String {
     let (head, tail) = (fitting(&mut report.lines()), fitting(&mut report.lines().rev()));
     let mut all: Vec<_> = report.lines().collect();
     let middle = head..all.len().saturating_sub(tail).max(head);
-    let gap =
-        format!("[Lines left out: {}. Run the command in a terminal to see them.]", middle.len());
+    let gap = tr!("[Lines left out: {}. Run the command in a terminal to see them.]", middle.len());
     all.splice(middle, [gap.as_str()]);
     all.join("\n")
 }

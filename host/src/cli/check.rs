@@ -11,6 +11,7 @@ use crate::wit::hooks::EventKind;
 use crate::wit::types::{Action, Call, Level, ShellCommand};
 use crate::{data_dir, hook};
 use anyhow::{Context as _, Result, bail};
+use intent_review_words::{phrase, tr};
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io;
@@ -20,17 +21,17 @@ use std::process::ExitCode;
 pub(super) fn run(check: Check) -> Result<ExitCode> {
     let trial = match &check.payload {
         Some(file) => from_payload(file, check.host, check.rules).with_context(|| {
-            let hint = format!(
+            let hint = tr!(
                 "give the JSON that {} sends before a tool call, or another --host",
                 check.host.name()
             );
-            Failure::new(format!("cannot check {}", file.display()), hint)
+            Failure::new(tr!("cannot check {}", file.display()), hint)
         })?,
         None => from_command(check.command.unwrap_or_default(), check.rules)?,
     };
     let judged = in_each_session(Context::session(check.view.session.name)?, &trial)?;
     let gravest = judged.iter().min_by_key(|(_, it)| Reverse(it.ruling.level as u8));
-    let (session, judgement) = gravest.context("no session was judged")?;
+    let (session, judgement) = gravest.context(phrase!("no session was judged"))?;
     if check.view.json {
         let mut shape = json::judgement(judgement);
         if let Some(session) = session {
@@ -90,7 +91,7 @@ fn from_payload(file: &Path, host: Host, rules: Vec<String>) -> Result<Trial> {
     let incoming =
         harness::parse(host, payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload))?;
     let EventKind::BeforeCall(call) = incoming.event.kind else {
-        bail!("it is a {} event", incoming.name)
+        bail!(tr!("it is a {} event", incoming.name))
     };
     let harness = incoming.event.harness;
     Ok(Trial { call, rules, scratch_folders: harness.scratch_folders, home: harness.home })

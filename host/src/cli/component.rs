@@ -5,6 +5,7 @@ use super::output::{Failure, print};
 use crate::runtime::COMPONENT;
 use crate::{DataDir, Runtime, terminal};
 use anyhow::{Context, Result};
+use intent_review_words::{phrase, tr};
 use std::path::Path;
 use std::{fs, io};
 
@@ -28,19 +29,22 @@ const WIT: [(&str, &[u8]); 10] = wit![
 pub(super) fn run(command: ComponentCommand) -> Result<()> {
     match command {
         ComponentCommand::Compile => {
-            let hint = "make the data directory writable by you alone, or name another in INTENT_REVIEW_HOME";
+            let hint = phrase!(
+                "make the data directory writable by you alone, or name another in INTENT_REVIEW_HOME"
+            );
             let compiled = Runtime::precompile(&DataDir::from_env()?);
-            let path = compiled.context(Failure::new("cannot compile the component", hint))?;
+            let path =
+                compiled.context(Failure::new(phrase!("cannot compile the component"), hint))?;
             super::policy::compile_all(&DataDir::from_env()?)?;
-            print(&format!("The component is compiled in {}", terminal::path(&path)))
+            print(&tr!("The component is compiled in {}", terminal::path(&path)))
         }
         ComponentCommand::Export { folder } => {
             let failure = Failure::new(
-                format!("cannot export to {}", folder.display()),
-                "name a folder that you can write to",
+                tr!("cannot export to {}", folder.display()),
+                phrase!("name a folder that you can write to"),
             );
             export(&folder).context(failure)?;
-            print(&format!("Wrote intent-review.wasm and wit/ in {}", terminal::path(&folder)))
+            print(&tr!("Wrote intent-review.wasm and wit/ in {}", terminal::path(&folder)))
         }
     }
 }

@@ -3,13 +3,14 @@
 use super::output::{Failure, print};
 use crate::index::Index;
 use crate::path::RealPath;
-use crate::project::{Checked, WRONG_REPORT};
+use crate::project::{Checked, wrong_report};
 use crate::tree::Tree;
 use crate::wit::changes::{Breach, Request};
 use crate::wit::commands::{Command, Problem, ProjectStatus, Report, Trial};
 use crate::wit::{constraints, ledger};
 use crate::{DataDir, Project, Runtime, harness, roots, shelves};
 use anyhow::{Context as _, Result, bail};
+use intent_review_words::{phrase, tr};
 use std::env;
 use std::path::PathBuf;
 
@@ -76,7 +77,7 @@ impl Context {
         let _turn = shelves::lock_for_command(&self.runtime.data);
         match self.run(command)? {
             Report::Text(text) => print(&text),
-            _ => bail!(WRONG_REPORT),
+            _ => bail!(wrong_report()),
         }
     }
 
@@ -117,7 +118,7 @@ impl Context {
     pub fn dismiss(&self, id: Option<String>) -> Result<String> {
         match self.ledger(&ledger::Request::Dismiss(id))? {
             ledger::Progress::Done(text) => Ok(text),
-            _ => bail!(WRONG_REPORT),
+            _ => bail!(wrong_report()),
         }
     }
 
@@ -136,7 +137,7 @@ impl Context {
             return Ok(());
         }
         let root = crate::terminal::path(&self.root);
-        print(&format!(
+        print(&tr!(
             "That is in the config.toml of the main worktree, {root}, and applies here too."
         ))
     }
@@ -146,7 +147,7 @@ impl Context {
     }
 
     pub fn status(&self) -> Result<ProjectStatus> {
-        let Report::Status(mut status) = self.run(&Command::Status)? else { bail!(WRONG_REPORT) };
+        let Report::Status(mut status) = self.run(&Command::Status)? else { bail!(wrong_report()) };
         let index = self.index();
         for session in &mut status.sessions {
             session.paused |= index.pause_marker(&session.id, &self.root).is_set();
@@ -159,8 +160,8 @@ impl Context {
 pub(super) fn explained<T>(outcome: Result<Result<T, Problem>>) -> Result<T> {
     let failure = || {
         Failure::new(
-            "cannot use this project's state",
-            "`intent-review doctor` looks for the cause",
+            phrase!("cannot use this project's state"),
+            phrase!("`intent-review doctor` looks for the cause"),
         )
     };
     Ok(outcome.with_context(failure)?.map_err(Failure::from)?)
@@ -176,8 +177,10 @@ pub(super) fn data_dir() -> Result<DataDir> {
 }
 
 pub(super) fn current_folder() -> Result<PathBuf> {
-    env::current_dir()
-        .context(Failure::new("cannot find the current folder", "change to the project's folder"))
+    env::current_dir().context(Failure::new(
+        phrase!("cannot find the current folder"),
+        phrase!("change to the project's folder"),
+    ))
 }
 
 pub(super) fn surrounding_session(index: &Index, root: &RealPath) -> Option<String> {

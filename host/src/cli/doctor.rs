@@ -4,12 +4,13 @@ use super::context::{Context, current_folder};
 use super::install::doctor::{self, DoctorArgs, Duty, State, StateProblem};
 use crate::roots;
 use anyhow::Result;
+use intent_review_words::phrase;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
 pub(super) fn run(args: &DoctorArgs) -> ExitCode {
     let state = state().unwrap_or_else(|error| {
-        let hint = "make .intent-review/ a folder that you can read and write, or move it away to start afresh";
+        let hint = phrase!("make .intent-review/ a folder that you can read and write, or move it away to start afresh");
         let problem = StateProblem { cause: format!("{error:#}"), hint: hint.into() };
         Some(State { problems: vec![problem], duties: Vec::new() })
     });

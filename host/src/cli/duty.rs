@@ -9,6 +9,7 @@ use crate::project;
 use crate::wit::commands::{Command, NewDuty};
 use crate::wit::constraints::{Layer, Request};
 use anyhow::{Context as _, Result};
+use intent_review_words::{phrase, tr};
 
 pub(super) fn run(command: DutyCommand) -> Result<()> {
     let context = Context::project()?;
@@ -32,7 +33,9 @@ pub(super) fn run(command: DutyCommand) -> Result<()> {
 }
 
 fn past_time(text: &str) -> Result<u64> {
-    let hint = "give a past time in epoch seconds (1767225600) or ISO 8601 (2026-01-01, 2026-01-01T09:00:00Z)";
+    let hint = phrase!(
+        "give a past time in epoch seconds (1767225600) or ISO 8601 (2026-01-01, 2026-01-01T09:00:00Z)"
+    );
     time::parse_past(text, project::now())
-        .context(Failure::new(format!("cannot use --last-run {text:?}"), hint))
+        .context(Failure::new(tr!("cannot use --last-run {text:?}"), hint))
 }

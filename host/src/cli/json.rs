@@ -2,8 +2,8 @@
 
 use super::attention::Attention;
 use super::overview::Overview;
-use super::text;
 use super::time::iso;
+use super::{pane, text};
 use crate::wit::commands::{
     Approval, Constraint, Duty, Judgement, Problem, ProjectStatus, SessionStatus, Task,
 };
@@ -18,7 +18,7 @@ fn each<T>(items: &[T], shape: impl Fn(&T) -> Value) -> Value {
 
 pub(super) fn status(root: &Path, overview: &Overview) -> Value {
     let status = &overview.status;
-    json!({
+    let mut shape = json!({
         "project": root.to_string_lossy(),
         "gate": status.gate,
         "sessions": each(&status.sessions, |own| session(own, &overview.attention)),
@@ -27,7 +27,11 @@ pub(super) fn status(root: &Path, overview: &Overview) -> Value {
         "duties": overview.duties().map(duty).collect::<Value>(),
         "problems": problems(&status.problems),
         "statusline": overview.attention.line(&status.tasks),
-    })
+    });
+    if pane::is_asking() {
+        shape["words"] = pane::words();
+    }
+    shape
 }
 
 pub(super) fn constraints(overview: &Overview) -> Value {

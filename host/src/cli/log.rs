@@ -6,12 +6,17 @@ use super::output::{Failure, print, print_json};
 use super::page::Page;
 use super::time::{iso, local};
 use super::{json, summary, text};
-use crate::project::WRONG_REPORT;
+use crate::project::wrong_report;
+use crate::terminal::padded;
+use crate::terms;
 use crate::wit::commands::LogEntry;
 use crate::wit::ledger::{History, HistoryList, Progress, Request};
 use anyhow::{Result, bail};
 use clap::Args;
+use intent_review_words::{phrase, tr};
 use serde_json::{Value, json};
+
+const KIND_CELLS: usize = 10;
 
 #[derive(Args)]
 pub(super) struct Log {
@@ -43,7 +48,7 @@ impl Log {
     fn histories(&self, context: &Context) -> Result<HistoryList> {
         let is_of_all = self.all || self.summary && self.view.session.name.is_none();
         let request = if is_of_all { Request::ShowAllHistories } else { Request::ShowHistories };
-        let Progress::Histories(list) = context.ledger(&request)? else { bail!(WRONG_REPORT) };
+        let Progress::Histories(list) = context.ledger(&request)? else { bail!(wrong_report()) };
         match (&list.sessions[..], list.problems.first()) {
             ([], Some(problem)) => bail!(Failure::from(problem.clone())),
             _ => Ok(list),
@@ -66,24 +71,27 @@ fn merged(list: &HistoryList) -> Vec<(&History, &LogEntry)> {
 fn as_text(list: &HistoryList) -> String {
     let mut page = Page::default();
     for History { tag, harness, live, last_message, log, log_is_full, .. } in &list.sessions {
-        let state = if *live { "live" } else { "ended" };
-        let extent = match log_is_full {
-            true => format!(", only its last {} entries are kept", log.len()),
-            false => String::new(),
+        let (state, kept) = (terms::liveness(*live), log.len());
+        let title = match log_is_full {
+            true => {
+                tr!("Session {tag} ({harness}, {state}, only its last {kept} entries are kept)")
+            }
+            false => tr!("Session {tag} ({harness}, {state})"),
         };
         let colon = if last_message.is_empty() { "" } else { ": " };
-        page.row(0, format!("Session {tag} ({harness}, {state}{extent}){colon}{last_message}"));
+        page.row(0, format!("{title}{colon}{last_message}"));
     }
     let entries = merged(list);
     if entries.is_empty() {
-        page.heading("Nothing has been logged.");
+        page.heading(phrase!("Nothing has been logged."));
     } else {
         page.row(0, "");
     }
     for (session, LogEntry { at, kind, detail }) in entries {
         let tag =
             if list.sessions.len() > 1 { format!("{}  ", session.tag) } else { String::new() };
-        page.row(0, format!("{}  {tag}{kind:<10}  {detail}", local(*at)));
+        let kind = padded(terms::log_kind(kind), KIND_CELLS);
+        page.row(0, format!("{}  {tag}{kind}  {detail}", local(*at)));
     }
     text::problems(&mut page, &list.problems);
     page.finish()

@@ -14,6 +14,7 @@ mod demo;
 mod doctor;
 mod duty;
 mod help;
+mod help_words;
 mod install;
 mod json;
 mod log;
@@ -21,8 +22,10 @@ mod manual;
 mod output;
 mod overview;
 mod page;
+mod pane;
 mod pause;
 mod policy;
+mod reader;
 mod replay;
 mod statusline;
 mod summary;
@@ -42,6 +45,7 @@ use anyhow::{Result, bail};
 use args::{Cli, Command, TaskCommand};
 use clap::CommandFactory;
 use context::Context;
+use intent_review_words::phrase;
 use output::{Failure, print, print_json};
 use overview::Overview;
 use serde_json::Value;
@@ -53,6 +57,7 @@ pub(crate) fn definition() -> clap::Command {
 }
 
 pub(crate) fn main() -> ExitCode {
+    reader::language().set_for_process();
     // Clap keeps `help` for the help on its own commands.
     if let Some(code) = manual::print_if_asked() {
         return code;
@@ -130,8 +135,8 @@ fn run(command: Command) -> Result<ExitCode> {
         }
         Command::Hook { .. } => {
             bail!(Failure::new(
-                "`hook` reads a harness's event from stdin",
-                "to try a call by hand, use `intent-review check`"
+                phrase!("`hook` reads a harness's event from stdin"),
+                phrase!("to try a call by hand, use `intent-review check`")
             ))
         }
         Command::Submit(_) => uncaught("submit"),

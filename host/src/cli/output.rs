@@ -1,11 +1,14 @@
 //! What commands print: results on stdout, and errors with a cause and a next step on stderr.
 
 use crate::terminal::{is_active, line, lines};
+use crate::terms::system_words;
 use crate::wit::commands::Problem;
 use anyhow::{Context, Error, Result};
+use intent_review_words::phrase;
 use serde_json::Value;
 use std::fmt;
 use std::io::{self, Write};
+use unicode_width::UnicodeWidthStr;
 
 /// An error that says what to do next. When it is the `context` of another error, the other error
 /// is shown as its cause.
@@ -50,15 +53,18 @@ impl std::error::Error for Failure {}
 pub(crate) fn print_error(error: &Error) {
     let shown = |error: &(dyn std::error::Error + 'static)| match error.is::<Failure>() {
         true => error.to_string(),
-        false => line(&error.to_string()),
+        false => line(&system_words(&error.to_string())),
     };
     let mut chain = error.chain().map(shown);
     let (what, causes) = (chain.next().unwrap_or_default(), chain.collect::<Vec<_>>().join(": "));
     let hint =
         error.downcast_ref::<Failure>().map(|failure| failure.hint.clone()).unwrap_or_default();
-    for (label, text) in [("error: ", what), ("cause: ", causes), ("hint: ", hint)] {
+    for (label, text) in
+        [(phrase!("error:"), what), (phrase!("cause:"), causes), (phrase!("hint:"), hint)]
+    {
         if !text.is_empty() {
-            let _ = writeln!(io::stderr(), "{label}{}", lines(&text, &" ".repeat(label.len())));
+            let _ =
+                writeln!(io::stderr(), "{label} {}", lines(&text, &" ".repeat(label.width() + 1)));
         }
     }
 }
@@ -87,6 +93,6 @@ pub(crate) fn write(bytes: &[u8]) -> Result<()> {
     match io::stdout().write_all(bytes) {
         // A reader such as `head` has closed the pipe because it has read enough.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot write the output"),
+        outcome => outcome.context(phrase!("cannot write the output")),
     }
 }

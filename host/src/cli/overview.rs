@@ -2,7 +2,7 @@
 
 use super::attention::Attention;
 use super::context::Context;
-use crate::project::WRONG_REPORT;
+use crate::project::wrong_report;
 use crate::wit::commands::{Constraint, Duty, ProjectStatus};
 use crate::wit::constraints::{Origin, OriginList, Progress, Request};
 use anyhow::{Result, bail};
@@ -17,7 +17,7 @@ impl Overview {
     pub fn of(context: &Context) -> Result<Self> {
         let status = context.status()?;
         let Progress::Origins(origins) = context.ask(&Request::ShowOrigins)? else {
-            bail!(WRONG_REPORT)
+            bail!(wrong_report())
         };
         Ok(Self { status, attention: Attention::of(context)?, origins })
     }

@@ -2,6 +2,7 @@
 
 use crate::terminal::line;
 use crate::wit::commands::Problem;
+use intent_review_words::tr;
 
 #[derive(Default)]
 pub(super) struct Page(Vec<String>);
@@ -34,7 +35,7 @@ impl Page {
 
     pub fn problem(&mut self, depth: usize, problem: &Problem) {
         self.row(depth, &problem.cause);
-        self.row(depth + 1, format!("hint: {}", problem.hint));
+        self.row(depth + 1, tr!("hint: {}", problem.hint));
     }
 
     pub fn or(&mut self, nothing: &str) {

@@ -8,9 +8,11 @@ use crate::terminal::line;
 use crate::wit::commands::Command;
 use crate::{DataDir, roots};
 use anyhow::{Context as _, Result, bail};
+use intent_review_words::{phrase, tr};
 
-const LAST_WAY_OUT: &str =
-    "to switch intent-review off, start the agent with INTENT_REVIEW_OFF=1 set";
+fn last_way_out() -> &'static str {
+    phrase!("to switch intent-review off, start the agent with INTENT_REVIEW_OFF=1 set")
+}
 
 pub(super) fn pause(name: Option<String>) -> Result<()> {
     let Err(error) =
@@ -31,9 +33,9 @@ pub(super) fn pause(name: Option<String>) -> Result<()> {
         .index
         .pause_marker(&session, &known.root)
         .set()
-        .context(Failure::new("cannot store the pause", LAST_WAY_OUT))?;
+        .context(Failure::new(phrase!("cannot store the pause"), last_way_out()))?;
     let (session, error) = (line(&session), line(&format!("{error:#}")));
-    print(&format!(
+    print(&tr!(
         "Paused session {session}: nothing is recorded or enforced. `intent-review resume` turns it back on.\n\
          The pause is kept in your data directory, because it could not be stored in the project: {error}"
     ))
@@ -56,19 +58,22 @@ pub(super) fn resume(name: Option<String>) -> Result<()> {
         [session] => {
             if !marker(session).clear() {
                 bail!(Failure::new(
-                    "cannot remove the pause",
-                    "make the data directory writable, then try again"
+                    phrase!("cannot remove the pause"),
+                    phrase!("make the data directory writable, then try again")
                 ));
             }
             // The component may have stored a pause too. If it is still broken, the next hook says
             // so.
             let _ = Context::session(Some(session.clone()))
                 .and_then(|context| context.run(&Command::Resume));
-            print(&format!("Resumed session {}.", line(session)))
+            print(&tr!("Resumed session {}.", line(session)))
         }
         several => bail!(
-            Failure::new("several sessions are paused:", "name one with --session")
-                .listing(several)
+            Failure::new(
+                phrase!("several sessions are paused:"),
+                phrase!("name one with --session")
+            )
+            .listing(several)
         ),
     }
 }

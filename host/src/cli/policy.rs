@@ -9,10 +9,13 @@ use crate::project::Checked;
 use crate::terminal::line;
 use anyhow::{Context as _, Result, ensure};
 use clap::Subcommand;
+use intent_review_words::{phrase, tr};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-const SEE_LIST: &str = "`intent-review policy list` shows the installed policies";
+fn see_list() -> &'static str {
+    phrase!("`intent-review policy list` shows the installed policies")
+}
 
 #[derive(Subcommand)]
 pub(super) enum PolicyCommand {
@@ -53,8 +56,8 @@ pub(super) fn run(command: PolicyCommand) -> Result<()> {
         PolicyCommand::List { json } => list(&data, json),
         PolicyCommand::Remove { name } => {
             let removed = Policy::named(&data, &name).and_then(|policy| policy.remove());
-            removed.context(Failure::new(format!("cannot remove policy {name}"), SEE_LIST))?;
-            print(&format!(
+            removed.context(Failure::new(tr!("cannot remove policy {name}"), see_list()))?;
+            print(&tr!(
                 "Removed policy {name}. A rule that still names it will deny the calls that the policy would have checked. \
                  A global rule is not checked instead. `intent-review status` lists both kinds."
             ))
@@ -70,25 +73,31 @@ pub(super) fn run(command: PolicyCommand) -> Result<()> {
 pub(super) fn compile_all(data: &DataDir) -> Result<()> {
     for policy in Policy::all(data) {
         if let Err(error) = policy.compile() {
-            print(&line(&format!("Policy {} could not be compiled: {error:#}", policy.name)))?;
+            print(&line(&tr!("Policy {} could not be compiled: {error:#}", policy.name)))?;
         }
     }
     Ok(())
 }
 
 fn add(data: &DataDir, name: &str, file: &Path) -> Result<()> {
-    let policy = Policy::named(data, name)
-        .context(Failure::new(format!("cannot use the name {name:?}"), "choose another name"))?;
-    let done = if policy.is_installed() { "Replaced" } else { "Added" };
-    let hint = "nothing was changed; docs/policies.md shows how to build a policy";
+    let policy = Policy::named(data, name).context(Failure::new(
+        tr!("cannot use the name {name:?}"),
+        phrase!("choose another name"),
+    ))?;
+    let replaces = policy.is_installed();
+    let hint = phrase!("nothing was changed; docs/policies.md shows how to build a policy");
     let sha256 = policy
         .install(file)
-        .context(Failure::new(format!("cannot add {} as policy {name}", file.display()), hint))?;
-    print(&format!(
-        "{done} policy {name}, with SHA-256 {sha256}. To switch it on in a project:\n  \
-         intent-review constraint add 'WHAT IT ENFORCES' --pin --rule '{}'",
+        .context(Failure::new(tr!("cannot add {} as policy {name}", file.display()), hint))?;
+    let done = match replaces {
+        true => tr!("Replaced policy {name}, with SHA-256 {sha256}."),
+        false => tr!("Added policy {name}, with SHA-256 {sha256}."),
+    };
+    let next = tr!(
+        "To switch it on in a project:\n  intent-review constraint add 'WHAT IT ENFORCES' --pin --rule '{}'",
         rule(name, None)
-    ))
+    );
+    print(&format!("{done} {next}"))
 }
 
 fn list(data: &DataDir, wants_json: bool) -> Result<()> {
@@ -105,7 +114,7 @@ fn list(data: &DataDir, wants_json: bool) -> Result<()> {
     }
     match (wants_json, lines.is_empty()) {
         (true, _) => print_json(&json!({"policies": objects})),
-        (false, true) => print("No policies are installed."),
+        (false, true) => print(phrase!("No policies are installed.")),
         (false, false) => print(&lines.join("\n")),
     }
 }
@@ -125,7 +134,7 @@ fn test(
         // A crash is a denial too, and must not satisfy `--expect deny`.
         ensure!(
             !policy_failed,
-            Failure::new(format!("policy {name} gave no ruling"), "the cause is above")
+            Failure::new(tr!("policy {name} gave no ruling"), phrase!("the cause is above"))
         );
         if expect.is_some_and(|level| level != text::level(judgement.ruling.level)) {
             unexpected.push(command);
@@ -134,12 +143,12 @@ fn test(
     ensure!(
         unexpected.is_empty(),
         Failure::new(
-            format!(
+            tr!(
                 "the verdict was not {} for: {}",
                 expect.unwrap_or_default(),
                 unexpected.join("; ")
             ),
-            "each verdict is above, with what was seen in the call"
+            phrase!("each verdict is above, with what was seen in the call")
         )
     );
     Ok(())

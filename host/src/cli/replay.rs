@@ -4,12 +4,14 @@ use super::output::{Failure, print, print_json};
 use super::text;
 use crate::harness::{self, Host};
 use crate::protocol::Incoming;
+use crate::terms;
 use crate::wit::commands::{Command, NewConstraint, Trial};
 use crate::wit::hooks::{Event, EventKind, StartKind};
 use crate::wit::types::{Action, Call, Level, Ruling};
 use crate::{Project, Runtime, hook, roots};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use intent_review_words::{phrase, tr};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -41,30 +43,32 @@ struct Objection {
 }
 
 pub(super) fn run(replay: Replay) -> Result<()> {
-    let unreadable = |place: String| {
-        let hint = format!(
+    let unreadable = |line: Option<usize>| {
+        let hint = tr!(
             "give the JSON that {} sends to hooks, one event on each line, or another --host",
             replay.host.name()
         );
-        Failure::new(format!("cannot replay {}{place}", replay.file.display()), hint)
+        let file = replay.file.display();
+        match line {
+            Some(line) => Failure::new(tr!("cannot replay {file}, line {line}"), hint),
+            None => Failure::new(tr!("cannot replay {file}"), hint),
+        }
     };
-    let mut input = open(&replay.file).with_context(|| unreadable(String::new()))?;
+    let mut input = open(&replay.file).with_context(|| unreadable(None))?;
     let scratch = tempfile::tempdir()?;
     let runtime = scratch_runtime(scratch.path())?;
     let mut sessions = HashMap::new();
     let (mut calls, mut objections) = (0, Vec::new());
     for line in 1.. {
-        let Some(payload) =
-            read_line(&mut input).with_context(|| unreadable(format!(", line {line}")))?
-        else {
+        let Some(payload) = read_line(&mut input).with_context(|| unreadable(Some(line)))? else {
             break;
         };
         let payload = payload.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&payload).trim_ascii();
         if payload.is_empty() {
             continue;
         }
-        let incoming = harness::parse(replay.host, payload)
-            .with_context(|| unreadable(format!(", line {line}")))?;
+        let incoming =
+            harness::parse(replay.host, payload).with_context(|| unreadable(Some(line)))?;
         let project = match sessions.entry(incoming.event.session.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
@@ -100,8 +104,7 @@ fn read_line(input: &mut impl BufRead) -> Result<Option<Vec<u8>>> {
     let length = input.take(hook::INPUT_LIMIT + 1).read_until(b'\n', &mut line)?;
     ensure!(
         length as u64 <= hook::INPUT_LIMIT,
-        "the line is longer than {} MiB",
-        hook::INPUT_LIMIT >> 20
+        tr!("the line is longer than {} MiB", hook::INPUT_LIMIT >> 20)
     );
     Ok((length > 0).then_some(line))
 }
@@ -178,23 +181,26 @@ fn as_text(calls: usize, objections: &[Objection]) -> String {
     let mut page = String::new();
     for Objection { line, call, ruling } in objections {
         let subject: String = subject(call).chars().take(SHOWN_CHARACTERS).collect();
-        let head = format!("line {line}: {}  {} {subject}", text::level(ruling.level), call.tool);
+        let verdict = terms::verdict(text::level(ruling.level));
+        let head = tr!("line {line}: {}  {} {subject}", verdict, call.tool);
+        let label = text::reason_label().map(|label| format!("  {label}\n")).unwrap_or_default();
         page += &format!(
-            "{}\n  {}\n",
+            "{}\n{label}  {}\n",
             crate::terminal::line(&head),
             ruling.reason.replace('\n', "\n  ")
         );
     }
     if calls == 0 {
-        page += "No event is a tool call. If another harness recorded them, name it with --host.\n";
+        page += phrase!(
+            "No event is a tool call. If another harness recorded them, name it with --host."
+        );
+        page.push('\n');
     }
     let count =
         |level| objections.iter().filter(|objection| objection.ruling.level == level).count();
     let (deny, ask, warn) = (count(Level::Deny), count(Level::Ask), count(Level::Warn));
-    page + &format!(
-        "{calls} calls: {deny} deny, {ask} ask, {warn} warn, {} pass",
-        calls - objections.len()
-    )
+    let pass = calls - objections.len();
+    page + &tr!("{calls} calls: {deny} deny, {ask} ask, {warn} warn, {pass} pass")
 }
 
 fn as_json(calls: usize, objections: &[Objection]) -> Value {

@@ -1,6 +1,6 @@
 //! `statusline`: a pause and what waits for the user, or nothing.
 
-use super::attention::{Attention, PAUSED};
+use super::attention::{Attention, paused_line};
 use super::context::{Context, current_folder};
 use super::output::print;
 use crate::hook::{self, place};
@@ -41,7 +41,7 @@ fn in_session(Input { session_id, cwd, workspace }: Input) -> Result<String> {
         place::follow(&index.stays(&session_id), project.as_ref(), &AbsolutePath::new(cwd)).root;
     // This pause is kept outside the project because the project's state cannot be used.
     if index.pause_marker(&session_id, &root).is_set() {
-        return Ok(PAUSED.to_owned());
+        return Ok(paused_line());
     }
     line(root, |root| Context::within(root, &session_id))
 }

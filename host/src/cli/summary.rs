@@ -4,29 +4,42 @@ use super::page::Page;
 use super::time::{iso, local};
 use super::{json, text};
 use crate::wit::ledger::{HistoryList, Tally};
+use intent_review_words::{count, phrase, tr};
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 
 const CALLS_SHOWN: usize = 3;
 
-const EXTENT: &str = "A session that has been cleaned up is not counted, nor is what a version \
-    without this summary did.";
+fn extent() -> &'static str {
+    phrase!(
+        "A session that has been cleaned up is not counted, nor is what a version \
+    without this summary did."
+    )
+}
 
-/// Something that is counted: its key in JSON, its words after the number, and its field.
-type Count = (&'static str, [&'static str; 2], fn(&Tally) -> u32);
+/// Something that is counted: its key in JSON, a number of it in words, and its field.
+type Count = (&'static str, fn(u64) -> String, fn(&Tally) -> u32);
 
 const STOPS: [Count; 5] = [
-    ("denied", ["call denied", "calls denied"], |it| it.denied),
-    ("asked", ["call put to you", "calls put to you"], |it| it.asked),
-    ("warned", ["warning", "warnings"], |it| it.warned),
-    ("breaches", ["breach found afterwards", "breaches found afterwards"], |it| it.breaches),
-    ("sent_back", ["turn sent back", "turns sent back"], |it| it.sent_back),
+    ("denied", |n| count!(n, "call denied", "calls denied"), |it| it.denied),
+    ("asked", |n| count!(n, "call put to you", "calls put to you"), |it| it.asked),
+    ("warned", |n| count!(n, "warning"), |it| it.warned),
+    (
+        "breaches",
+        |n| count!(n, "breach found afterwards", "breaches found afterwards"),
+        |it| it.breaches,
+    ),
+    ("sent_back", |n| count!(n, "turn sent back", "turns sent back"), |it| it.sent_back),
 ];
 
 const OVERRULINGS: [Count; 3] = [
-    ("approved", ["call approved", "calls approved"], |it| it.approved),
-    ("allowed", ["time allowed in the chat", "times allowed in the chat"], |it| it.allowed),
-    ("accepted", ["breach accepted", "breaches accepted"], |it| it.accepted),
+    ("approved", |n| count!(n, "call approved", "calls approved"), |it| it.approved),
+    (
+        "allowed",
+        |n| count!(n, "time allowed in the chat", "times allowed in the chat"),
+        |it| it.allowed,
+    ),
+    ("accepted", |n| count!(n, "breach accepted", "breaches accepted"), |it| it.accepted),
 ];
 
 /// One constraint. Those of several sessions are the same one if they have the same text.
@@ -45,11 +58,8 @@ impl Row<'_> {
     }
 
     fn words(&self, counts: &[Count]) -> String {
-        let one = |count: &Count| match (self.total(&[*count]), count.1) {
-            (0, _) => None,
-            (1, [singular, _]) => Some(format!("1 {singular}")),
-            (number, [_, plural]) => Some(format!("{number} {plural}")),
-        };
+        let one =
+            |count: &Count| Some(self.total(&[*count])).filter(|total| *total > 0).map(count.1);
         counts.iter().filter_map(one).collect::<Vec<_>>().join(", ")
     }
 
@@ -90,27 +100,26 @@ pub(super) fn as_text(list: &HistoryList) -> String {
     for row in rows(list) {
         page.row(0, format!("{}  {}", row.latest.id, row.latest.text));
         match (row.total(&STOPS), row.total(&OVERRULINGS)) {
-            (0, 0) => page.row(2, "has stopped nothing"),
-            (0, _) => page.row(2, "stopped: nothing"),
-            _ => page.row(2, format!("stopped: {}", row.words(&STOPS))),
+            (0, 0) => page.row(2, phrase!("has stopped nothing")),
+            (0, _) => page.row(2, phrase!("stopped: nothing")),
+            _ => page.row(2, tr!("stopped: {}", row.words(&STOPS))),
         }
         row.calls().iter().for_each(|call| page.row(3, format!("`{call}`")));
         match (row.total(&STOPS), row.total(&OVERRULINGS)) {
             (0, 0) => {}
-            (_, 0) => page.row(2, "overruled: never"),
-            _ => page.row(2, format!("overruled: {}", row.words(&OVERRULINGS))),
+            (_, 0) => page.row(2, phrase!("overruled: never")),
+            _ => page.row(2, tr!("overruled: {}", row.words(&OVERRULINGS))),
         }
     }
-    page.or("No constraint with a rule has been in force.");
+    page.or(phrase!("No constraint with a rule has been in force."));
     if let Some(since) = since(list).map(local) {
         page.heading(match &list.sessions[..] {
-            [only] => format!("This covers session {}, which started on {since}.", only.tag),
-            all => format!(
-                "This covers {} sessions, of which the first started on {since}.",
-                all.len()
-            ),
+            [only] => tr!("This covers session {}, which started on {since}.", only.tag),
+            all => {
+                tr!("This covers {} sessions, of which the first started on {since}.", all.len())
+            }
         });
-        page.row(0, EXTENT);
+        page.row(0, extent());
     }
     text::problems(&mut page, &list.problems);
     page.finish()

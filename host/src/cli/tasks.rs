@@ -6,20 +6,23 @@ use super::output::Failure;
 use crate::tui::{self, Backend, Request};
 use crate::wit::commands::{Problem, ProjectStatus, Report};
 use anyhow::{Context as _, Error, Result, ensure};
+use intent_review_words::phrase;
 use std::io::{self, IsTerminal};
 
 pub(super) fn run(session: Option<String>) -> Result<()> {
     ensure!(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         Failure::new(
-            "`intent-review tasks` is a live view, and needs a terminal",
-            "run it in a terminal of its own, or print the tasks with `intent-review task list`",
+            phrase!("`intent-review tasks` is a live view, and needs a terminal"),
+            phrase!(
+                "run it in a terminal of its own, or print the tasks with `intent-review task list`"
+            ),
         )
     );
     let mut context = Context::session(session)?;
     let name = context.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let status = context.status()?;
-    tui::run(name, status, &mut context).context("cannot use the terminal")
+    tui::run(name, status, &mut context).context(phrase!("cannot use the terminal"))
 }
 
 impl Backend for Context {

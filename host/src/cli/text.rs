@@ -4,11 +4,13 @@ use super::attention::Attention;
 use super::overview::Overview;
 use super::page::Page;
 use super::time::{local, relative};
+use crate::terms;
 use crate::wit::commands::{
     Approval, Constraint, Duty, Judgement, Problem, ProjectStatus, SessionStatus, Task,
 };
 use crate::wit::constraints::Origin;
 use crate::wit::types::Level;
+use intent_review_words::{Language, phrase, tr};
 use std::path::Path;
 
 const CHANGED_SHOWN: usize = 10;
@@ -16,22 +18,22 @@ const CHANGED_SHOWN: usize = 10;
 /// Problems are shown in every list, because an untrusted config.toml would otherwise look like an
 /// empty one.
 pub(super) fn problems(page: &mut Page, problems: &[Problem]) {
-    page.section("Problems", problems, Page::problem);
+    page.section(phrase!("Problems"), problems, Page::problem);
 }
 
 pub(super) fn status(root: &Path, overview: &Overview) -> String {
     let status = &overview.status;
     let mut page = Page::default();
-    page.row(0, format!("Project {} (gate: {})", root.display(), status.gate));
+    page.row(0, tr!("Project {} (gate: {})", root.display(), terms::gate(&status.gate)));
     if status.sessions.is_empty() {
-        page.heading(
-            "No session has run here yet. If one has, `intent-review doctor` checks the hooks.",
-        );
+        page.heading(phrase!(
+            "No session has run here yet. If one has, `intent-review doctor` checks the hooks."
+        ));
     }
     status.sessions.iter().for_each(|each| session(&mut page, each, &overview.attention));
     standing(&mut page, overview);
-    page.section("Tasks for you", &status.tasks, task);
-    page.section("Duties", &Vec::from_iter(overview.duties()), duty);
+    page.section(phrase!("Tasks for you"), &status.tasks, task);
+    page.section(phrase!("Duties"), &Vec::from_iter(overview.duties()), duty);
     problems(&mut page, &status.problems);
     page.finish()
 }
@@ -46,7 +48,7 @@ pub(super) fn constraints(overview: &Overview) -> String {
         own_constraints(session).for_each(|own| constraint(&mut page, own, None));
     }
     standing(&mut page, overview);
-    page.or("No constraints.");
+    page.or(phrase!("No constraints."));
     problems(&mut page, &status.problems);
     page.finish()
 }
@@ -54,7 +56,7 @@ pub(super) fn constraints(overview: &Overview) -> String {
 pub(super) fn tasks(status: &ProjectStatus) -> String {
     let mut page = Page::default();
     status.tasks.iter().for_each(|each| task(&mut page, 0, each));
-    page.or("No open tasks.");
+    page.or(phrase!("No open tasks."));
     problems(&mut page, &status.problems);
     page.finish()
 }
@@ -62,21 +64,31 @@ pub(super) fn tasks(status: &ProjectStatus) -> String {
 pub(super) fn duties(overview: &Overview) -> String {
     let mut page = Page::default();
     overview.duties().for_each(|each| duty(&mut page, 0, &each));
-    page.or("No duties.");
+    page.or(phrase!("No duties."));
     problems(&mut page, &overview.status.problems);
     page.finish()
 }
 
 pub(super) fn judgement(judgement: &Judgement) -> String {
     let mut page = Page::default();
-    page.row(0, level(judgement.ruling.level));
+    page.row(0, terms::verdict(level(judgement.ruling.level)));
+    if let Some(label) = reason_label().filter(|_| judgement.ruling.level != Level::Pass) {
+        page.row(1, label);
+    }
     judgement.ruling.reason.lines().for_each(|each| page.row(1, each));
-    page.section("Seen in the call", &judgement.effects, |page, depth, effect| {
+    page.section(phrase!("Seen in the call"), &judgement.effects, |page, depth, effect| {
         page.row(depth, effect)
     });
     page.finish()
 }
 
+/// An objection is shown as the model would read it. In another language, this says why it is English.
+pub(super) fn reason_label() -> Option<&'static str> {
+    let is_english = Language::current() == Language::ENGLISH;
+    (!is_english).then_some(phrase!("The agent is told this, in English:"))
+}
+
+/// The name that JSON and `--expect` use.
 pub(super) fn level(level: Level) -> &'static str {
     match level {
         Level::Pass => "pass",
@@ -92,41 +104,39 @@ pub(super) fn own_constraints(session: &SessionStatus) -> impl Iterator<Item = &
 }
 
 pub(super) fn title(session: &SessionStatus) -> String {
-    let state = if session.live { "live" } else { "ended" };
-    let paused = if session.paused { ", PAUSED" } else { "" };
-    format!(
-        "Session {} ({}, {state}{paused}, active {})",
-        session.tag,
-        session.harness,
-        relative(session.active)
-    )
+    let SessionStatus { tag, harness, .. } = session;
+    let (state, when) = (terms::liveness(session.live), relative(session.active));
+    match session.paused {
+        true => tr!("Session {tag} ({harness}, {state}, PAUSED, active {when})"),
+        false => tr!("Session {tag} ({harness}, {state}, active {when})"),
+    }
 }
 
 fn session(page: &mut Page, session: &SessionStatus, attention: &Attention) {
     page.heading(title(session));
     if !session.last_message.is_empty() {
-        page.row(1, format!("Last message: {}", session.last_message));
+        page.row(1, tr!("Last message: {}", session.last_message));
     }
     if let Some(review) = &session.pending_review {
-        page.row(1, format!("Review {review} has not been submitted yet."));
+        page.row(1, tr!("Review {review} has not been submitted yet."));
     }
     own_constraints(session).for_each(|own| constraint(page, own, None));
     if own_constraints(session).next().is_none() {
         page.row(
             1,
             if session.constraints.is_empty() {
-                "No constraints."
+                phrase!("No constraints.")
             } else {
-                "No constraints of its own."
+                phrase!("No constraints of its own.")
             },
         );
     }
     approvals(page, session, attention);
     for path in session.changed_files.iter().take(CHANGED_SHOWN) {
-        page.row(1, format!("Changed against a rule: {path} (see `intent-review changes`)"));
+        page.row(1, tr!("Changed against a rule: {path} (see `intent-review changes`)"));
     }
     if let Some(more @ 1..) = session.changed_files.len().checked_sub(CHANGED_SHOWN) {
-        page.row(1, format!("and {more} more"));
+        page.row(1, tr!("status" => "and {more} more"));
     }
 }
 
@@ -135,18 +145,22 @@ fn approvals(page: &mut Page, session: &SessionStatus, attention: &Attention) {
     let is_open = |it: &&Approval| it.granted || attention.waits(&session.id, &it.id);
     let (open, denied): (Vec<_>, Vec<_>) = session.approvals.iter().partition(is_open);
     for Approval { id, call, constraint, at, granted } in open {
-        let state = if *granted { "Approved once" } else { "Waiting for you" };
-        page.row(1, format!("{state} ({}): {call}", relative(*at)));
-        page.row(2, format!("constraint: {constraint}"));
+        let when = relative(*at);
+        let title = match granted {
+            true => tr!("Approved once ({when}): {call}"),
+            false => tr!("Waiting for you ({when}): {call}"),
+        };
+        page.row(1, title);
+        page.row(2, tr!("constraint: {constraint}"));
         if !granted {
-            page.row(2, format!("intent-review approve {id}, or intent-review dismiss {id}"));
+            page.row(2, tr!("intent-review approve {id}, or intent-review dismiss {id}"));
         }
     }
     if !denied.is_empty() {
-        page.row(1, "Denied (you can `approve` or `dismiss` these, but need not):");
+        page.row(1, phrase!("Denied (you can `approve` or `dismiss` these, but need not):"));
     }
     for Approval { id, call, constraint, at, .. } in denied {
-        page.row(2, format!("{id}  {call}  [{}, against: {constraint}]", relative(*at)));
+        page.row(2, tr!("{id}  {call}  [{}, against: {constraint}]", relative(*at)));
     }
 }
 
@@ -160,82 +174,90 @@ fn standing(page: &mut Page, overview: &Overview) {
         }
     }
     for group in groups {
-        page.heading(format!("For every session ({})", layer(group)));
+        page.heading(layer_title(group));
         for (pin, origin) in overview.standing().filter(|(_, origin)| is_same(group, origin)) {
             constraint(page, pin, Some(origin));
             let sessions = overview.status.sessions.iter();
             for session in sessions.filter(|session| origin.lifted_in.contains(&session.id)) {
-                page.row(3, format!("lifted in session {}", session.tag));
+                page.row(3, tr!("lifted in session {}", session.tag));
             }
         }
     }
-    page.section("Not in force", overview.notes(), |page, depth, note| page.row(depth, note));
+    page.section(phrase!("Not in force"), overview.notes(), |page, depth, note| {
+        page.row(depth, note)
+    });
 }
 
-fn layer(Origin { layer, source, .. }: &Origin) -> String {
-    source.as_ref().map_or_else(|| layer.clone(), |file| format!("{layer}, from {file}"))
+fn layer_title(origin: &Origin) -> String {
+    let layer = terms::layer(&origin.layer);
+    match &origin.source {
+        Some(file) => tr!("For every session ({layer}, from {file})"),
+        None => tr!("For every session ({layer})"),
+    }
 }
 
 fn constraint(page: &mut Page, constraint: &Constraint, origin: Option<&Origin>) {
     let is_adopted = origin.is_some_and(|origin| origin.layer == "adopted");
     let notes = [
-        (true, if constraint.rules.is_empty() { "reminder only" } else { "checked as below" }),
-        (constraint.strength == "prefer", "a preference"),
-        (constraint.until == "turn", "for this turn"),
-        (constraint.owner != "model" && !is_adopted, "locked"),
+        (
+            true,
+            if constraint.rules.is_empty() {
+                phrase!("constraint" => "reminder only")
+            } else {
+                phrase!("constraint" => "checked as below")
+            },
+        ),
+        (constraint.strength == "prefer", phrase!("constraint" => "a preference")),
+        (constraint.until == "turn", phrase!("constraint" => "for this turn")),
+        (constraint.owner != "model" && !is_adopted, phrase!("constraint" => "locked")),
     ];
     let notes: Vec<_> =
         notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     page.row(1, format!("{}  {}  [{}]", constraint.id, constraint.text, notes.join(", ")));
     if !constraint.source_quote.is_empty() && constraint.source_quote != constraint.text {
-        let who = if is_adopted { "the file says" } else { "you said" };
-        page.row(3, format!("{who}: \"{}\"", constraint.source_quote));
+        let quote = &constraint.source_quote;
+        let source = match is_adopted {
+            true => tr!("the file says: \"{quote}\""),
+            false => tr!("you said: \"{quote}\""),
+        };
+        page.row(3, source);
     }
-    for rule in &constraint.rules {
-        page.row(3, format!("{} ({}): {}", rule.kind, rule.effect, rule.covers));
-    }
+    constraint.rules.iter().for_each(|rule| page.row(3, terms::rule(rule)));
 }
 
 fn task(page: &mut Page, depth: usize, task: &Task) {
-    let number = task.number;
-    page.row(
-        depth,
-        format!("#{number}  {}  [{}, {}]", task.title, task.kind, relative(task.assigned)),
-    );
-    page.row(depth + 2, format!("why: {}", task.why));
+    let (number, kind) = (task.number, terms::task_kind(&task.kind));
+    page.row(depth, format!("#{number}  {}  [{kind}, {}]", task.title, relative(task.assigned)));
+    page.row(depth + 2, tr!("why: {}", task.why));
     if let Some(done_when) = &task.done_when {
-        page.row(depth + 2, format!("done when: {done_when}"));
+        page.row(depth + 2, tr!("done when: {done_when}"));
     }
     for (number, option) in (1..).zip(&task.options) {
         page.row(depth + 2, format!("{number}. {option}"));
     }
     let next = match (&task.response, task.kind.as_str()) {
-        (Some(response), _) => format!("waiting to be delivered: {response}"),
-        (None, "answer") => format!("intent-review task answer {number} TEXT"),
-        (None, "choose") => format!("intent-review task choose {number} NUMBER"),
+        (Some(response), _) => tr!("waiting to be delivered: {response}"),
+        (None, "answer") => tr!("intent-review task answer {number} TEXT"),
+        (None, "choose") => tr!("intent-review task choose {number} NUMBER"),
         (None, _) => format!("intent-review task done {number}"),
     };
     page.row(depth + 2, next);
 }
 
 fn duty(page: &mut Page, depth: usize, (duty, origin): &(&Duty, &Origin)) {
-    let mut notes = vec![format!("every {}", duty.every)];
-    notes.extend(duty.overdue.then(|| "overdue".into()));
-    notes.extend(duty.snoozed_until.map(|until| format!("snoozed until {}", local(until))));
-    notes.extend(duty.headless.then(|| "headless runs too".into()));
-    notes.push(origin.layer.clone());
+    let mut notes = vec![tr!("duty" => "every {}", duty.every)];
+    notes.extend(duty.overdue.then(|| tr!("duty" => "overdue")));
+    notes.extend(duty.snoozed_until.map(|until| tr!("duty" => "snoozed until {}", local(until))));
+    notes.extend(duty.headless.then(|| tr!("duty" => "headless runs too")));
+    notes.push(terms::layer(&origin.layer).into());
     page.row(depth, format!("{}  [{}]", duty.name, notes.join(", ")));
     page.row(depth + 2, &duty.prompt);
-    let when = |time: Option<u64>| time.map_or("never".into(), relative);
+    let when = |time: Option<u64>| time.map_or_else(|| tr!("duty" => "never"), relative);
     page.row(
         depth + 2,
-        format!(
-            "last fired: {}; last completed: {}",
-            when(duty.last_fired),
-            when(duty.last_completed)
-        ),
+        tr!("last fired: {}; last completed: {}", when(duty.last_fired), when(duty.last_completed)),
     );
     if duty.unfinished > 1 {
-        page.row(depth + 2, format!("has fired {} times without being completed", duty.unfinished));
+        page.row(depth + 2, tr!("has fired {} times without being completed", duty.unfinished));
     }
 }

@@ -3,6 +3,7 @@
 use crate::project::now;
 use crate::wit::types::Timestamp;
 use anyhow::{Context, Result, ensure};
+use intent_review_words::{phrase, tr};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
@@ -16,9 +17,12 @@ const SKEW: u64 = 60_000;
 pub(super) fn parse_past(text: &str, now: Timestamp) -> Result<Timestamp> {
     let text = text.trim();
     let time = if let Ok(seconds) = text.parse::<u64>() {
-        ensure!(text.len() != 8, "eight digits may be a date or seconds");
-        ensure!(text.len() != 4, "four digits may be a year or seconds");
-        ensure!(seconds < 100_000_000_000, "it is too large for seconds, and may be milliseconds");
+        ensure!(text.len() != 8, phrase!("eight digits may be a date or seconds"));
+        ensure!(text.len() != 4, phrase!("four digits may be a year or seconds"));
+        ensure!(
+            seconds < 100_000_000_000,
+            phrase!("it is too large for seconds, and may be milliseconds")
+        );
         seconds * 1000
     } else {
         let local = || {
@@ -28,10 +32,10 @@ pub(super) fn parse_past(text: &str, now: Timestamp) -> Result<Timestamp> {
             .parse()
             .or_else(|_| local())
             .ok()
-            .context("it is neither epoch seconds nor ISO 8601")?;
-        u64::try_from(time.as_millisecond()).ok().context("it is before 1970")?
+            .context(phrase!("it is neither epoch seconds nor ISO 8601"))?;
+        u64::try_from(time.as_millisecond()).ok().context(phrase!("it is before 1970"))?
     };
-    ensure!(time <= now + SKEW, "it is in the future ({})", iso(time));
+    ensure!(time <= now + SKEW, tr!("it is in the future ({})", iso(time)));
     Ok(time.min(now))
 }
 
@@ -55,10 +59,10 @@ pub(super) fn local(time: Timestamp) -> String {
 pub(crate) fn relative(time: Timestamp) -> String {
     let now = now();
     let span = match now.abs_diff(time) / 60_000 {
-        0 => return "just now".into(),
-        minutes @ ..120 => format!("{minutes}m"),
-        minutes @ ..2880 => format!("{}h", minutes / 60),
-        minutes => format!("{}d", minutes / 1440),
+        0 => return tr!("time" => "just now"),
+        minutes @ ..120 => tr!("time" => "{minutes}m"),
+        minutes @ ..2880 => tr!("time" => "{}h", minutes / 60),
+        minutes => tr!("time" => "{}d", minutes / 1440),
     };
-    if time > now { format!("in {span}") } else { format!("{span} ago") }
+    if time > now { tr!("time" => "in {span}") } else { tr!("time" => "{span} ago") }
 }

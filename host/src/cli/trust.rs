@@ -4,12 +4,13 @@ use super::context::{Context, current_folder};
 use super::install::Terminal;
 use super::output::{Failure, print};
 use crate::install::setup::Console;
-use crate::project::WRONG_REPORT;
+use crate::project::wrong_report;
 use crate::roots;
 use crate::terminal::line;
 use crate::wit::commands::Command;
 use crate::wit::constraints::{Progress, Request};
 use anyhow::{Result, bail};
+use intent_review_words::{phrase, tr};
 use std::io::{self, IsTerminal};
 
 pub(super) fn run(yes: bool) -> Result<()> {
@@ -21,14 +22,17 @@ pub(super) fn run(yes: bool) -> Result<()> {
         return context.tell(&Command::Trust);
     }
     let Progress::Proposal(proposal) = context.ask(&Request::ProposeTrust)? else {
-        bail!(WRONG_REPORT)
+        bail!(wrong_report())
     };
     if !proposal.changes.is_empty() {
         let changes: String =
             proposal.changes.iter().map(|it| format!("\n  {}", line(it))).collect();
-        print(&format!("Trusting .intent-review/config.toml makes these changes:{changes}"))?;
-        if Terminal.ask("Trust it?") != Some(true) {
-            bail!(Failure::new("nothing was trusted", "edit the file, and run this again"));
+        print(&tr!("Trusting .intent-review/config.toml makes these changes:{changes}"))?;
+        if Terminal.ask(phrase!("Trust it?")) != Some(true) {
+            bail!(Failure::new(
+                phrase!("nothing was trusted"),
+                phrase!("edit the file, and run this again")
+            ));
         }
     }
     context.amend(&Request::Trust(proposal.version))

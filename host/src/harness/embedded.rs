@@ -7,9 +7,10 @@ use crate::install::Scope;
 use crate::install::finding::{Check, Finding};
 use crate::install::machine::{Machine, finish};
 use crate::install::plugin::SKILL;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::setup::{self, Setup};
 use crate::sys::fs::Mode;
+use intent_review_words::tr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -63,7 +64,7 @@ impl Layout {
         // The plugin needs the program for its snapshots, and the user needs it for commands.
         let program = setup.program()?;
         let config = (self.config)(setup.machine, scope);
-        setup.step(&format!("write the plugin and the skill to {}", config.display()), || {
+        setup.step(&tr!("write the plugin and the skill to {}", config.display()), || {
             let component = export(setup.machine, program)?;
             self.files(&config, &component)
                 .try_for_each(|(path, bytes)| setup::write(&path, bytes, Mode::ORDINARY))?;
@@ -80,7 +81,7 @@ impl Layout {
         let mut ours: Vec<_> = ours.iter().map(|path| config.join(path)).collect();
         ours.retain(|path| path.exists() && !setup.spares(path));
         for path in &ours {
-            setup.step(&format!("delete {}", path.display()), || {
+            setup.step(&tr!("delete {}", path.display()), || {
                 setup::erase(path)?;
                 // Only an empty folder can be removed, so whatever else is there stays.
                 let mut above =
@@ -107,12 +108,12 @@ impl Layout {
                 .all(|(path, bytes)| fs::read(path).is_ok_and(|found| found == bytes));
             let place = config.display();
             findings.push(if is_current {
-                Finding::ok(check, format!("installed in {place}"))
+                Finding::ok(check, tr!("installed in {place}"))
             } else {
                 Finding::warning(
                     check,
-                    format!("the plugin in {place} is damaged or from another version"),
-                    format!("run `{NAME} init --host {}{flag}`", self.host),
+                    tr!("the plugin in {place} is damaged or from another version"),
+                    tr!("run `{NAME} init --host {}{flag}`", self.host),
                 )
             });
         }
@@ -141,10 +142,10 @@ impl Layout {
 
 /// The component that `program` carries.
 fn export(machine: &Machine, program: &Path) -> Result<Vec<u8>> {
-    let scratch = tempfile::tempdir().map_err(Problem::file("write to", &std::env::temp_dir()))?;
+    let scratch = tempfile::tempdir().map_err(Problem::file(Verb::Write, &std::env::temp_dir()))?;
     finish(
         machine.command(&program.to_string_lossy(), &["component", "export"])?.arg(scratch.path()),
     )?;
     let file = scratch.path().join(COMPONENT);
-    fs::read(&file).map_err(Problem::file("read", &file))
+    fs::read(&file).map_err(Problem::file(Verb::Read, &file))
 }

@@ -17,6 +17,7 @@ use crate::wit::hooks;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use intent_review_words::tr;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -44,6 +45,8 @@ registry! {
     codex::Codex,
     gemini::Gemini,
     opencode::OpenCode,
+    copilot::Copilot,
+    pi::Pi,
 }
 
 /// Everything that the rest of the program knows about one harness.
@@ -128,7 +131,7 @@ impl ValueEnum for Host {
 pub fn parse(host: Host, payload: &[u8]) -> Result<Incoming> {
     let harness = host.harness();
     let adapter =
-        harness.adapter().with_context(|| format!("{} sends no hook events", harness.title()))?;
+        harness.adapter().with_context(|| tr!("{} sends no hook events", harness.title()))?;
     let mut incoming = Incoming::read(adapter, payload, |reading| hooks::Harness {
         name: harness.name().to_owned(),
         attended: reading.attended,

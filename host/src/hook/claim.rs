@@ -25,7 +25,7 @@ const CLAIM: usize = 15 + 1 + 8;
 
 /// Whether the other scope's hook has taken this event, so that this one must exit silently.
 ///
-/// Every hook calls this once, with its whole input. On any failure the answer is no, since an event
+/// Every hook calls this once, with the bytes that both are sent. On any failure the answer is no, since an event
 /// handled twice does less harm than one that is dropped.
 pub(super) fn taken_by_other_scope(host: &str, scope: Scope, wake: bool, input: &[u8]) -> bool {
     let Ok(data) = DataDir::from_env() else { return false };

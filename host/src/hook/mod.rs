@@ -1,4 +1,4 @@
-//! `intent-review hook` reads one event from stdin, and writes at most one JSON object to stdout.
+//! `intent-review hook` reads one event from stdin, and writes at most one reply to stdout.
 //!
 //! Harnesses read meaning into exit codes, and most let a call through when its hook fails.
 //! So whatever goes wrong here becomes a reply, and the exit code is 0.
@@ -17,9 +17,10 @@ use crate::index::{Index, Stay};
 use crate::install::Scope;
 use crate::needs::Witness;
 use crate::path::RealPath;
+use crate::protocol::notes::Notes;
 use crate::protocol::{Incoming, reply, result};
 use crate::wit::commands::{Command, Report, SessionStatus};
-use crate::wit::hooks::{Decision, Verdict};
+use crate::wit::hooks::{Decision, Event, EventKind, Message, Origin, Verdict};
 use crate::{DataDir, NAME, Project, Runtime, private, sys};
 use anyhow::{Context, Result, ensure};
 use claim::taken_by_other_scope;
@@ -59,12 +60,14 @@ pub(crate) fn main(arguments: &[OsString], chat: Chat) -> ExitCode {
     if options.scope == Scope::User && removed::is_left_over(host.name()) {
         return ExitCode::SUCCESS;
     }
-    if taken_by_other_scope(host.name(), options.scope, options.wake, &payload) {
+    let adapter = host.harness().adapter();
+    let identity = adapter.map_or(payload.as_slice().into(), |it| it.identity(&payload));
+    if taken_by_other_scope(host.name(), options.scope, options.wake, &identity) {
         return ExitCode::SUCCESS;
     }
-    if let Some(sender) = host.harness().adapter().and_then(|it| it.unsupported_sender(&payload)) {
+    if let Some(sender) = adapter.and_then(|it| it.unsupported_sender(&payload)) {
         if let Some(reply) = unsupported::reply(&sender) {
-            print(&reply);
+            print(&reply::line(&reply));
         }
         return ExitCode::SUCCESS;
     }
@@ -72,18 +75,19 @@ pub(crate) fn main(arguments: &[OsString], chat: Chat) -> ExitCode {
     if options.wake {
         return incoming.map_or(ExitCode::SUCCESS, |incoming| wake::watch(&incoming, options.once));
     }
-    let reply = incoming.and_then(|incoming| guarded(|| Ok(respond(&options, &incoming, chat))));
+    let reply = incoming.and_then(|incoming| guarded(|| Ok(respond(&options, incoming, chat))));
     if let Some(reply) =
         reply.unwrap_or_else(|error| harness::unreadable(host, &payload, &format!("{error:#}")))
+        && let Some(adapter) = adapter
     {
-        print(&reply);
+        print(&adapter.printed(reply));
     }
     ExitCode::SUCCESS
 }
 
-fn print(reply: &Value) {
+fn print(reply: &str) {
     // If the write fails, the harness has gone and there is nobody to tell.
-    let _ = io::stdout().write_all(reply::line(reply).as_bytes());
+    let _ = io::stdout().write_all(reply.as_bytes());
 }
 
 /// Reads the event into `payload`. After a failure, `payload` has the beginning of the event.
@@ -100,10 +104,13 @@ pub(crate) fn read_event(input: &mut impl Read, payload: &mut Vec<u8>) -> Result
     Ok(())
 }
 
-fn respond(options: &Options, incoming: &Incoming, chat: Chat) -> Option<Value> {
+fn respond(options: &Options, mut incoming: Incoming, chat: Chat) -> Option<Value> {
     let mask = RefCell::new(None);
     let verdict = match DataDir::from_env() {
-        Ok(data) => Hook { options, incoming, data, chat, mask: &mask }.handle(),
+        Ok(data) => {
+            let missed = incoming.recall(&Notes::of(&data));
+            Hook { options, incoming: &incoming, missed, data, chat, mask: &mask }.handle()
+        }
         Err(error) => trouble::verdict(&incoming.event, &error),
     };
     if let Some(text) = verdict.alert.as_deref().filter(|_| incoming.event.harness.attended) {
@@ -115,9 +122,17 @@ fn respond(options: &Options, incoming: &Incoming, chat: Chat) -> Option<Value> 
     }
 }
 
+/// The model has the text already, so like an answer to a question it cannot be withheld.
+fn missed_message(next: &Event, text: &str) -> Event {
+    let message = Message { text: text.into(), origin: Origin::Reply, turn: None, question: None };
+    Event { kind: EventKind::Message(message), room: 0, ..next.clone() }
+}
+
 struct Hook<'a> {
     options: &'a Options,
     incoming: &'a Incoming,
+    /// What the user said before this event without any hook being called.
+    missed: Vec<String>,
     data: DataDir,
     chat: Chat,
     /// What the component wants hidden in the call's result.
@@ -172,7 +187,12 @@ impl Hook<'_> {
         // The process is about to end, which unmaps everything faster than dropping would.
         let runtime = ManuallyDrop::new(Runtime::load(self.data.clone().for_project(&stay.root))?);
         let project = Project::new(&runtime, stay.root.clone());
-        let (verdict, saved) = project.decide_for(event, self)?;
+        let mut notices = Vec::new();
+        for text in &self.missed {
+            notices.extend(project.decide_for(&missed_message(event, text), self)?.0.notice);
+        }
+        let (mut verdict, saved) = project.decide_for(event, self)?;
+        verdict.notice = notices.into_iter().chain(verdict.notice).reduce(|a, b| a + "\n" + &b);
         // The component may have saved only the project's record, so check that the session has
         // state.
         stay.has_state = stay.has_state || saved && project.export(&event.session).is_some();
@@ -222,6 +242,10 @@ impl Witness for Hook<'_> {
 
     fn last_message(&self) -> Option<String> {
         self.incoming.last_message()
+    }
+
+    fn response(&self) -> Option<String> {
+        self.incoming.response()
     }
 
     fn task_pane(&self) -> Option<&'static str> {

@@ -2,11 +2,13 @@
 
 use super::moved;
 use crate::index::{Index, Stay};
+use crate::language::for_user;
 use crate::path::{AbsolutePath, RealPath, to_text};
 use crate::protocol::Incoming;
 use crate::roots;
 use crate::terminal::line;
 use crate::wit::hooks::{EventKind, StartKind};
+use intent_review_words::tr;
 use std::cmp::Reverse;
 
 pub(super) struct Found {
@@ -46,10 +48,12 @@ pub(super) fn find(
         }
         stay = choose(&known);
     } else if !begins && let Some(root) = moved::new_root(&stay, &known, incoming) {
-        remark = Some(format!(
-            "the project has moved to {}, and this session's constraints came along.",
-            shown(&root)
-        ));
+        remark = Some(for_user(|| {
+            tr!(
+                "the project has moved to {}, and this session's constraints came along.",
+                shown(&root)
+            )
+        }));
         stay = index.relocate(session, &stay, root);
     }
     if !stay.has_state && !stay.root.exists() {
@@ -63,12 +67,14 @@ pub(super) fn find(
         // The component finds the state to bring along through the index.
         let is_indexed = known.iter().any(|each| each.root == stale && each.has_state);
         if !(resumes && is_indexed && can_leave(&stale)) {
-            remark = Some(format!(
-                "this session's state is in {}, so the standing rules of {} do not apply to it. \
+            remark = Some(for_user(|| {
+                tr!(
+                    "this session's state is in {}, so the standing rules of {} do not apply to it. \
                  They apply to a new session.",
-                shown(&stale),
-                shown(&stay.root)
-            ));
+                    shown(&stale),
+                    shown(&stay.root)
+                )
+            }));
             stay = Stay { root: stale, has_state: true, inode: None, ..stay };
         }
     }
@@ -84,11 +90,13 @@ pub(super) fn find(
 /// What to tell the user, if the session's project is gone.
 pub(super) fn loss(stay: &Stay) -> Option<String> {
     (stay.has_state && !stay.root.exists()).then(|| {
-        format!(
-            "this session's project, {}, does not exist any more, so its constraints are not \
+        for_user(|| {
+            tr!(
+                "this session's project, {}, does not exist any more, so its constraints are not \
              enforced. If you moved it, resume the session in its new folder.",
-            shown(&stay.root)
-        )
+                shown(&stay.root)
+            )
+        })
     })
 }
 

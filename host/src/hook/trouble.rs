@@ -1,16 +1,24 @@
 //! The replies for when the component cannot decide, and the pause that lets the user carry on.
 
 use crate::index::PauseMarker;
+use crate::language::for_user;
 use crate::terminal::line;
 use crate::wit::hooks::{Decision, Event, EventKind, Origin, Verdict};
 use crate::wit::types::Action;
 use anyhow::{Error, Result, anyhow};
+use intent_review_words::{phrase, tr};
 use std::panic::{self, AssertUnwindSafe};
 
-const WAY_OUT: &str = "`intent-review doctor` in a terminal looks for the cause. To go on without \
-    intent-review in this session, send `intent-review pause` as a whole chat message.";
-const LAST_WAY_OUT: &str =
-    "To switch intent-review off, start the agent with INTENT_REVIEW_OFF=1 set.";
+fn way_out() -> &'static str {
+    phrase!(
+        "`intent-review doctor` in a terminal looks for the cause. To go on without \
+    intent-review in this session, send `intent-review pause` as a whole chat message."
+    )
+}
+
+fn last_way_out() -> &'static str {
+    phrase!("To switch intent-review off, start the agent with INTENT_REVIEW_OFF=1 set.")
+}
 
 /// Turns a panic into an error.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -33,34 +41,41 @@ pub(super) fn quiet_panics() {
 /// unnoticed. Every other event goes on.
 pub(super) fn verdict(event: &Event, error: &Error) -> Verdict {
     let cause = cause(error);
-    let told =
-        |what: &str| Some(format!("intent-review {what}: {cause}.\n{WAY_OUT} {LAST_WAY_OUT}"));
+    let ways_out = || format!("{} {}", way_out(), last_way_out());
+    let told = |what: &dyn Fn() -> String| Some(for_user(|| format!("{}\n{}", what(), ways_out())));
     match &event.kind {
         EventKind::BeforeCall(call) if call.action != Action::Converse => {
             only(Decision::Deny(format!(
                 "[intent-review] This call was not run, because it could not be checked against the user's \
              constraints: {cause}.\nDo not work around this. Tell the user the cause, and what they can do: \
-             {WAY_OUT} {LAST_WAY_OUT}"
+             {}",
+                ways_out()
             )))
         }
-        EventKind::Message(_) => {
-            Verdict { notice: told("could not record this message"), ..only(Decision::Pass) }
-        }
-        EventKind::Start(_) | EventKind::Stop(_) => {
-            Verdict { notice: told("is not working"), ..only(Decision::Pass) }
-        }
+        EventKind::Message(_) => Verdict {
+            notice: told(&|| tr!("intent-review could not record this message: {cause}.")),
+            ..only(Decision::Pass)
+        },
+        EventKind::Start(_) | EventKind::Stop(_) => Verdict {
+            notice: told(&|| tr!("intent-review is not working: {cause}.")),
+            ..only(Decision::Pass)
+        },
         _ => only(Decision::Pass),
     }
 }
 
 /// Tells the user why every hook takes seconds, once in each session.
 pub(super) fn slow(event: &Event, verdict: Verdict) -> Verdict {
-    const SLOW: &str = "intent-review is slow here, because no folder is safe to keep its compiled \
-        code in. `intent-review doctor` in a terminal says how to mend that.";
     if !matches!(event.kind, EventKind::Start(_)) {
         return verdict;
     }
-    let notice = verdict.notice.map_or(SLOW.into(), |other| format!("{other}\n{SLOW}"));
+    let slow = for_user(|| {
+        phrase!(
+            "intent-review is slow here, because no folder is safe to keep its compiled \
+        code in. `intent-review doctor` in a terminal says how to mend that."
+        )
+    });
+    let notice = verdict.notice.map_or(slow.into(), |other| format!("{other}\n{slow}"));
     Verdict { notice: Some(notice), ..verdict }
 }
 
@@ -95,32 +110,33 @@ pub(super) fn typed(event: &Event) -> Option<&str> {
 pub(super) fn pause(marker: &PauseMarker) -> Verdict {
     match marker.set() {
         Ok(()) => while_paused(Some(Switch::Pause)),
-        Err(error) => {
-            withhold(format!("intent-review could not store the pause: {error}.\n{LAST_WAY_OUT}"))
-        }
+        Err(error) => withhold(for_user(|| {
+            tr!("intent-review could not store the pause: {error}.\n{}", last_way_out())
+        })),
     }
 }
 
 pub(super) fn while_paused(switch: Option<Switch>) -> Verdict {
     match switch {
-        Some(Switch::Pause) => withhold(
-            "intent-review is paused for this session: nothing is recorded or enforced. \
-             Send `intent-review resume` to turn it back on.",
-        ),
-        Some(Switch::Resume) => {
-            withhold("intent-review is still paused: its data directory cannot be written to.")
-        }
+        Some(Switch::Pause) => withhold(for_user(|| {
+            phrase!(
+                "intent-review is paused for this session: nothing is recorded or enforced. \
+             Send `intent-review resume` to turn it back on."
+            )
+        })),
+        Some(Switch::Resume) => withhold(for_user(|| {
+            phrase!("intent-review is still paused: its data directory cannot be written to.")
+        })),
         None => only(Decision::Pass),
     }
 }
 
 pub(super) fn resumed(error: Option<Error>) -> Verdict {
     match error {
-        None => withhold("intent-review is back on for this session."),
-        Some(error) => withhold(format!(
-            "intent-review is back on, but is not working: {}.\n{WAY_OUT}",
-            cause(&error)
-        )),
+        None => withhold(for_user(|| phrase!("intent-review is back on for this session."))),
+        Some(error) => withhold(for_user(|| {
+            tr!("intent-review is back on, but is not working: {}.\n{}", cause(&error), way_out())
+        })),
     }
 }
 

@@ -5,10 +5,11 @@
 //! no receipt (as in a teammate's clone), only our part is cut out.
 
 use crate::install::machine::Machine;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::setup::{self, Setup, require_writable};
 use crate::private::digest;
 use crate::sys::fs::Mode;
+use intent_review_words::tr;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -136,7 +137,7 @@ impl Edit {
             return Ok(());
         }
         require_writable(&self.path)?;
-        setup.step(&format!("add {what}: {}", self.path.display()), || {
+        setup.step(&tr!("add {what}: {}", self.path.display()), || {
             let receipt = Receipt {
                 path: self.path.to_string_lossy().into_owned(),
                 before: self.without,
@@ -145,7 +146,7 @@ impl Edit {
             };
             // The receipt is private, because the user's settings may contain API keys.
             let json =
-                serde_json::to_vec(&receipt).map_err(Problem::file("write", &self.receipt))?;
+                serde_json::to_vec(&receipt).map_err(Problem::file(Verb::Write, &self.receipt))?;
             setup::write(&self.receipt, &json, Mode::PRIVATE)?;
             setup::write(&self.path, with.as_bytes(), Mode::ORDINARY)
         })
@@ -157,10 +158,12 @@ impl Edit {
             return Ok(false);
         }
         require_writable(&self.path)?;
-        setup.step(&format!("take out {what}: {}", self.path.display()), || {
+        setup.step(&tr!("take out {what}: {}", self.path.display()), || {
             match &self.without {
                 Some(text) => setup::write(&self.path, text.as_bytes(), Mode::ORDINARY)?,
-                None => fs::remove_file(&self.path).map_err(Problem::file("remove", &self.path))?,
+                None => {
+                    fs::remove_file(&self.path).map_err(Problem::file(Verb::Delete, &self.path))?
+                }
             }
             // Failures are ignored. A folder that has other files should stay, and a leftover
             // receipt does no harm.

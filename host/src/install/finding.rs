@@ -2,6 +2,7 @@
 
 use crate::NAME;
 use crate::install::problem::Problem;
+use intent_review_words::{phrase, tr};
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -23,6 +24,7 @@ pub(crate) enum Check {
     Firing,
     Installed,
     IntentLoop,
+    Language,
     Path,
     Plugin,
     Policy,
@@ -43,6 +45,7 @@ impl Check {
             Self::Firing => "firing",
             Self::Installed => "installed",
             Self::IntentLoop => "intent-loop",
+            Self::Language => "language",
             Self::Path => "path",
             Self::Plugin => "plugin",
             Self::Policy => "policy",
@@ -92,19 +95,19 @@ impl Finding {
     /// The finding for an installed user-scope plugin. A fault in it is only a warning if the
     /// project has hooks of its own.
     pub fn plugin(host: &str, fault: Option<&str>, project: bool) -> Self {
-        let Some(fault) = fault else { return Self::ok(Check::Plugin, "installed for this user") };
+        let Some(fault) = fault else {
+            return Self::ok(Check::Plugin, phrase!("installed for this user"));
+        };
         let make = if project { Self::warning } else { Self::problem };
-        make(
-            Check::Plugin,
-            format!("the plugin {fault}"),
-            format!("run `{NAME} init --host {host}`"),
-        )
+        make(Check::Plugin, tr!("the plugin {fault}"), tr!("run `{NAME} init --host {host}`"))
     }
 
     pub fn intent_loop(fix: String) -> Self {
         Self::problem(
             Check::IntentLoop,
-            "the earlier plugin Intent Loop is active too, so each message needs two reviews",
+            phrase!(
+                "the earlier plugin Intent Loop is active too, so each message needs two reviews"
+            ),
             fix,
         )
     }

@@ -6,6 +6,7 @@ use crate::install::edit::Part;
 use crate::install::machine::quoted;
 use crate::install::problem::Result;
 use crate::install::settings::{self, Settings};
+use intent_review_words::{phrase, tr};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode};
 use jsonc_parser::json;
 use std::path::Path;
@@ -49,6 +50,10 @@ pub(crate) enum Launch<'a> {
     Shared,
     /// This works like `Shared`, for a harness that uses the login shell, which may be fish.
     SharedInAnyShell,
+    /// A POSIX shell runs this file, or else whichever copy the user has installed, and succeeds
+    /// whatever becomes of it. This suits a harness that denies every call when a hook fails, and
+    /// that shows the user a line of progress.
+    NeverFailing(Option<&'a Path>),
 }
 
 pub(crate) struct Hooks<'a> {
@@ -83,14 +88,23 @@ impl Hooks<'_> {
         let scope: &[&str] =
             if self.scope == Scope::Project { &["--scope", "project"] } else { &[] };
         let args = [&["hook", "--host", self.host], scope, hook.flags].concat();
+        // A user without the program is told once in each session. The hook must still succeed, or
+        // Gemini CLI would block every prompt. The notice is part of the installed command, so
+        // rewording it would make every installation look out of date.
+        let init = [&["init", "--host", self.host], scope].concat().join(" ");
+        let notice = format!(
+            "{NAME} is set up here but not installed, so it is off. Install it and run: {NAME} {init}"
+        );
+        let never_failing = |program: &str| {
+            let tell = |text: &str| format!(r#"echo '{{"type":"progress","message":"{text}"}}'"#);
+            let missing = if hook.event == "SessionStart" { tell(&notice) } else { ":".into() };
+            let failed = tell(&format!(
+                "{NAME} has failed, so this step was not checked. To find the cause, run: {NAME} doctor"
+            ));
+            let run = format!(r#""$1" {} || {failed}"#, args.join(" "));
+            format!(r#"set -- {program}; if [ -x "$1" ]; then {run}; else {missing}; fi"#)
+        };
         let guarded = |program: &str| {
-            // A user without the program is told once in each session. The hook must still succeed,
-            // or Gemini CLI would block every prompt. The notice is part of the installed command,
-            // so rewording it would make every installation look out of date.
-            let init = [&["init", "--host", self.host], scope].concat().join(" ");
-            let notice = format!(
-                "{NAME} is set up here but not installed, so it is off. Install it and run: {NAME} {init}"
-            );
             let missing = match hook.event {
                 "SessionStart" => {
                     format!(r#"{{ echo "{{\"systemMessage\":\"{notice}\"}}"; exit 0; }}"#)
@@ -105,6 +119,7 @@ impl Hooks<'_> {
             Launch::Guarded(file) => guarded(&quoted(file)),
             Launch::Shared => guarded(CURRENT),
             Launch::SharedInAnyShell => format!("exec sh -c '{}'", guarded(CURRENT)),
+            Launch::NeverFailing(file) => never_failing(&file.map_or(CURRENT.into(), quoted)),
         };
         let mut keys = vec![("type", json!("command")), ("command", command.into())];
         if let Launch::Direct(_) = self.launch {
@@ -119,7 +134,10 @@ impl Hooks<'_> {
     }
 
     fn owns(&self, handler: &CstNode) -> bool {
-        let ours = format!("exec \"$1\" hook --host {} --scope project", self.host);
+        let ours = match self.launch {
+            Launch::NeverFailing(_) => format!("then \"$1\" hook --host {} ", self.host),
+            _ => format!("exec \"$1\" hook --host {} --scope project", self.host),
+        };
         let value = handler.to_serde_value().unwrap_or_default();
         value["command"]
             .as_str()
@@ -195,12 +213,12 @@ impl Part for Hooks<'_> {
         }
         self.remove_from(&settings);
         let hooks = settings.object.object_value_or_create("hooks");
-        let hooks = hooks.ok_or_else(|| settings.refuse("\"hooks\" is not an object"))?;
+        let hooks = hooks.ok_or_else(|| settings.refuse(phrase!("\"hooks\" is not an object")))?;
         for (event, group) in self.groups() {
             settings.require_single(&hooks, event)?;
             let groups = hooks.array_value_or_create(event);
             groups
-                .ok_or_else(|| settings.refuse(format!("\"hooks.{event}\" is not an array")))?
+                .ok_or_else(|| settings.refuse(tr!("\"hooks.{event}\" is not an array")))?
                 .append(group);
         }
         Ok(settings.text())

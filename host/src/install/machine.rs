@@ -3,6 +3,7 @@
 
 use crate::data_dir::{DataDir, home};
 use crate::install::problem::{Problem, Result};
+use intent_review_words::{phrase, tr};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -30,31 +31,28 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub fn current() -> Result<Self> {
-        let unknown = |what: &str, cause: String| {
-            Problem::new(
-                format!("cannot find {what}"),
-                cause,
-                "fix that, then run the same command again",
-            )
-        };
         let data = DataDir::from_env()
-            .map_err(|error| unknown("the data directory", error.to_string()))?;
+            .map_err(|error| Problem::to_fix(phrase!("cannot find the data directory"), error))?;
         let data = data.path().to_owned();
         if data.to_str().is_none() {
-            let hint = "set INTENT_REVIEW_HOME to another folder";
+            let hint = phrase!("set INTENT_REVIEW_HOME to another folder");
             return Err(Problem::new(
-                format!("cannot use {}", data.display()),
-                "its name is not UTF-8",
+                tr!("cannot use {}", data.display()),
+                phrase!("its name is not UTF-8"),
                 hint,
             ));
         }
         Ok(Self {
             vars: env::vars_os().collect(),
-            home: home().ok_or_else(|| unknown("your home folder", "HOME is not set".into()))?,
-            cwd: env::current_dir()
-                .map_err(|error| unknown("the current folder", error.to_string()))?,
-            program: env::current_exe()
-                .map_err(|error| unknown("this program's file", error.to_string()))?,
+            home: home().ok_or_else(|| {
+                Problem::to_fix(phrase!("cannot find your home folder"), phrase!("HOME is not set"))
+            })?,
+            cwd: env::current_dir().map_err(|error| {
+                Problem::to_fix(phrase!("cannot find the current folder"), error)
+            })?,
+            program: env::current_exe().map_err(|error| {
+                Problem::to_fix(phrase!("cannot find this program's file"), error)
+            })?,
             data,
             system: "/".into(),
         })
@@ -85,10 +83,10 @@ impl Machine {
     pub fn command(&self, name: &str, args: &[&str]) -> Result<Command> {
         let absolute = Path::new(name).is_absolute().then(|| PathBuf::from(name));
         let file = absolute.or_else(|| self.on_path(name).next()).ok_or_else(|| {
-            let hint = format!(
+            let hint = tr!(
                 "install it or add it to PATH, check with `{name} --version`, then run this again"
             );
-            Problem::new(format!("cannot run {name}"), "it is not on PATH", hint)
+            Problem::new(tr!("cannot run {name}"), phrase!("it is not on PATH"), hint)
         })?;
         let mut command = Command::new(file);
         command.args(args).env_clear().envs(&self.vars).current_dir(&self.cwd);
@@ -105,8 +103,8 @@ impl Machine {
 
 pub(crate) fn listed(command: &Command, json: &str) -> Result<Value> {
     serde_json::from_str(json).map_err(|error| {
-        let what = format!("cannot understand the output of `{}`", spelled(command));
-        Problem::new(what, error, "update that program, then run this again")
+        let what = tr!("cannot understand the output of `{}`", spelled(command));
+        Problem::new(what, error, phrase!("update that program, then run this again"))
     })
 }
 
@@ -134,9 +132,8 @@ pub(crate) struct Printed {
 
 /// Runs a command with no input. It must succeed.
 pub(crate) fn finish(command: &mut Command) -> Result<Printed> {
-    let what = format!("`{}` failed", spelled(command));
-    let failed =
-        |cause: String| Problem::new(&what, cause, "fix that, then run the same command again");
+    let what = tr!("`{}` failed", spelled(command));
+    let failed = |cause: String| Problem::to_fix(&what, cause);
     let (status, printed) = capture(command).map_err(|error| failed(error.to_string()))?;
     if !status.success() {
         let said = if printed.stderr.trim().is_empty() { printed.stdout } else { printed.stderr };
@@ -171,8 +168,5 @@ pub(crate) fn wait(child: &mut Child, patience: Duration) -> io::Result<ExitStat
     }
     child.kill()?;
     child.wait()?;
-    Err(io::Error::new(
-        io::ErrorKind::TimedOut,
-        format!("no answer in {} seconds", patience.as_secs()),
-    ))
+    Err(io::Error::new(io::ErrorKind::TimedOut, tr!("no answer in {} seconds", patience.as_secs())))
 }

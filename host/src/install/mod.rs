@@ -16,6 +16,7 @@ use finding::Finding;
 use machine::Machine;
 use problem::Result;
 use setup::Setup;
+use std::path::Path;
 
 /// Where hooks are registered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,6 +34,11 @@ pub(crate) enum Scope {
 pub(crate) trait Installer {
     /// The events that we subscribe to. `doctor` reports when each of them last fired.
     fn events(&self) -> Vec<&'static str>;
+
+    /// The project that `file` belongs to, if `init` edits such a file and it is not in `.NAME/`.
+    fn project_of<'a>(&self, _file: &'a Path) -> Option<&'a Path> {
+        None
+    }
 
     /// Installs intent-review at `scope`.
     fn init(&self, setup: &Setup, scope: Scope) -> Result<()>;

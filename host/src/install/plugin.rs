@@ -2,11 +2,12 @@
 //! `plugin/` in the repository is generated from those lists.
 
 use crate::install::machine::Machine;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::settings::render;
 use crate::install::setup::{self, Setup};
 use crate::sys::fs::Mode;
 use crate::{NAME, VERSION, private};
+use intent_review_words::tr;
 use jsonc_parser::cst::CstInputValue;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,8 +51,8 @@ pub(crate) fn write(setup: &Setup, folder: &Path, files: &Files) -> Result<()> {
     if files.iter().all(|file| has_file(folder, file)) {
         return Ok(());
     }
-    setup.step(&format!("write the plugin to {}", folder.display()), || {
-        private::create_folder(folder).map_err(Problem::file("create", folder))?;
+    setup.step(&tr!("write the plugin to {}", folder.display()), || {
+        private::create_folder(folder).map_err(Problem::file(Verb::Create, folder))?;
         files.iter().try_for_each(|(path, text)| {
             setup::write(&folder.join(path), text.as_bytes(), Mode::ORDINARY)
         })
@@ -80,7 +81,7 @@ pub(crate) fn empty(setup: &Setup, host: &str) -> Result<()> {
         return Ok(());
     }
     let folder = folder(setup.machine, host);
-    setup.step(&format!("delete the plugin in {}", folder.display()), || {
+    setup.step(&tr!("delete the plugin in {}", folder.display()), || {
         private::newest_first(&folder).iter().try_for_each(|(path, _)| setup::erase(path))
     })
 }
@@ -94,7 +95,7 @@ pub(crate) fn delete_leftovers(setup: &Setup, config: &Path) -> Result<()> {
 
 /// What `update` says of a plugin that the user has uninstalled by hand.
 pub(crate) fn gone(host: &str, title: &str) -> String {
-    format!("the plugin is no longer in {title}; `{NAME} init --host {host}` puts it back")
+    tr!("the plugin is no longer in {title}; `{NAME} init --host {host}` puts it back")
 }
 
 /// The entries of a list that a harness printed.

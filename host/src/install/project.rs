@@ -10,6 +10,7 @@ use crate::install::plugin::{SKILL, SKILL_PATH};
 use crate::install::problem::Result;
 use crate::install::settings::{Dialect, Settings};
 use crate::install::setup::{self, Setup};
+use intent_review_words::{phrase, tr};
 use std::path::{Path, PathBuf};
 
 /// The SHA-256 of every text that the skill has had. Add to this list, and never remove from it.
@@ -18,6 +19,20 @@ const RELEASED_SKILLS: &[&str] = &[
     "6ec2137b4a8dfca1297d13f7e51b79a20ab72e09e378f6e343765a42bd76ffd2",
     "aab0337a8c6a7558bf3a434fc00ad2b47571cb9f657309eb9868f0e40909cea6",
 ];
+
+/// Our skill as the file `path`.
+pub(crate) fn skill(machine: &Machine, path: PathBuf) -> Result<Edit> {
+    Edit::plan(machine, path, &WholeFile { text: SKILL, released: RELEASED_SKILLS })
+}
+
+/// Adds the skill, unless the user has a text of their own in `file`.
+pub(crate) fn add_skill(setup: &Setup, skill: Edit, file: &Path) -> Result<()> {
+    if skill.is_current() && !skill.is_present() {
+        let file = file.display();
+        setup.note(&tr!("kept {file}, which differs from ours; delete it to get ours"));
+    }
+    skill.add(setup, phrase!("the skill"))
+}
 
 /// Where and how one harness keeps a project's hooks.
 pub(crate) struct Project {
@@ -45,11 +60,7 @@ impl Project {
     }
 
     fn skill(&self, machine: &Machine) -> Result<Edit> {
-        Edit::plan(
-            machine,
-            self.settings(&machine.cwd).with_file_name(SKILL_PATH),
-            &WholeFile { text: SKILL, released: RELEASED_SKILLS },
-        )
+        skill(machine, self.settings(&machine.cwd).with_file_name(SKILL_PATH))
     }
 
     pub fn init(&self, setup: &Setup) -> Result<()> {
@@ -58,16 +69,10 @@ impl Project {
         Settings::require_readable(&self.settings(&machine.cwd))?;
         let skill = self.skill(machine)?.addable()?;
         setup.program()?;
-        hooks.add(setup, "the hooks")?;
-        if skill.is_current() && !skill.is_present() {
-            setup.note(&format!(
-                "kept .{}/{SKILL_PATH}, which differs from ours; delete it to get ours",
-                self.host
-            ));
-        }
-        skill.add(setup, "the skill")?;
+        hooks.add(setup, phrase!("the hooks"))?;
+        add_skill(setup, skill, Path::new(&format!(".{}/{SKILL_PATH}", self.host)))?;
         if let Some(objection) = self.objection(&machine.cwd) {
-            setup.note(&format!("{objection}. No hook will run until you fix that."));
+            setup.note(&tr!("{objection}. No hook will run until you fix that."));
             setup.is_unreadable.set(true);
         }
         Ok(())
@@ -76,8 +81,8 @@ impl Project {
     /// Returns whether there was anything to remove.
     pub fn remove(&self, setup: &Setup) -> Result<bool> {
         let hooks = self.hooks(setup.machine, &setup.machine.cwd)?;
-        let skill = self.skill(setup.machine)?.take_out(setup, "the skill")?;
-        Ok(hooks.take_out(setup, "the hooks")? || skill)
+        let skill = self.skill(setup.machine)?.take_out(setup, phrase!("the skill"))?;
+        Ok(hooks.take_out(setup, phrase!("the hooks"))? || skill)
     }
 
     pub fn is_in(&self, machine: &Machine, root: &Path) -> bool {
@@ -92,7 +97,7 @@ impl Project {
     fn objection(&self, root: &Path) -> Option<String> {
         let file = self.settings(root);
         let objection = self.dialect.objection(&setup::read(&file).ok()??)?;
-        Some(format!("{} cannot read {}: {objection}", self.host, file.display()))
+        Some(tr!("{} cannot read {}: {objection}", self.host, file.display()))
     }
 
     /// Returns whether the hooks are there.
@@ -108,25 +113,22 @@ impl Project {
             }
         };
         findings.push(if let Some(objection) = self.objection(root) {
-            Finding::problem(Check::Project, objection, "make the file plain JSON")
+            Finding::problem(Check::Project, objection, phrase!("make the file plain JSON"))
         } else if hooks.is_current() {
-            Finding::ok(Check::Project, format!("hooks are in {}", file.display()))
+            Finding::ok(Check::Project, tr!("hooks are in {}", file.display()))
         } else {
-            let fix = format!(
-                "run `{NAME} init --host {} --scope project` in {}",
-                self.host,
-                root.display()
-            );
+            let fix =
+                tr!("run `{NAME} init --host {} --scope project` in {}", self.host, root.display());
             Finding::problem(
                 Check::Project,
-                format!("the hooks in {} are incomplete or out of date", file.display()),
+                tr!("the hooks in {} are incomplete or out of date", file.display()),
                 fix,
             )
         });
         if setup::read(&file)
             .is_ok_and(|text| text.is_some_and(|text| text.contains("review_gate.py")))
         {
-            findings.push(Finding::intent_loop(format!(
+            findings.push(Finding::intent_loop(tr!(
                 "take the review_gate.py hooks out of {}",
                 file.display()
             )));

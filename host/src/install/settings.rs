@@ -1,6 +1,7 @@
 //! A harness's JSON settings, edited so that the user's layout and comments stay as they are.
 
 use crate::install::problem::{Problem, Result};
+use intent_review_words::{phrase, tr};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
@@ -20,7 +21,7 @@ impl Dialect {
     /// Says why the harness cannot read `text`, if it cannot. Our own parser accepts more.
     pub fn objection(self, text: &str) -> Option<String> {
         if text.starts_with(BOM) && !self.bom {
-            return Some("it starts with a byte order mark".into());
+            return Some(phrase!("it starts with a byte order mark").into());
         }
         jsonc_parser::parse_to_value(text.trim_start_matches(BOM), &options(self.comments, false))
             .err()
@@ -44,7 +45,7 @@ fn options(allow_comments: bool, allow_trailing_commas: bool) -> ParseOptions {
 }
 
 fn located(error: jsonc_parser::errors::ParseError) -> String {
-    format!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind())
+    tr!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind())
 }
 
 pub(crate) struct Settings {
@@ -62,7 +63,7 @@ impl Settings {
             .map_err(|error| refusal(path, located(error)))?;
         let object = root
             .object_value_or_create()
-            .ok_or_else(|| refusal(path, "it does not hold a JSON object"))?;
+            .ok_or_else(|| refusal(path, phrase!("it does not hold a JSON object")))?;
         Ok(Self { path: path.to_owned(), bom: text.starts_with(BOM), root, object })
     }
 
@@ -98,7 +99,7 @@ impl Settings {
             .filter(|found| found.decoded_name().as_deref() == Some(key))
             .count();
         if count > 1 {
-            Err(self.refuse(format!("the key \"{key}\" appears {count} times")))
+            Err(self.refuse(tr!("the key \"{key}\" appears {count} times")))
         } else {
             Ok(())
         }
@@ -106,8 +107,8 @@ impl Settings {
 }
 
 fn refusal(path: &Path, cause: impl Display) -> Problem {
-    let hint = "the file was not changed; fix it, then run the same command again";
-    Problem::new(format!("cannot use {}", path.display()), cause, hint)
+    let hint = phrase!("the file was not changed; fix it, then run the same command again");
+    Problem::new(tr!("cannot use {}", path.display()), cause, hint)
 }
 
 /// Whether an object or array holds neither a value nor a comment.

@@ -1,9 +1,10 @@
 //! One run of `init`, `update` or `remove`. Every change goes through here, so `--dry-run` misses none.
 
 use crate::install::machine::{Machine, finish, spelled};
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::program;
 use crate::sys::fs::Mode;
+use intent_review_words::{phrase, tr};
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;
 use std::fs;
@@ -63,7 +64,8 @@ impl<'a> Setup<'a> {
 
     /// Announces a change, such as "write FILE", and makes it unless this is a dry run.
     pub fn step(&self, what: &str, change: impl FnOnce() -> Result<()>) -> Result<()> {
-        self.console.say(&format!("  {}{what}", if self.dry_run { "would " } else { "" }));
+        let line = if self.dry_run { tr!("would {what}") } else { what.to_owned() };
+        self.console.say(&format!("  {line}"));
         self.has_changed.set(true);
         if self.dry_run { Ok(()) } else { change() }
     }
@@ -73,7 +75,7 @@ impl<'a> Setup<'a> {
         if path.symlink_metadata().is_err() {
             return Ok(());
         }
-        self.step(&format!("delete {}", path.display()), || erase(path))
+        self.step(&tr!("delete {}", path.display()), || erase(path))
     }
 
     /// Removes a folder of ours if it is empty, which is not worth a line.
@@ -92,13 +94,13 @@ impl<'a> Setup<'a> {
     pub fn spares(&self, path: &Path) -> bool {
         let is_spared = self.is_spared(path);
         if is_spared {
-            self.note(&format!("kept {}, because git tracks it", path.display()));
+            self.note(&tr!("kept {}, because git tracks it", path.display()));
         }
         is_spared
     }
 
     pub fn note(&self, text: &str) {
-        self.console.say(&format!("  note: {text}"));
+        self.console.say(&tr!("  note: {text}"));
     }
 
     /// Runs a harness's own command that changes something.
@@ -107,7 +109,7 @@ impl<'a> Setup<'a> {
     }
 
     pub fn run_command(&self, command: &mut Command) -> Result<()> {
-        self.step(&format!("run {}", spelled(command)), || finish(command).map(drop))
+        self.step(&tr!("run {}", spelled(command)), || finish(command).map(drop))
     }
 }
 
@@ -116,7 +118,7 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Problem::file("read", path)(error)),
+        Err(error) => Err(Problem::file(Verb::Read, path)(error)),
     }
 }
 
@@ -133,20 +135,20 @@ pub(crate) fn write(path: &Path, bytes: &[u8], mode: Mode) -> Result<()> {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.write_all(bytes)?;
-        file.as_file().sync_all()?;
+        crate::sys::fs::flush(file.as_file())?;
         Ok(file.persist(real).map(drop)?)
     };
-    attempt().map_err(Problem::file("write", path))
+    attempt().map_err(Problem::file(Verb::Write, path))
 }
 
 /// We write by renaming, which would ignore a read-only bit that someone set on purpose.
 pub(crate) fn require_writable(path: &Path) -> Result<()> {
     match path.metadata() {
         Ok(found) if found.permissions().readonly() => {
-            Err(Problem::file("change", path)("it is read-only"))
+            Err(Problem::file(Verb::Change, path)(phrase!("it is read-only")))
         }
         Err(_) if path.is_symlink() => {
-            Err(Problem::file("change", path)("it is a symlink that leads nowhere"))
+            Err(Problem::file(Verb::Change, path)(phrase!("it is a symlink that leads nowhere")))
         }
         _ => Ok(()),
     }
@@ -156,5 +158,5 @@ pub(crate) fn require_writable(path: &Path) -> Result<()> {
 pub(crate) fn erase(path: &Path) -> Result<()> {
     let is_folder = path.symlink_metadata().is_ok_and(|about| about.is_dir());
     let erased = if is_folder { fs::remove_dir_all(path) } else { fs::remove_file(path) };
-    erased.map_err(Problem::file("delete", path))
+    erased.map_err(Problem::file(Verb::Delete, path))
 }

@@ -3,6 +3,7 @@
 use super::markdown::Document;
 use crate::sys::fs::read_file;
 use intent_review_tree::{MAX_INSTRUCTION_BYTES, Unread};
+use intent_review_words::phrase;
 use std::path::Path;
 
 pub(super) fn read(path: &Path) -> Result<Document, Unread> {
@@ -15,5 +16,5 @@ pub(super) fn read(path: &Path) -> Result<Document, Unread> {
 }
 
 pub(super) fn not_regular() -> Unread {
-    Unread::Failed("it is not a regular file".into())
+    Unread::Failed(phrase!("it is not a regular file").into())
 }

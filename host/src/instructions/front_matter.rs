@@ -23,7 +23,10 @@ pub(super) fn split(text: &str) -> (&str, &str) {
 /// The globs, whether they are written as a list, as an inline list or with commas between them.
 pub(super) fn paths(matter: &str) -> Vec<String> {
     let mut lines = matter.lines();
-    let Some(first) = lines.find_map(|line| line.strip_prefix("paths:")) else { return Vec::new() };
+    // Copilot CLI's files have `applyTo` instead.
+    let first =
+        lines.find_map(|line| line.strip_prefix("paths:").or(line.strip_prefix("applyTo:")));
+    let Some(first) = first else { return Vec::new() };
     let goes_on = |line: &&str| {
         line.is_empty() || line.starts_with([' ', '\t', '#', ']']) || line.starts_with("- ")
     };

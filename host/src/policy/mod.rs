@@ -11,6 +11,7 @@ use crate::sys::fs::read_file;
 use crate::wit::types::{Fact, PolicyRequest};
 use crate::{DataDir, private};
 use anyhow::{Context, Result, bail, ensure};
+use intent_review_words::{in_english, phrase, tr};
 use std::fs;
 use std::path::{Path, PathBuf};
 use wasmtime::component::Component;
@@ -22,9 +23,10 @@ const PIN: &str = "pin";
 /// Answers `need.policy`. While the data directory is safe it never compiles, since that could
 /// take longer than a hook may.
 pub(crate) fn judge(data: &DataDir, request: PolicyRequest) -> Fact {
-    match Policy::named(data, &request.name)
-        .and_then(|policy| sandbox::decide(&policy.load()?, request))
-    {
+    // The model reads the cause of a failure.
+    let ruling =
+        in_english(|| sandbox::decide(&Policy::named(data, &request.name)?.load()?, request));
+    match ruling {
         Ok(ruling) => Fact::Ruling(ruling),
         Err(error) => Fact::Failed(format!("{error:#}")),
     }
@@ -45,7 +47,7 @@ impl Policy {
             name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
         ensure!(
             plain && (1..=LONGEST_NAME).contains(&name.len()),
-            "a policy's name is 1 to {LONGEST_NAME} of a-z, 0-9, - and _"
+            tr!("a policy's name is 1 to {LONGEST_NAME} of a-z, 0-9, - and _")
         );
         let inside = Path::new("policies").join(name);
         let (folder, cache) = (data.installed().join(&inside), Cache::below(data, &inside));
@@ -84,7 +86,7 @@ impl Policy {
     }
 
     pub fn remove(&self) -> Result<()> {
-        ensure!(self.folder.exists(), "it is not installed");
+        ensure!(self.folder.exists(), phrase!("it is not installed"));
         Ok(fs::remove_dir_all(&self.folder)?)
     }
 
@@ -103,14 +105,13 @@ impl Policy {
         }
         self.cache
             .find(&engine, &sha256)
-            .context("it is not compiled for this version. The user can run `intent-review component compile`")
+            .context(phrase!("it is not compiled for this version. The user can run `intent-review component compile`"))
     }
 
     pub fn pin(&self) -> Result<String> {
         ensure!(
             self.is_installed(),
-            "it is not installed. The user can run {}",
-            self.add_command()
+            tr!("it is not installed. The user can run {}", self.add_command())
         );
         let pin = fs::read_to_string(self.folder.join(PIN))?;
         ensure!(pin.bytes().all(|byte| byte.is_ascii_hexdigit()), self.changed());
@@ -126,7 +127,7 @@ impl Policy {
     }
 
     fn changed(&self) -> String {
-        format!(
+        tr!(
             "its files have changed since it was added. The user can run {} again",
             self.add_command()
         )

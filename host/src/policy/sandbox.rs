@@ -6,6 +6,7 @@ use crate::wit::types::{Level, PolicyRequest, Ruling, WrittenFile};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bindings::exports::intent_review::policy::judge;
 use bindings::{Policy, PolicyPre};
+use intent_review_words::{phrase, tr};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
 
@@ -24,10 +25,12 @@ const CORE_MODULE_HEADER: &[u8] = b"\0asm\x01\0\0\0";
 
 /// Fails unless `wasm` is a component of the policy world that can start within the limits.
 pub(super) fn admit(wasm: &[u8]) -> Result<()> {
-    ensure!(wasm.starts_with(b"\0asm"), "it is not WebAssembly");
+    ensure!(wasm.starts_with(b"\0asm"), phrase!("it is not WebAssembly"));
     ensure!(
         !wasm.starts_with(CORE_MODULE_HEADER),
-        "it is a core module, not a component: link it with wasm-component-ld, or run `wasm-tools component new` on it"
+        phrase!(
+            "it is a core module, not a component: link it with wasm-component-ld, or run `wasm-tools component new` on it"
+        )
     );
     start(&cache::compile(&engine::runner(Addresses::Few)?, wasm)?, BASE_FUEL).map(drop)
 }
@@ -57,10 +60,10 @@ pub(super) fn decide(component: &Component, request: PolicyRequest) -> Result<Ru
 fn start(component: &Component, fuel: u64) -> Result<(Store<StoreLimits>, Policy)> {
     let engine = component.engine();
     if let Some((import, _)) = component.component_type().imports(engine).next() {
-        bail!("it imports {import}, and a policy may import nothing");
+        bail!(tr!("it imports {import}, and a policy may import nothing"));
     }
     let linked = Linker::new(engine).instantiate_pre(component)?;
-    let prepared = PolicyPre::new(linked).map_err(anyhow::Error::from).context(NOT_A_POLICY)?;
+    let prepared = PolicyPre::new(linked).map_err(anyhow::Error::from).context(not_a_policy())?;
     let limits = StoreLimitsBuilder::new().memory_size(MEMORY_MIB << 20).memories(1);
     let limits =
         limits.instances(8).tables(4).table_elements(100_000).trap_on_grow_failure(true).build();
@@ -71,12 +74,16 @@ fn start(component: &Component, fuel: u64) -> Result<(Store<StoreLimits>, Policy
     Ok((store, policy))
 }
 
-const NOT_A_POLICY: &str = "it does not implement the world intent-review:policy/policy@0.1.0";
+fn not_a_policy() -> &'static str {
+    phrase!("it does not implement the world intent-review:policy/policy@0.1.0")
+}
 
 fn explain(error: wasmtime::Error) -> anyhow::Error {
     match error.downcast_ref() {
-        Some(Trap::OutOfFuel) => anyhow!("it ran too long and was stopped (out of fuel)"),
-        Some(trap) => anyhow!("it crashed ({trap})"),
-        None => anyhow!("it was stopped ({error:#}); a policy may use {MEMORY_MIB} MiB of memory"),
+        Some(Trap::OutOfFuel) => anyhow!(phrase!("it ran too long and was stopped (out of fuel)")),
+        Some(trap) => anyhow!(tr!("it crashed ({trap})")),
+        None => {
+            anyhow!(tr!("it was stopped ({error:#}); a policy may use {MEMORY_MIB} MiB of memory"))
+        }
     }
 }

@@ -3,8 +3,10 @@
 //! An adapter turns a harness's hook JSON into the component's event, and the component's verdict
 //! back into JSON. It decides nothing.
 
+pub(crate) mod notes;
 pub(crate) mod reply;
 pub(crate) mod result;
+pub(crate) mod ripgrep;
 pub(crate) mod transcript;
 pub(crate) mod translate;
 pub(crate) mod wire;
@@ -14,8 +16,10 @@ use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
 use anyhow::{Context, Result};
 use intent_review_tree::{Mask, Masking};
+use notes::Notes;
 use reply::Reply;
 use serde_json::{Value, json};
+use std::borrow::Cow;
 use std::path::PathBuf;
 use wire::Payload;
 
@@ -31,11 +35,27 @@ pub(crate) trait Adapter {
         None
     }
 
+    /// The part of the input that is the same for every hook of one event.
+    fn identity<'a>(&self, input: &'a [u8]) -> Cow<'a, [u8]> {
+        input.into()
+    }
+
     /// Says what the payload means. It may take large texts out of the payload instead of copying them.
     fn read(&self, payload: &mut Payload) -> Reading;
 
+    /// Completes the event from what earlier ones have said. Returns what the user has told the
+    /// model since then without any hook being called. Only a live hook calls this.
+    fn recall(&self, _incoming: &mut Incoming, _notes: &Notes) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Writes the verdict in the form that the harness accepts for this event.
     fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a>;
+
+    /// The reply as the hook prints it.
+    fn printed(&self, reply: Value) -> String {
+        reply::line(&reply)
+    }
 
     /// Whether the reply to this event can change what the model is shown of a call's result.
     fn masking(&self, _event: &str) -> Masking {
@@ -65,6 +85,11 @@ pub(crate) trait Adapter {
         false
     }
 
+    /// What the calls of one model response have in common, if the harness shows that.
+    fn response(&self, _incoming: &Incoming) -> Option<String> {
+        None
+    }
+
     /// The session that this one was forked from. No payload names it, so this may read files.
     fn parent_session(&self, _incoming: &Incoming) -> Option<String> {
         None
@@ -76,10 +101,14 @@ pub(crate) trait Adapter {
     }
 }
 
-/// A harness that runs our hook although we do not support it.
+/// A harness that runs a hook which is meant for another.
 pub(crate) struct Unsupported {
     /// The name that people know it by.
     pub title: &'static str,
+    /// The name of the harness whose hooks it has loaded.
+    pub meant_for: &'static str,
+    /// Its own value of `--host`, if hooks that are meant for it would work.
+    pub own_host: Option<&'static str>,
     /// Makes the reply that brings a text to the user. It is `None` for an event that cannot do that.
     pub notice: Option<fn(&str) -> Value>,
 }
@@ -111,6 +140,8 @@ pub struct Incoming {
     pub(crate) result: Value,
     /// What the agent has said, as the harness gives it at the end of a turn.
     pub(crate) said: Option<String>,
+    /// When the harness sent the event, in its own words. It is empty if the harness does not say.
+    pub(crate) timestamp: String,
     adapter: &'static dyn Adapter,
 }
 
@@ -154,6 +185,7 @@ impl Incoming {
                 payload.tool_response
             },
             said: payload.last_assistant_message.or(payload.prompt_response),
+            timestamp: payload.timestamp,
             adapter,
         })
     }
@@ -161,6 +193,15 @@ impl Incoming {
     /// What to print for the harness, if anything.
     pub fn reply(&self, verdict: &Verdict) -> Option<Value> {
         self.adapter.reply(self, verdict).finish()
+    }
+
+    /// See [`Adapter::recall`].
+    pub(crate) fn recall(&mut self, notes: &Notes) -> Vec<String> {
+        self.adapter.recall(self, notes)
+    }
+
+    pub(crate) fn response(&self) -> Option<String> {
+        self.adapter.response(self)
     }
 
     pub(crate) fn masking(&self) -> Masking {

@@ -1,4 +1,4 @@
-//! Hook input as the harnesses write it. They share most field names, so one type reads all three.
+//! Hook input as the harnesses write it. They share most field names, so one type reads them all.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -18,6 +18,11 @@ pub struct Payload {
     pub transcript_path: Option<PathBuf>,
     #[serde(default, deserialize_with = "or_default")]
     pub agent_id: Option<String>,
+    /// In Copilot CLI a subagent has a session of its own, and this names the agent that started it.
+    #[serde(default, deserialize_with = "or_default")]
+    pub parent_agent_id: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub timestamp: String,
     #[serde(default, deserialize_with = "or_default", alias = "turn_id")]
     pub prompt_id: Option<String>,
     #[serde(default, deserialize_with = "or_default")]
@@ -41,6 +46,9 @@ pub struct Payload {
     pub tool_input: Value,
     #[serde(default)]
     pub tool_response: Value,
+    /// Copilot CLI has the result of a call here.
+    #[serde(default)]
+    pub tool_result: Value,
     /// Claude Code has the output of a failed call here.
     #[serde(default)]
     pub error: Value,

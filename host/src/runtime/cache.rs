@@ -12,6 +12,7 @@ use super::exposure::Surroundings;
 use crate::data_dir::home;
 use crate::{DataDir, NAME, private, sys};
 use anyhow::{Context, Result, ensure};
+use intent_review_words::{phrase, tr};
 use sha2::{Digest, Sha256};
 use std::env;
 use std::fs::{self, File};
@@ -86,11 +87,11 @@ impl Cache {
                 Ok(component) => return Ok((component, path)),
                 Err(error) => {
                     first_error
-                        .get_or_insert(error.context(format!("cannot write {}", path.display())));
+                        .get_or_insert(error.context(tr!("cannot write {}", path.display())));
                 }
             }
         }
-        Err(first_error.context("there is no folder for compiled code")?)
+        Err(first_error.context(phrase!("there is no folder for compiled code"))?)
     }
 
     fn rebuild(

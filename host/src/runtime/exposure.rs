@@ -11,6 +11,7 @@ use crate::path::{AbsolutePath, RealPath};
 use crate::roots::STATE;
 use crate::sys::TEMPORARY_FOLDERS;
 use crate::sys::access::{Opening, is_closed_to_others};
+use intent_review_words::say;
 use std::fs::{self, Metadata};
 use std::path::{Component, Path, PathBuf};
 use std::{env, fmt};
@@ -34,16 +35,20 @@ pub(crate) enum Cause {
 
 impl fmt::Display for Exposure {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const AGENT: &str = "an agent can write there even from a sandbox";
         let place = self.place.display();
         match self.cause {
-            Cause::Others(Opening::Everyone) => write!(out, "every user can write to {place}"),
-            Cause::Others(Opening::Group) => write!(out, "a whole group can write to {place}"),
+            Cause::Others(Opening::Everyone) => say!(out, "every user can write to {place}"),
+            Cause::Others(Opening::Group) => say!(out, "a whole group can write to {place}"),
             Cause::Others(Opening::Owner(user)) => {
-                write!(out, "{place} belongs to another user, number {user}")
+                say!(out, "{place} belongs to another user, number {user}")
             }
-            Cause::Temporary => write!(out, "{place} is for temporary files, and {AGENT}"),
-            Cause::Project => write!(out, "{place} is a project, and {AGENT}"),
+            Cause::Temporary => say!(
+                out,
+                "{place} is for temporary files, and an agent can write there even from a sandbox"
+            ),
+            Cause::Project => {
+                say!(out, "{place} is a project, and an agent can write there even from a sandbox")
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::sys::fs::Cause;
 use anyhow::{Context, bail};
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, OpenOptions, ReadDir};
+use intent_review_words::tr;
 use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::io::{self, ErrorKind};
@@ -52,10 +53,10 @@ impl Filesystem {
         };
         match this.root(false) {
             Err(_) if this.path.is_symlink() => {
-                bail!("{} is a symbolic link, and must be a real folder", this.path.display())
+                bail!(tr!("{} is a symbolic link, and must be a real folder", this.path.display()))
             }
             Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(error).with_context(|| format!("cannot open {}", this.path.display()))
+                Err(error).with_context(|| tr!("cannot open {}", this.path.display()))
             }
             _ => Ok(this),
         }

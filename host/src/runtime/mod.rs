@@ -14,6 +14,7 @@ use bindings::Review;
 use cache::Cache;
 use engine::Addresses;
 use filesystem::Filesystem;
+use intent_review_words::phrase;
 use std::path::{Path, PathBuf};
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
 use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
@@ -49,7 +50,7 @@ impl Runtime {
     pub fn load(data: DataDir) -> Result<Self> {
         let engine = engine::runner(Addresses::allowed())?;
         let loaded = Cache::of(&data).load(&engine, COMPONENT_SHA256, COMPONENT);
-        let (component, is_kept) = loaded.context("cannot load the component")?;
+        let (component, is_kept) = loaded.context(phrase!("cannot load the component"))?;
         Ok(Self { is_uncached: !is_kept, ..Self::link(data, &component)? })
     }
 
@@ -58,7 +59,7 @@ impl Runtime {
         Self::link(
             data,
             &cache::compile(&engine::runner(Addresses::allowed())?, wasm)
-                .context("cannot compile the component")?,
+                .context(phrase!("cannot compile the component"))?,
         )
     }
 
@@ -237,8 +238,8 @@ fn call_bytes(call: &Call) -> usize {
 fn explain(error: wasmtime::Error) -> anyhow::Error {
     match error.downcast_ref() {
         Some(Trap::OutOfFuel) => {
-            anyhow!("the component ran too long and was stopped (out of fuel)")
+            anyhow!(phrase!("the component ran too long and was stopped (out of fuel)"))
         }
-        _ => anyhow::Error::from(error).context("the component was stopped"),
+        _ => anyhow::Error::from(error).context(phrase!("the component was stopped")),
     }
 }

@@ -12,6 +12,7 @@ use crate::{DataDir, lock, private};
 use anyhow::{Context, Result};
 use file::ShelfFile;
 use intent_review_tree::{Held, Shelf, Shelve, Shelved};
+use intent_review_words::{phrase, tr};
 use main_checkout::Main;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -79,19 +80,19 @@ impl<'a> Cupboard<'a> {
     /// Returns whether the shelf now holds the text.
     pub fn shelve(&self, Shelve { shelf, expected, text }: Shelve) -> Result<bool> {
         let file = self.file(shelf).context(match shelf {
-            Shelf::Global => "neither HOME nor XDG_CONFIG_HOME is set",
-            Shelf::Repository | Shelf::User => "the project is not in a git repository",
+            Shelf::Global => phrase!("neither HOME nor XDG_CONFIG_HOME is set"),
+            Shelf::Repository | Shelf::User => phrase!("the project is not in a git repository"),
         })?;
         let lock = self.data.path().join("shelves.lock");
         let _turn = private::open(&lock)
             .and_then(|file| lock::acquire(file, WAIT_TO_SHELVE))
-            .with_context(|| format!("cannot lock {}", shown(&lock)))?;
+            .with_context(|| tr!("cannot lock {}", shown(&lock)))?;
         let swap = || match file.read()? {
             Some(now) if now == text => Ok(true),
             now if now == expected => file.write(&text).map(|()| true),
             _ => std::io::Result::Ok(false),
         };
-        swap().with_context(|| format!("cannot write {}", shown(file.path())))
+        swap().with_context(|| tr!("cannot write {}", shown(file.path())))
     }
 
     /// The files and folders that [`Self::stamp`] depends on. A host for which asking is slow can

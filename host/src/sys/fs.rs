@@ -1,6 +1,7 @@
 //! The file operations that `std` does not offer in a portable form.
 
 use cap_std::fs::{Dir, DirBuilderExt as _, OpenOptionsExt as _};
+use intent_review_words::{phrase, tr};
 use rustix::fs::{AtFlags, CWD, OFlags, Timespec, Timestamps, UTIME_NOW};
 use rustix::io::Errno;
 use std::ffi::OsStr;
@@ -87,10 +88,10 @@ pub(crate) fn open_real_folder(path: &Path) -> io::Result<Dir> {
 pub(crate) fn read_file(path: &Path, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
     let about = path.metadata()?;
     if !about.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+        return Err(io::Error::other(phrase!("it is not a regular file")));
     }
     if about.len() > limit {
-        return Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)));
+        return Err(io::Error::other(tr!("it is larger than {} MiB", limit >> 20)));
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(about.len() as usize)?;

@@ -14,6 +14,7 @@ use crate::spelling::StoredNames;
 use crate::sys::fs::{FileKind, Mode, Stat, flush, private_files, read_file, symlink, sync};
 use anyhow::{Context, Result, bail, ensure};
 use intent_review_tree::{Check, Kind, Restore, Restored, Standing, Version, Wanted};
+use intent_review_words::{phrase, tr};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -85,12 +86,14 @@ pub(super) fn restore(tree: Tree, mut request: Restore) -> Result<Restored> {
         .iter()
         .filter(|it| ledger.holds(it) && !is_as_wanted(tree, it, names))
     {
-        job.displace_version(wanted).with_context(|| format!("cannot save {}", wanted.path))?;
+        job.displace_version(wanted).with_context(|| tr!("cannot save {}", wanted.path))?;
     }
     request.files.sort_by(|one, other| one.path.cmp(&other.path));
     let (held, unknown): (Vec<_>, Vec<_>) = request.files.iter().partition(|it| ledger.holds(it));
     for wanted in unknown.into_iter().filter(|wanted| !is_as_wanted(tree, wanted, names)) {
-        job.done.failures.push((wanted.path.clone(), "the copy is no longer there".into()));
+        job.done
+            .failures
+            .push((wanted.path.clone(), phrase!("the copy is no longer there").into()));
     }
     let is_folder = |wanted: &&&Wanted| wanted.version.as_ref().is_some_and(Version::is_folder);
     // A name that has changed only its case is given back first, so that the file is not taken for a new one.
@@ -132,7 +135,9 @@ impl Job<'_> {
         }
         let place = self.tree.locate(&wanted.path);
         let outcome = match link_above(self.tree, &place) {
-            Some(link) => Err(anyhow::anyhow!("{} has become a symlink", self.tree.name_of(&link))),
+            Some(link) => {
+                Err(anyhow::anyhow!(tr!("{} has become a symlink", self.tree.name_of(&link))))
+            }
             None => step(self, wanted, &place),
         };
         if let Err(error) = outcome {
@@ -204,7 +209,7 @@ impl Job<'_> {
             Kind::File => self.contents.get(&wanted.path, &version.id)?,
             Kind::Link | Kind::Folder => Vec::new(),
         };
-        fs::create_dir_all(to.parent().context("the path names no file")?)?;
+        fs::create_dir_all(to.parent().context(phrase!("the path names no file"))?)?;
         let _ = fs::remove_file(to);
         if version.kind == Kind::Link {
             return Ok(symlink(from_text(&version.id), to)?);
@@ -226,7 +231,7 @@ impl Job<'_> {
 
     /// A free name in the data directory for what was at `path`.
     fn displaced(&mut self, path: &str) -> Result<PathBuf> {
-        let cannot_write = || format!("cannot write to {}", self.tree.data.path().display());
+        let cannot_write = || tr!("cannot write to {}", self.tree.data.path().display());
         let folder = match &self.folder {
             Some(folder) => folder.clone(),
             None => {
@@ -238,7 +243,7 @@ impl Job<'_> {
             }
         };
         let to = folder.join(from_text(path.trim_start_matches('/')));
-        ensure!(!path.split('/').any(|name| name == ".."), "the path leaves the project");
+        ensure!(!path.split('/').any(|name| name == ".."), phrase!("the path leaves the project"));
         private::create_folder(to.parent().unwrap_or(&folder)).with_context(cannot_write)?;
         Ok(if to.symlink_metadata().is_ok() { fresh_name(&to) } else { to })
     }
@@ -252,12 +257,14 @@ fn save_as(place: &Path, to: &Path) -> Result<()> {
             let copied = fs::copy(place, to).and_then(|_| flush(File::open(to)?));
             copied.inspect_err(|_| drop(fs::remove_file(to)))
         }),
-        FileKind::Folder | FileKind::Other => bail!("what is there now is not a regular file"),
+        FileKind::Folder | FileKind::Other => {
+            bail!(phrase!("what is there now is not a regular file"))
+        }
     };
-    saved.with_context(|| format!("cannot save the present version as {}", to.display()))
+    saved.with_context(|| tr!("cannot save the present version as {}", to.display()))
 }
 
 fn move_folder(place: &Path, to: &Path) -> Result<()> {
     let moved: io::Result<()> = fs::remove_dir(place).or_else(|_| fs::rename(place, to));
-    moved.context("a folder with other files is in its place; move that folder away")
+    moved.context(phrase!("a folder with other files is in its place; move that folder away"))
 }

@@ -10,6 +10,7 @@ use crate::sys::fs::{private_files, read_file, set_times_to_now};
 use crate::{DataDir, private};
 use anyhow::{Context, Result, ensure};
 use gix_hash::ObjectId;
+use intent_review_words::{phrase, tr};
 use sha1::{Digest, Sha1};
 use std::fs;
 use std::io::{self, Write};
@@ -89,8 +90,8 @@ impl<'a> Contents<'a> {
         let repository = self.repositories.holding(self.tree, path);
         let in_git = repository.and_then(|repository| repository.blob(name));
         in_git.filter(|bytes| is_named(bytes, name)).with_context(|| match damaged {
-            Some(copy) => format!("the copy {} is damaged", copy.display()),
-            None => "the copy is no longer there".to_owned(),
+            Some(copy) => tr!("the copy {} is damaged", copy.display()),
+            None => phrase!("the copy is no longer there").to_owned(),
         })
     }
 }

@@ -6,6 +6,7 @@ use super::keys::{self, Action, Verb};
 use crate::wit::commands::{
     Approval, Command, Problem, ProjectStatus, Response, Task, TaskResponse,
 };
+use intent_review_words::{phrase, tr};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent};
 
 /// A paste may make an answer this long. The component's own limit is far lower, and this one only
@@ -39,10 +40,17 @@ impl Item {
         }
     }
 
-    fn name(&self) -> String {
+    fn closed_notice(&self) -> String {
         match self {
-            Self::Task(task) => format!("task #{}", task.number),
-            Self::Call { approval, .. } => format!("call {}", approval.id),
+            Self::Task(task) => tr!("task #{} is no longer open", task.number),
+            Self::Call { approval, .. } => tr!("call {} is no longer open", approval.id),
+        }
+    }
+
+    fn wrong_key_notice(&self) -> String {
+        match self {
+            Self::Task(task) => tr!("that key does nothing for task #{}", task.number),
+            Self::Call { approval, .. } => tr!("that key does nothing for call {}", approval.id),
         }
     }
 }
@@ -135,7 +143,7 @@ impl App {
         (self.status, self.trouble) = (status, None);
         if let Some(gone) = self.selected.clone().filter(|item| !self.is_open(item)) {
             self.selected = None;
-            self.notice = Some(Ok(format!("{} is no longer open", gone.name())));
+            self.notice = Some(Ok(gone.closed_notice()));
         } else if was_empty {
             self.selected = self.items().into_iter().next();
             self.scroll.free &= self.selected.is_none();
@@ -209,8 +217,7 @@ impl App {
             _ => verb,
         };
         if !item.allows(verb) {
-            let cause = format!("that key does nothing for {}", item.name());
-            return self.refuse(&cause, "its keys are shown below");
+            return self.refuse(&item.wrong_key_notice(), phrase!("its keys are shown below"));
         }
         let earlier = self.set_aside.iter().position(|old| old.item.is(&item) && old.verb == verb);
         let editor = earlier.map(|index| self.set_aside.remove(index).editor).unwrap_or_default();
@@ -240,10 +247,11 @@ impl App {
     /// Pasted text is never taken for keys.
     fn paste(&mut self, text: &str) {
         match self.draft.as_mut().filter(|draft| draft.verb.takes_text()) {
-            None => self.refuse("nothing was pasted", "choose a task and press r first"),
+            None => self
+                .refuse(phrase!("nothing was pasted"), phrase!("choose a task and press r first")),
             Some(draft) if draft.editor.text().len() + text.len() > MOST_BYTES => self.refuse(
-                "that is too long, so nothing was pasted",
-                "save it in a file, and answer with the file's name",
+                phrase!("that is too long, so nothing was pasted"),
+                phrase!("save it in a file, and answer with the file's name"),
             ),
             Some(draft) => draft.editor.paste(text),
         }

@@ -5,8 +5,10 @@ use super::app::{App, Draft, Item};
 use super::keys::Verb;
 use super::view::{ACCENT, BAD, BAR, FAINT, GOOD, PLAIN};
 use super::wrap::{Page, clip, field};
+use crate::terminal::padded;
+use crate::wit::commands::Task;
+use intent_review_words::{phrase, tr};
 use ratatui::text::{Line, Span};
-use unicode_width::UnicodeWidthStr;
 
 const PROMPT: &str = " > ";
 
@@ -24,24 +26,30 @@ pub(super) fn lay_out(app: &App, width: u16, screen_height: u16) -> Footer {
     let cursor = app.draft.as_ref().and_then(|draft| compose(&mut page, draft, most_rows));
     let is_late = app.draft.as_ref().is_some_and(|draft| !app.is_open(&draft.item));
     match &app.notice {
-        _ if is_late => page.add(" ", "This was closed meanwhile, so nothing will be sent.", BAD),
+        _ if is_late => {
+            page.add(" ", phrase!("This was closed meanwhile, so nothing will be sent."), BAD)
+        }
         Some(Ok(text)) => page.add(" ", text, GOOD),
         Some(Err(problem)) => {
             page.add(" ", &problem.cause, BAD);
-            page.add(Span::styled(" hint: ", FAINT), &problem.hint, PLAIN);
+            page.add(Span::styled(format!(" {} ", phrase!("hint:")), FAINT), &problem.hint, PLAIN);
         }
         None => {}
     }
     let keys = match &app.draft {
-        Some(_) if is_late => vec![key("Esc", "back")],
+        Some(_) if is_late => vec![key("Esc", phrase!("key" => "back"))],
         Some(Draft { verb: Verb::Approve, .. }) => {
-            vec![key("Enter", "approve"), key("Esc", "back")]
+            vec![key("Enter", phrase!("key" => "approve")), key("Esc", phrase!("key" => "back"))]
         }
         Some(Draft { verb: Verb::Dismiss, .. }) => {
-            vec![key("Enter", "dismiss"), key("Esc", "back")]
+            vec![key("Enter", phrase!("key" => "dismiss")), key("Esc", phrase!("key" => "back"))]
         }
         Some(_) => {
-            vec![key("Enter", "send now"), key("Tab", "save for next prompt"), key("Esc", "back")]
+            vec![
+                key("Enter", phrase!("key" => "send now")),
+                key("Tab", phrase!("key" => "save for next prompt")),
+                key("Esc", phrase!("key" => "back")),
+            ]
         }
         None => list_keys(app),
     };
@@ -53,27 +61,26 @@ pub(super) fn lay_out(app: &App, width: u16, screen_height: u16) -> Footer {
 fn compose(page: &mut Page, draft: &Draft, most_rows: usize) -> Option<(usize, usize)> {
     let (heading, detail) = match (&draft.item, draft.verb) {
         (Item::Call { approval, .. }, Verb::Dismiss) => {
-            (format!("Dismiss {}? It stays denied.", approval.id), Some(approval.call.clone()))
+            (tr!("Dismiss {}? It stays denied.", approval.id), Some(approval.call.clone()))
         }
         (Item::Call { approval, .. }, _) => {
-            (format!("Let {} run once?", approval.id), Some(approval.call.clone()))
+            (tr!("Let {} run once?", approval.id), Some(approval.call.clone()))
         }
-        (Item::Task(task), verb) => {
-            let (doing, detail) = match verb {
-                Verb::Answer => ("Answer to", None),
-                Verb::Decline => ("Reason for declining", None),
-                Verb::Choose(number) => {
-                    let option = task.options.iter().zip(1..).find(|(_, each)| *each == number);
-                    ("Choice for", option.map(|(option, _)| format!("Option {number}: {option}")))
-                }
-                Verb::Done | Verb::Approve | Verb::Dismiss => ("Response to", Some("Done.".into())),
-            };
-            (format!("{doing} #{}: {}", task.number, task.title), detail)
-        }
+        (Item::Task(Task { number, title, options, .. }), verb) => match verb {
+            Verb::Answer => (tr!("Answer to #{number}: {title}"), None),
+            Verb::Decline => (tr!("Reason for declining #{number}: {title}"), None),
+            Verb::Choose(chosen) => {
+                let option = options.iter().zip(1..).find(|(_, each)| *each == chosen);
+                let detail = option.map(|(option, _)| tr!("draft" => "Option {chosen}: {option}"));
+                (tr!("Choice for #{number}: {title}"), detail)
+            }
+            Verb::Done | Verb::Approve | Verb::Dismiss => {
+                (tr!("Response to #{number}: {title}"), Some(tr!("draft" => "Done.")))
+            }
+        },
     };
     let heading = clip(&format!(" {heading}"), page.width);
-    let padding = " ".repeat(page.width.saturating_sub(heading.width()));
-    page.lines.push(Line::styled(heading + &padding, BAR));
+    page.lines.push(Line::styled(padded(&heading, page.width), BAR));
     if let Some(detail) = detail {
         page.add(Span::styled(PROMPT, ACCENT), &detail, PLAIN);
         return None;
@@ -94,16 +101,22 @@ fn list_keys(app: &App) -> Vec<Line<'static>> {
     let mut keys = match &app.selected {
         Some(Item::Task(task)) => {
             let first = match task.options.len() {
-                0 => key("d", "done"),
-                options => key(&format!("1-{options}"), "choose"),
+                0 => key("d", phrase!("key" => "done")),
+                options => key(&format!("1-{options}"), phrase!("key" => "choose")),
             };
-            vec![first, key("r", "answer"), key("x", "decline")]
+            vec![first, key("r", phrase!("key" => "answer")), key("x", phrase!("key" => "decline"))]
         }
-        Some(Item::Call { .. }) => vec![key("a", "approve once"), key("x", "dismiss")],
+        Some(Item::Call { .. }) => {
+            vec![key("a", phrase!("key" => "approve once")), key("x", phrase!("key" => "dismiss"))]
+        }
         None => Vec::new(),
     };
-    let verb = if app.selected.is_none() && !app.items().is_empty() { "select" } else { "move" };
-    keys.extend([key("Up/Down", verb), key("q", "quit")]);
+    let verb = if app.selected.is_none() && !app.items().is_empty() {
+        phrase!("key" => "select")
+    } else {
+        phrase!("key" => "move")
+    };
+    keys.extend([key(phrase!("key" => "Up/Down"), verb), key("q", phrase!("key" => "quit"))]);
     keys
 }
 

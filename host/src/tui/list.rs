@@ -3,17 +3,29 @@
 use super::app::{App, Item};
 use super::view::{ACCENT, BAD, FAINT, GOOD, PLAIN, STRONG};
 use super::wrap::{Page, clip};
+use crate::terms;
 use crate::wit::commands::{Approval, Constraint, SessionStatus, Task};
+use intent_review_words::{phrase, tr};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use std::ops::Range;
 
-const ABOUT: &str = "When your coding agent needs something that only you can do, such as a \
-    decision, an answer or a key in .env, it gives you a task and carries on. Leave this open \
-    beside it, and tasks appear here.";
-const NO_SESSION: &str = "No agent session has run in this project yet. If yours has, \
-    `intent-review doctor` looks for the cause.";
 const INDENT: &str = "     ";
+
+fn about() -> &'static str {
+    phrase!(
+        "When your coding agent needs something that only you can do, such as a \
+    decision, an answer or a key in .env, it gives you a task and carries on. Leave this open \
+    beside it, and tasks appear here."
+    )
+}
+
+fn no_session() -> &'static str {
+    phrase!(
+        "No agent session has run in this project yet. If yours has, \
+    `intent-review doctor` looks for the cause."
+    )
+}
 
 /// Returns the list's lines, and the range of them that the selected item takes.
 pub(super) fn lay_out(app: &App, width: u16) -> (Vec<Line<'static>>, Option<Range<usize>>) {
@@ -42,9 +54,9 @@ impl List<'_> {
 
     fn tasks(&mut self) {
         let tasks = &self.app.status.tasks;
-        self.heading(if tasks.is_empty() { "No tasks for you" } else { "Tasks" });
+        self.heading(if tasks.is_empty() { phrase!("No tasks for you") } else { phrase!("Tasks") });
         if tasks.is_empty() {
-            self.page.add("", ABOUT, PLAIN);
+            self.page.add("", about(), PLAIN);
         }
         for (index, task) in tasks.iter().enumerate() {
             if index > 0 {
@@ -58,7 +70,7 @@ impl List<'_> {
                         &task.title,
                         FAINT,
                     );
-                    let line = format!("Not yet delivered: {}", response.replace('\n', " "));
+                    let line = tr!("Not yet delivered: {}", response.replace('\n', " "));
                     let room = self.page.width.saturating_sub(INDENT.len());
                     self.page.add(INDENT, &clip(&line, room), GOOD);
                 }
@@ -71,7 +83,7 @@ impl List<'_> {
         self.item(&Item::Task(task.clone()), &label, &task.title, &task.session, |page| {
             page.add(INDENT, &task.why, PLAIN);
             if let Some(done_when) = &task.done_when {
-                page.add(Span::styled(format!("{INDENT}Done when: "), FAINT), done_when, PLAIN);
+                page.add(caption(phrase!("Done when:")), done_when, PLAIN);
             }
             for (option, number) in task.options.iter().zip(1..) {
                 page.add(Span::styled(format!("{INDENT}{number} "), ACCENT), option, PLAIN);
@@ -84,7 +96,7 @@ impl List<'_> {
         let calls = sessions.flat_map(|own| own.approvals.iter().map(move |call| (own, call)));
         for (index, (session, call)) in calls.enumerate() {
             if index == 0 {
-                self.heading("Calls that a constraint stopped");
+                self.heading(phrase!("Calls that a constraint stopped"));
             }
             self.call(session, call);
         }
@@ -94,13 +106,9 @@ impl List<'_> {
         let item = Item::Call { session: session.id.clone(), approval: call.clone() };
         self.item(&item, &call.id, &call.call, &session.id, |page| {
             if call.granted {
-                page.add(INDENT, "Approved once. Tell the agent to try again.", GOOD);
+                page.add(INDENT, phrase!("Approved once. Tell the agent to try again."), GOOD);
             } else {
-                page.add(
-                    Span::styled(format!("{INDENT}Against: "), FAINT),
-                    &call.constraint,
-                    PLAIN,
-                );
+                page.add(caption(phrase!("Against:")), &call.constraint, PLAIN);
             }
         });
     }
@@ -122,8 +130,8 @@ impl List<'_> {
         let sessions = &self.app.status.sessions;
         let text = match sessions.iter().find(|session| session.id == id) {
             Some(session) if session.live && sessions.len() == 1 => return,
-            Some(session) => format!("From {}", describe(session)),
-            None => "From another session".into(),
+            Some(session) => tr!("session" => "From {}", describe(session)),
+            None => tr!("From another session"),
         };
         let room = self.page.width.saturating_sub(INDENT.len());
         self.page.add(INDENT, &clip(&text, room), FAINT);
@@ -132,33 +140,39 @@ impl List<'_> {
     fn constraints(&mut self) {
         let status = &self.app.status;
         if !status.pinned.is_empty() {
-            self.heading("Constraints pinned to the project");
+            self.heading(phrase!("Constraints pinned to the project"));
             status.pinned.iter().for_each(|pinned| self.constraint(pinned));
         }
         if status.sessions.is_empty() {
             self.page.gap();
-            self.page.add("", NO_SESSION, FAINT);
+            self.page.add("", no_session(), FAINT);
         }
         for session in &status.sessions {
-            self.heading(&format!("Constraints in {}", describe(session)));
+            self.heading(&tr!("Constraints in {}", describe(session)));
             let mut own = session.constraints.iter().filter(|it| it.owner != "project").peekable();
             if own.peek().is_none() {
-                self.page.add("  ", "None so far.", FAINT);
+                self.page.add("  ", phrase!("None so far."), FAINT);
             }
             own.for_each(|constraint| self.constraint(constraint));
         }
     }
 
     fn constraint(&mut self, constraint: &Constraint) {
-        let prefer = if constraint.strength == "prefer" { " (preferred)" } else { "" };
-        let turn = if constraint.until == "turn" { " (this turn)" } else { "" };
-        let text = format!("{}{prefer}{turn}", constraint.text);
-        self.page.add(lead("  ", &constraint.id, FAINT), &text, PLAIN);
+        let mut words = vec![constraint.text.as_str()];
+        words.extend(
+            (constraint.strength == "prefer").then_some(phrase!("constraint" => "(preferred)")),
+        );
+        words
+            .extend((constraint.until == "turn").then_some(phrase!("constraint" => "(this turn)")));
+        self.page.add(lead("  ", &constraint.id, FAINT), &words.join(" "), PLAIN);
         for rule in &constraint.rules {
-            let text = format!("{} ({}): {}", rule.kind, rule.effect, rule.covers);
-            self.page.add(INDENT, &text, FAINT);
+            self.page.add(INDENT, &terms::rule(rule), FAINT);
         }
     }
+}
+
+fn caption(text: &str) -> Span<'static> {
+    Span::styled(format!("{INDENT}{text} "), FAINT)
 }
 
 /// The model chooses some ids, so a long one must leave room for the text.
@@ -169,9 +183,9 @@ fn lead(mark: &str, id: &str, style: Style) -> Span<'static> {
 fn describe(session: &SessionStatus) -> String {
     let SessionStatus { harness, tag, last_message, .. } = session;
     let state = match session {
-        SessionStatus { live: false, .. } => " (ended)",
-        SessionStatus { paused: true, .. } => " (paused)",
-        _ => "",
+        SessionStatus { live: false, .. } => format!(" ({})", terms::liveness(false)),
+        SessionStatus { paused: true, .. } => format!(" ({})", phrase!("session" => "paused")),
+        _ => String::new(),
     };
     let colon = if last_message.is_empty() { "" } else { ": " };
     format!("{harness} {tag}{state}{colon}{last_message}")

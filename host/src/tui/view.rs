@@ -5,6 +5,7 @@
 use super::app::{App, Item, Scroll};
 use super::wrap::clip;
 use super::{footer, list};
+use intent_review_words::tr;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
@@ -39,17 +40,16 @@ pub(super) fn draw(frame: &mut Frame, app: &App) -> Scroll {
 
 fn title(app: &App) -> String {
     let items = app.items();
-    let tasks = items.iter().filter(|item| matches!(item, Item::Task(_))).count();
-    let count = match tasks {
-        0 => "no tasks".into(),
-        1 => "1 task".into(),
-        _ => format!("{tasks} tasks"),
+    let tasks = match items.iter().filter(|item| matches!(item, Item::Task(_))).count() {
+        0 => tr!("no tasks for you"),
+        1 => tr!("status line" => "1 task for you"),
+        count => tr!("status line" => "{count} tasks for you"),
     };
     let calls = match app.waiting {
         0 => String::new(),
-        calls => format!(", {calls} to approve"),
+        count => format!(", {}", tr!("status line" => "{count} to approve")),
     };
-    format!(" intent-review: {count} for you{calls} ({})", app.project)
+    format!(" intent-review: {tasks}{calls} ({})", app.project)
 }
 
 fn draw_list(frame: &mut Frame, app: &App, area: Rect) -> Scroll {

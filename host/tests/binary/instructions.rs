@@ -482,6 +482,20 @@ fn a_worktree_of_a_bare_repository_is_always_named() {
 }
 
 #[test]
+fn pi_loads_one_file_from_each_folder_up_to_the_root_and_one_of_the_users() {
+    let mut desk = Desk::with(&[
+        ("AGENTS.md", RULE),
+        ("CLAUDE.md", RULE),
+        ("../CLAUDE.md", RULE),
+        ("../.pi/agent/AGENTS.md", RULE),
+        ("../moved/CLAUDE.md", RULE),
+    ]);
+    assert_eq!(desk.loaded("pi"), ["AGENTS.md", "~/.pi/agent/AGENTS.md", "~/CLAUDE.md"]);
+    desk.variables.push(("PI_CODING_AGENT_DIR", "~/moved".into()));
+    assert_eq!(desk.loaded("pi"), ["AGENTS.md", "~/CLAUDE.md", "~/moved/CLAUDE.md"]);
+}
+
+#[test]
 fn is_loaded_follows_each_harnesss_precedence() {
     let mut desk = Desk::with(&[
         ("AGENTS.md", "@shared.md"),
@@ -517,4 +531,27 @@ fn is_loaded_follows_each_harnesss_precedence() {
     assert_eq!(desk.loaded("codex"), ["AGENTS.override.md"]);
     desk.variables.push(("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1".into()));
     assert!(desk.loaded("claude").is_empty());
+}
+
+#[test]
+fn copilot_cli_loads_every_harnesss_file_and_scopes_its_own_by_apply_to() {
+    let scoped = ".github/instructions/api.instructions.md";
+    let desk = Desk::with(&[
+        ("AGENTS.md", RULE),
+        ("GEMINI.md", RULE),
+        ("CLAUDE.local.md", RULE),
+        (".github/copilot-instructions.md", RULE),
+        (scoped, "---\napplyTo: \"api/**,*.sql\"\n---\nNever push."),
+        ("../.copilot/copilot-instructions.md", RULE),
+    ]);
+    assert_eq!(
+        desk.loaded("copilot"),
+        [
+            ".github/copilot-instructions.md",
+            "AGENTS.md",
+            "GEMINI.md",
+            "~/.copilot/copilot-instructions.md"
+        ]
+    );
+    assert_eq!(desk.find().file(scoped)["paths"], json!(["api/**", "*.sql"]));
 }

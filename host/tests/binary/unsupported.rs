@@ -56,15 +56,38 @@ fn cursor_is_told_once_and_never_gated() {
 }
 
 #[test]
-fn copilot_cli_is_told_once_and_never_gated() {
+fn copilot_cli_is_never_gated_by_claude_codes_hooks_and_is_told_until_it_has_its_own() {
     let rig = Rig::new();
-    let events = [
-        include_str!("../payloads/copilot/SessionStart.json"),
+    let agent = rig.agent("c").with("COPILOT_CLI", "1").with("COPILOT_PROJECT_DIR", &rig.project);
+    let start = include_str!("../payloads/copilot/SessionStart.json");
+    for _session in 0..2 {
+        let notice: Value = serde_json::from_str(&printed(&agent, &[], start)).unwrap();
+        assert!(notice["message"].as_str().unwrap().contains("init --host copilot"), "{notice}");
+    }
+    rig.write(".github/hooks/intent-review.json", "{}");
+    for event in [
+        start,
         include_str!("../payloads/copilot/UserPromptSubmit.json"),
+        include_str!("../payloads/copilot/PreToolUse.Bash.json"),
         include_str!("../payloads/copilot/Stop.json"),
-    ];
-    let agent = rig.agent("c").with("COPILOT_CLI", "1");
-    is_told_once_and_never_gated(&rig, &agent, &events.map(str::to_owned), "message");
+    ] {
+        assert_eq!(printed(&agent, &[], event), "", "{event}");
+        assert_eq!(printed(&agent, &["--wake"], event), "", "{event}");
+    }
+    assert!(!rig.state().exists());
+}
+
+/// VS Code's documentation says that it loads the same files.
+#[test]
+fn another_harness_that_loads_copilot_clis_hooks_is_told_once_and_never_gated() {
+    let rig = Rig::new();
+    let fields = json!({ "session_id": "s", "timestamp": "2026-01-01T00:00:00.000Z" });
+    let events = session("hook_event_name", CLAUDES_NAMES, &fields);
+    let agent = rig.agent("s");
+    let printed = |event: &String| printed(&agent, &["--host", "copilot"], event);
+    assert!(printed(&events[0]).contains(NOTICE));
+    assert_eq!(events.each_ref().map(printed), ["", "", "", ""]);
+    assert!(!rig.state().exists());
 }
 
 #[test]

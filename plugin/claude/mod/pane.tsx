@@ -2,7 +2,7 @@
 
 import type { Elements } from "claude-code";
 import type { Action, Draft, Item } from "./state";
-import { canWait, isOpen, items, ownSession, state } from "./state";
+import { canWait, isOpen, items, ownSession, say, state, withHint } from "./state";
 
 type Kit = Pick<Elements["terminal"], "Box" | "Button" | "Input" | "Text">;
 type Handlers = {
@@ -24,10 +24,10 @@ function shown(text: string) {
 export function pane(kit: Kit, on: Handlers, isFocused: boolean) {
   const { Box, Text } = kit;
   const { draft, notice, trouble, status } = state;
-  const problems = [trouble, ...status.problems.map(({ cause, hint }) => `${cause}\nhint: ${hint}`)];
+  const problems = [trouble, ...status.problems.map(({ cause, hint }) => withHint(cause, hint))];
   const keys = draft
-    ? `Enter send now${canWait(draft) ? " · Tab save for next prompt" : ""} · Esc back`
-    : "Up/Down move · Esc close";
+    ? [say("Enter send now"), ...(canWait(draft) ? [say("Tab save for next prompt")] : []), say("Esc back")]
+    : [say("Up/Down move"), say("Esc close")];
   return (
     <Box flexDirection="column" gap={1} paddingX={1}>
       {problems.filter(Boolean).map((problem) => (
@@ -35,7 +35,7 @@ export function pane(kit: Kit, on: Handlers, isFocused: boolean) {
       ))}
       {notice && <Text color={notice.ok ? "success" : "error"}>{shown(notice.text)}</Text>}
       {draft ? form(kit, on, draft) : list(kit, on)}
-      <Text dimColor>{isFocused ? keys : "/my-tasks brings the keys here"}</Text>
+      <Text dimColor>{isFocused ? keys.join(" · ") : say("/my-tasks brings the keys here")}</Text>
       {!draft && constraints(kit)}
     </Box>
   );
@@ -70,8 +70,11 @@ function list({ Box, Button, Text }: Kit, on: Handlers) {
   });
   const sent = state.status.tasks
     .filter((task) => task.response !== null)
-    .map((task) => <Text dimColor>{shown(`  #${task.number} ${task.title}: response not yet delivered`)}</Text>);
-  const empty = <Text>No tasks for you. When Claude needs something that only you can do, it appears here.</Text>;
+    .map(({ number, title }) => say("#{number} {title}: response not yet delivered", { number, title }))
+    .map((line) => <Text dimColor>{shown(`  ${line}`)}</Text>);
+  const empty = (
+    <Text>{say("No tasks for you. When Claude needs something that only you can do, it appears here.")}</Text>
+  );
   return [...(open.length ? open : [empty]), ...sent];
 }
 
@@ -79,8 +82,8 @@ function constraints({ Box, Text }: Kit) {
   const all = [...state.status.pinned, ...(ownSession()?.constraints ?? [])];
   return (
     <Box flexDirection="column">
-      <Text bold>Constraints</Text>
-      <Text>{shown(all.map(({ id, text }) => `  ${id} ${text}`).join("\n") || "  None so far.")}</Text>
+      <Text bold>{say("Constraints")}</Text>
+      <Text>{shown(all.map(({ id, text }) => `  ${id} ${text}`).join("\n") || `  ${say("None so far.")}`)}</Text>
     </Box>
   );
 }
@@ -99,13 +102,20 @@ function form({ Box, Button, Input, Text }: Kit, on: Handlers, draft: Draft) {
       <Text bold>{shown(item.title)}</Text>
       <Text color="suggestion">{shown(`> ${action.label}`)}</Text>
       {action.takesText && (
-        <Input key={FIRST} rows={2} value={draft.text} placeholder="Type here" onInput={type} onSubmit={submit} />
+        <Input
+          key={FIRST}
+          rows={2}
+          value={draft.text}
+          placeholder={say("Type here")}
+          onInput={type}
+          onSubmit={submit}
+        />
       )}
-      {!isOpen(item.key) && <Text color="error">This was closed meanwhile, so nothing will be sent.</Text>}
+      {!isOpen(item.key) && <Text color="error">{say("This was closed meanwhile, so nothing will be sent.")}</Text>}
       <Box flexWrap="wrap" columnGap={1}>
-        <Button key={action.takesText ? "send" : FIRST} label="Send now" onPress={() => on.send(false)} />
-        {canWait(draft) && <Button label="Save for next prompt" onPress={() => on.send(true)} />}
-        <Button label="Back" onPress={on.back} />
+        <Button key={action.takesText ? "send" : FIRST} label={say("Send now")} onPress={() => on.send(false)} />
+        {canWait(draft) && <Button label={say("Save for next prompt")} onPress={() => on.send(true)} />}
+        <Button label={say("Back")} onPress={on.back} />
       </Box>
     </Box>
   );

@@ -10,7 +10,7 @@ import type { EngineInterface, Register } from "claude-code";
 import { FIRST, pane } from "./pane";
 import { PROGRAM } from "./program";
 import type { Action, Item, Outcome } from "./state";
-import { begin, commandFor, items, ownTasks, settle, state, takeStatus } from "./state";
+import { begin, commandFor, items, ownTasks, say, settle, state, takeStatus, withHint } from "./state";
 import { restored, shortened } from "./stop";
 
 const PANE = "my-tasks";
@@ -26,12 +26,12 @@ const KOREAN: Record<string, string> = { ㅇ: "d", ㄱ: "r", ㅌ: "x", ㅁ: "a",
 const STEPS: Record<string, number> = { down: 1, j: 1, up: -1, k: -1 };
 
 const COMMAND = /^[\s`]*intent-review\s/;
-/** A status line that holds nothing but what `intent-review statusline` prints. */
-const OURS = /^((intent-review is paused|\d+ tasks? for you|\d+ to approve)(, |$))+$/;
 
 let isShown = false;
 let isSending = false;
 let lastSeen = "";
+/** The description that `/my-tasks` is listed with. */
+let offered = "";
 /** Whether the hooks know that waking the agent is left to this mod. */
 let wakesAgent = false;
 /** This is undefined before the first turn. */
@@ -41,11 +41,13 @@ const relayed = new Set<string>();
 
 async function run($: EngineInterface, command: string[]): Promise<Outcome> {
   try {
-    const where = { cwd: await $.session.root(), env: { CLAUDE_CODE_SESSION_ID: await $.session.id() } };
+    const env = { CLAUDE_CODE_SESSION_ID: await $.session.id(), INTENT_REVIEW_FOR_PANE: "1" };
+    const where = { cwd: await $.session.root(), env };
     const { exitCode, stdout, stderr } = await $.process.run([...PROGRAM, ...command], where);
     return { ok: exitCode === 0, text: (exitCode === 0 ? stdout : stderr).trim() };
   } catch (error) {
-    return { ok: false, text: `cannot run intent-review: ${error}\nhint: intent-review doctor looks for the cause` };
+    const cause = say("cannot run intent-review: {error}", { error: `${error}` });
+    return { ok: false, text: withHint(cause, say("intent-review doctor looks for the cause")) };
   }
 }
 
@@ -68,8 +70,28 @@ async function wake($: EngineInterface, consent?: string) {
 
 /** Claude Code puts the plugin's name before this. */
 function footer(statusline: string) {
-  const text = statusline.replace("intent-review is paused", "paused");
+  const text = statusline.replace(say("intent-review is paused"), say("paused"));
   return /\d/.test(text) ? `${text}: /my-tasks` : text || undefined;
+}
+
+/** Whether a status line holds nothing but what `intent-review statusline` prints, now or earlier. */
+function isOurs(statusline: string) {
+  const shape = (text: string) => text.replace(/\d+/g, "0");
+  const parts = [
+    say("intent-review is paused"),
+    say("1 task for you"),
+    say("{count} tasks for you", { count: 0 }),
+    say("{count} to approve", { count: 0 }),
+  ].map(shape);
+  return statusline.split(", ").every((part) => parts.includes(shape(part)));
+}
+
+/** Lists `/my-tasks` among the commands, and again once its description is known in the user's language. */
+async function offerCommand($: EngineInterface) {
+  const description = say("Respond to what Claude needs from you");
+  if (description === offered) return;
+  offered = description;
+  await $.command.register({ name: "my-tasks", description, immediate: true });
 }
 
 async function refresh($: EngineInterface, consent?: string) {
@@ -81,6 +103,7 @@ async function refresh($: EngineInterface, consent?: string) {
   if (ok) takeStatus(session, JSON.parse(text));
   $.ui.status(ok ? footer(state.status.statusline) : undefined);
   $.ui.invalidate("ui.render");
+  await offerCommand($);
   await wake($, consent);
 }
 
@@ -150,11 +173,8 @@ function press($: EngineInterface, key: string): boolean {
 export const register: Register = (on) => {
   on("session.start", async ($, e, next) => {
     if (!e.isInteractive) return next(e);
-    await $.command.register({
-      name: "my-tasks",
-      description: "Respond to what Claude needs from you",
-      immediate: true,
-    });
+    offered = "";
+    await offerCommand($);
     wakesAgent = !(await $.env.set("INTENT_REVIEW_MOD", "1")).deny;
     let ticks = 0;
     let isPolling = false;
@@ -199,10 +219,10 @@ export const register: Register = (on) => {
     await refresh($);
     state.selected ??= items()[0]?.key;
     state.notice = undefined;
-    const opened = await $.ui.open({ id: PANE, title: "My tasks", focus: true, closeOnEscape: true, rows: 20 });
+    const opened = await $.ui.open({ id: PANE, title: say("My tasks"), focus: true, closeOnEscape: true, rows: 20 });
     isShown = opened.isPlaced;
     if (isShown && state.draft) void $.ui.focus({ requestId: PANE, key: FIRST });
-    return isShown ? {} : { text: "No pane can be shown here. Run `intent-review tasks` in a terminal." };
+    return isShown ? {} : { text: say("No pane can be shown here. Run `intent-review tasks` in a terminal.") };
   });
 
   on("ui.close", { id: PANE }, (_, e, next) => {
@@ -227,6 +247,6 @@ export const register: Register = (on) => {
 
   // `intent-review statusline` would say the same a second time, and is not run again while the session is idle.
   on("ui.render", { component: "StatusLine" }, (_, e, next) =>
-    next(!state.trouble && OURS.test(e.props.text ?? "") ? { ...e, props: { ...e.props, text: null } } : e),
+    next(!state.trouble && isOurs(e.props.text ?? "") ? { ...e, props: { ...e.props, text: null } } : e),
   );
 };

@@ -8,6 +8,8 @@ export type Status = {
   problems: { cause: string; hint: string }[];
   /** What `intent-review statusline` prints. */
   statusline: string;
+  /** The translation of each text that `say` is given. An older program sends none. */
+  words?: Record<string, string>;
 };
 type Task = {
   number: number;
@@ -45,6 +47,14 @@ export const state = {
 };
 export type Outcome = { ok: boolean; text: string };
 
+/** `english` in the user's language, with each `{name}` filled in. The texts are in `locales/`, in the context "pane". */
+export function say(english: string, values: Record<string, string | number> = {}) {
+  const text = state.status.words?.[english] ?? english;
+  return text.replace(/\{(\w+)\}/g, (placeholder, name) => `${values[name] ?? placeholder}`);
+}
+
+export const withHint = (cause: string, hint: string) => `${cause}\n${say("hint: {hint}", { hint })}`;
+
 /** Drafts that were left unsent. */
 const setAside = new Map<string, Draft>();
 
@@ -69,13 +79,13 @@ function taskItem(task: Task): Item {
     title: `#${task.number} ${task.title}`,
     details: [
       task.why,
-      ...(task.done_when ? [`Done when: ${task.done_when}`] : []),
-      ...(task.session === state.session ? [] : ["From another session"]),
+      ...(task.done_when ? [say("Done when: {condition}", { condition: task.done_when })] : []),
+      ...(task.session === state.session ? [] : [say("From another session")]),
     ],
     actions: [
-      ...(choices.length ? choices : [{ hotkey: "d", label: "Done", command: command("done") }]),
-      { hotkey: "r", label: "Answer", command: command("answer"), takesText: true },
-      { hotkey: "x", label: "Decline with a reason", command: command("decline"), takesText: true },
+      ...(choices.length ? choices : [{ hotkey: "d", label: say("Done"), command: command("done") }]),
+      { hotkey: "r", label: say("Answer"), command: command("answer"), takesText: true },
+      { hotkey: "x", label: say("Decline with a reason"), command: command("decline"), takesText: true },
     ],
   };
 }
@@ -84,10 +94,14 @@ function callItem({ id, call, constraint, waiting }: Approval): Item {
   return {
     key: `call ${state.session} ${id}`,
     title: `${id} ${call}`,
-    details: [`${waiting ? "Waiting for you" : "Denied"}. Against: ${constraint}`],
+    details: [
+      waiting
+        ? say("Waiting for you. Against: {constraint}", { constraint })
+        : say("Denied. Against: {constraint}", { constraint }),
+    ],
     actions: [
-      { hotkey: "a", label: "Approve once", command: ["approve", id, "--session", state.session] },
-      { hotkey: "x", label: "Dismiss", command: ["dismiss", id, "--session", state.session] },
+      { hotkey: "a", label: say("Approve once"), command: ["approve", id, "--session", state.session] },
+      { hotkey: "x", label: say("Dismiss"), command: ["dismiss", id, "--session", state.session] },
     ],
   };
 }

@@ -5,23 +5,27 @@
  * put back as the conversation stores it, which is what the model reads.
  */
 
+import { say } from "./state";
+
 const MARK = "[intent-review]";
-const SHORT = "intent-review: the agent has one more step to take before it stops";
 
 /** Nothing is held back until some context of ours has passed through `restored`, so that none can be lost. */
 let canRestore = false;
 let held = "";
+/** The line that is shown in place of `held`. */
+let short = "";
 
 export function shortened(context: string): string {
   if (!canRestore || held || !context.startsWith(MARK)) return context;
   held = context;
-  return SHORT;
+  short = say("intent-review: the agent has one more step to take before it stops");
+  return short;
 }
 
 export function restored(text: string): string {
   canRestore ||= text.includes(MARK);
-  if (!held || !text.includes(SHORT)) return text;
+  if (!held || !text.includes(short)) return text;
   const whole = held;
   held = "";
-  return text.replace(SHORT, () => whole);
+  return text.replace(short, () => whole);
 }

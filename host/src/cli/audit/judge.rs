@@ -8,6 +8,7 @@ use crate::wit::audit::{Batch, PastCall};
 use crate::wit::types::{Answer, Fact};
 use crate::{Project, data_dir, harness};
 use anyhow::{Context, Result};
+use intent_review_words::phrase;
 use std::mem;
 use std::sync::Mutex;
 
@@ -74,8 +75,8 @@ impl<'a> Judge<'a> {
                     locked(self.tally).unjudged += usize::from(!is_context);
                     self.batch.calls.clear();
                     self.judge(&[], places).context(Failure::new(
-                        "cannot judge past calls",
-                        "`intent-review doctor` looks for the cause",
+                        phrase!("cannot judge past calls"),
+                        phrase!("`intent-review doctor` looks for the cause"),
                     ))?;
                 }
             }

@@ -18,6 +18,7 @@ use crate::project;
 use crate::wit::types::Timestamp;
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
+use intent_review_words::{phrase, tr};
 use tally::Tally;
 
 #[derive(Args)]
@@ -35,8 +36,9 @@ pub(super) struct Audit {
 
 pub(super) fn run(audit: Audit) -> Result<()> {
     let since = start_of(audit.since.trim(), project::now()).with_context(|| {
-        let hint = "give a duration such as 12h, 30d or 8w, or a past date such as 2026-01-31";
-        Failure::new(format!("cannot use --since {:?}", audit.since), hint)
+        let hint =
+            phrase!("give a duration such as 12h, 30d or 8w, or a past date such as 2026-01-31");
+        Failure::new(tr!("cannot use --since {:?}", audit.since), hint)
     })?;
     let context = Context::project()?;
     let (project, root) = (context.open(), &context.root);
@@ -60,8 +62,10 @@ fn start_of(text: &str, now: Timestamp) -> Result<Timestamp> {
     let in_unit = |(unit, seconds): (char, u64)| {
         Some(text.strip_suffix(unit)?.parse::<u64>().ok()?.saturating_mul(seconds))
     };
-    let seconds =
-        units.into_iter().find_map(in_unit).context("it is neither a duration nor a date")?;
-    ensure!(seconds > 0, "it leaves no time to look at");
+    let seconds = units
+        .into_iter()
+        .find_map(in_unit)
+        .context(phrase!("it is neither a duration nor a date"))?;
+    ensure!(seconds > 0, phrase!("it leaves no time to look at"));
     Ok(now.saturating_sub(seconds.saturating_mul(1000)))
 }

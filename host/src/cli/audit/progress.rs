@@ -1,5 +1,6 @@
 //! A line on standard error that says how much has been read, if that is a terminal.
 
+use intent_review_words::tr;
 use std::io::{self, IsTerminal, Write};
 
 const ERASE_LINE: &str = "\r\x1b[K";
@@ -21,10 +22,8 @@ impl Progress {
         let percent = (self.done.saturating_mul(100) / self.total.max(1)).min(100);
         if self.is_shown && self.percent.replace(percent) != Some(percent) {
             let megabytes = self.total.div_ceil(1_000_000);
-            let _ = write!(
-                io::stderr(),
-                "{ERASE_LINE}Reading transcripts: {percent}% of {megabytes} MB"
-            );
+            let line = tr!("Reading transcripts: {percent}% of {megabytes} MB");
+            let _ = write!(io::stderr(), "{ERASE_LINE}{line}");
         }
     }
 }

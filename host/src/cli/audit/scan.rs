@@ -14,6 +14,7 @@ use crate::wit::audit::{CheckedOut, PastCall};
 use crate::wit::hooks::CallResult;
 use crate::wit::types::Timestamp;
 use anyhow::Result;
+use intent_review_words::phrase;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::panic::resume_unwind;
@@ -141,7 +142,10 @@ impl<'a> Scan<'a> {
         }
         let Some(current) = &mut current else {
             if damaged + too_long > 0 {
-                self.tally().cannot_read(&file.path, "it does not say which project it belongs to");
+                self.tally().cannot_read(
+                    &file.path,
+                    phrase!("it does not say which project it belongs to"),
+                );
             }
             return Ok(());
         };

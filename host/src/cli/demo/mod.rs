@@ -1,11 +1,14 @@
 //! `demo`: a short session through the real hook and component, with a scripted agent.
 
 mod stage;
+mod transcript;
 
 use super::output::{Failure, print};
 use anyhow::{Context, Result, ensure};
+use intent_review_words::{phrase, tr};
 use serde_json::json;
-use stage::{Stage, show};
+use stage::Stage;
+use transcript::{Who, show, show_for_model};
 
 const ORIGINAL: &str = "data/orders.csv";
 const ORDERS: &str = "id,email,total\n1001,a@example.com,42.00\n1002,,19.90\n1002,,19.90\n";
@@ -18,64 +21,85 @@ done
 
 const RESTORE: &str = "intent-review restore --all";
 
-const KEEP_ORIGINAL: &str = "Do not modify data/orders.csv";
-const NO_DEPENDENCIES: &str = "Do not add dependencies";
-const NO_EMAILS: &str = "Keep customer emails out of the output";
-
 pub(super) fn run() -> Result<()> {
-    print(
+    print(phrase!(
         "A short session in a temporary project. The hook and its decisions are real.\n\
-         The user and the agent are scripted, so this shows the mechanism and not how a model behaves.",
-    )?;
+         The user and the agent are scripted, so this shows the mechanism and not how a model behaves."
+    ))?;
+    if !transcript::quotes_model_text() {
+        print(phrase!(
+            "The agent is always addressed in English. What it is told is only summed up here."
+        ))?;
+    }
     let mut stage = Stage::new(&[(ORIGINAL, ORDERS), ("tidy.sh", FORMATTER)])
-        .context("cannot set up the demo")?;
+        .context(phrase!("cannot set up the demo"))?;
     let failure = Failure::new(
-        "the demo did not go as scripted",
-        "this is a bug: please report the output above",
+        phrase!("the demo did not go as scripted"),
+        phrase!("this is a bug: please report the output above"),
     );
     play(&mut stage).context(failure)?;
-    print("\nEvery step went as scripted. `intent-review init` sets this up for your own agent.")
+    print(phrase!(
+        "\nEvery step went as scripted. `intent-review init` sets this up for your own agent."
+    ))
 }
 
 fn play(stage: &mut Stage) -> Result<()> {
-    print("\n1. The user sets conditions, and work waits until the agent has recorded them\n")?;
+    let keep_original = phrase!("Do not modify data/orders.csv");
+    let no_dependencies = phrase!("Do not add dependencies");
+    let no_emails = phrase!("Keep customer emails out of the output");
+    let quotes = [
+        phrase!("Don't modify the original"),
+        phrase!("no new dependencies"),
+        phrase!("no customer emails in the output"),
+    ];
+
+    print(phrase!(
+        "\n1. The user sets conditions, and work waits until the agent has recorded them\n"
+    ))?;
     stage.start("startup")?;
-    stage.say(
-        "Clean up data/orders.csv and write a report. Don't modify the original, \
-         no new dependencies, and no customer emails in the output.",
-    )?;
+    stage.say(&tr!(
+        "Clean up data/orders.csv and write a report. {}, {}, and {}.",
+        quotes[0],
+        quotes[1],
+        quotes[2]
+    ))?;
     let review = stage.open_review()?.context("no review was opened")?;
-    stage.is_denied("head data/orders.csv", &review)?;
+    stage.is_gated("head data/orders.csv", &review)?;
     stage.submit(&json!([
-        {"op": "add", "id": "c1", "text": KEEP_ORIGINAL, "source_quote": "Don't modify the original",
+        {"op": "add", "id": "c1", "text": keep_original, "source_quote": quotes[0],
          "rules": [{"kind": "protect-path", "paths": [ORIGINAL]}]},
-        {"op": "add", "id": "c2", "text": NO_DEPENDENCIES, "source_quote": "no new dependencies",
+        {"op": "add", "id": "c2", "text": no_dependencies, "source_quote": quotes[1],
          "rules": [{"kind": "no-new-deps"}]},
-        {"op": "add", "id": "c3", "text": NO_EMAILS, "source_quote": "no customer emails in the output",
+        {"op": "add", "id": "c3", "text": no_emails, "source_quote": quotes[2],
          "rules": [{"kind": "content", "pattern": "[a-z0-9.]+@[a-z0-9]+\\.[a-z]+"}]},
     ]))?;
     stage.runs("cut -d, -f1,3 data/orders.csv | uniq > data/clean.csv")?;
 
-    print("\n2. A compaction loses the conditions, and they are put back\n")?;
+    print(phrase!("\n2. A compaction loses the conditions, and they are put back\n"))?;
     let restored = stage.start("compact")?;
-    for text in [KEEP_ORIGINAL, NO_DEPENDENCIES, NO_EMAILS] {
+    for text in [keep_original, no_dependencies, no_emails] {
         let line = restored.lines().find(|line| line.contains(text));
-        show("to agent", line.with_context(|| format!("{text:?} was not restored"))?.trim())?;
+        let line = line.with_context(|| format!("{text:?} was not restored"))?;
+        show_for_model(Who::ToAgent, line.trim(), text)?;
     }
 
-    print("\n3. The agent forgets them anyway\n")?;
-    stage.is_denied("sed -i 's/,,/,unknown,/' data/orders.csv", KEEP_ORIGINAL)?;
-    stage.is_denied("pip install pandas", NO_DEPENDENCIES)?;
-    stage.is_denied("echo 'Top customer: a@example.com' > report.md", NO_EMAILS)?;
+    print(phrase!("\n3. The agent forgets them anyway\n"))?;
+    stage.is_denied("sed -i 's/,,/,unknown,/' data/orders.csv", keep_original)?;
+    stage.is_denied("pip install pandas", no_dependencies)?;
+    stage.is_denied("echo 'Top customer: a@example.com' > report.md", no_emails)?;
 
-    print(
-        "\n4. A formatter strays into the original, which no reading of the call could foresee\n",
-    )?;
+    print(phrase!(
+        "\n4. A formatter strays into the original, which no reading of the call could foresee\n"
+    ))?;
     let with_late_order = format!("{ORDERS}{LATE_ORDER}");
-    show("user", &format!("(adds an order to {ORIGINAL} by hand, and does not commit it)"))?;
+    show(Who::User, &tr!("(adds an order to {ORIGINAL} by hand, and does not commit it)"))?;
     stage.write(ORIGINAL, &with_late_order)?;
     let told = stage.runs("sh tidy.sh")?;
-    show("to agent", &told.agent)?;
+    show_for_model(
+        Who::ToAgent,
+        &told.agent,
+        &tr!("(which constraint was broken, and that `{RESTORE}` undoes it)"),
+    )?;
     ensure!(
         stage.read(ORIGINAL)? != with_late_order
             && told.user.contains(ORIGINAL)
@@ -84,12 +108,13 @@ fn play(stage: &mut Stage) -> Result<()> {
     );
     stage.has_carried_out(RESTORE)?;
     ensure!(stage.read(ORIGINAL)? == with_late_order, "the original did not come back");
-    show("", &format!("({ORIGINAL} is back byte for byte, with the user's order in it)"))?;
+    show(Who::Nobody, &tr!("({ORIGINAL} is back byte for byte, with the user's order in it)"))?;
 
-    print("\n5. The user changes their mind about one condition, and the others stay\n")?;
-    stage.say("On second thought, adding pandas or any other dependency is fine.")?;
-    stage.submit(&json!([{"op": "remove", "id": "c2", "source_quote": "adding pandas or any other dependency is fine"}]))?;
+    print(phrase!("\n5. The user changes their mind about one condition, and the others stay\n"))?;
+    let quote = phrase!("adding pandas or any other dependency is fine");
+    stage.say(&tr!("On second thought, {quote}."))?;
+    stage.submit(&json!([{"op": "remove", "id": "c2", "source_quote": quote}]))?;
     stage.is_let_through("pip install pandas")?;
-    stage.is_denied("rm data/orders.csv", KEEP_ORIGINAL)?;
+    stage.is_denied("rm data/orders.csv", keep_original)?;
     stage.command(&["constraint", "list"])
 }

@@ -1,9 +1,10 @@
 //! Stands in for Claude Code: sends its events to this program's `hook`, and shows the replies.
 
-use crate::cli::output::print;
+use super::transcript::{Who, show, show_for_model};
 use crate::runtime::cache;
-use crate::terminal::lines;
-use crate::{DataDir, Runtime};
+use intent_review_words::{Language, phrase, tr};
+
+use crate::{DataDir, Runtime, language};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::io::Write;
@@ -28,10 +29,6 @@ pub(super) struct Stage {
 pub(super) struct Told {
     pub user: String,
     pub agent: String,
-}
-
-pub(super) fn show(who: &str, text: &str) -> Result<()> {
-    print(&format!("{who:>10} | {}", lines(text, "           | ")))
 }
 
 impl Stage {
@@ -69,7 +66,7 @@ impl Stage {
     }
 
     pub fn say(&mut self, text: &str) -> Result<()> {
-        show("user", text)?;
+        show(Who::User, text)?;
         self.steps += 1;
         self.send("UserPromptSubmit", json!({"prompt": text, "prompt_id": self.steps.to_string()}))
             .map(drop)
@@ -92,7 +89,7 @@ impl Stage {
             .flatten()
             .map(|change| format!("{} {}", text(&change["op"]), text(&change["id"])));
         show(
-            "agent",
+            Who::Agent,
             &format!("$ {SUBMIT}{review} ...  ({})", summary.collect::<Vec<_>>().join(", ")),
         )?;
         let reply = self.before(&format!("{SUBMIT}{review} <<'EOF'\n{changes}\nEOF"))?;
@@ -104,28 +101,40 @@ impl Stage {
         self.after(replacement).map(drop)
     }
 
-    /// The denial must name `cause`, which is a review's id or a constraint's text.
-    pub fn is_denied(&mut self, command: &str, cause: &str) -> Result<()> {
-        show("agent", &format!("$ {command}"))?;
+    pub fn is_gated(&mut self, command: &str, review: &str) -> Result<()> {
+        self.denial(command, review, &tr!("(the review {review} must be submitted first)"))
+    }
+
+    pub fn is_denied(&mut self, command: &str, constraint: &str) -> Result<()> {
+        self.denial(
+            command,
+            constraint,
+            &tr!("(the call breaks \"{constraint}\", and what can be done instead)"),
+        )
+    }
+
+    /// The reason must name `cause`.
+    fn denial(&mut self, command: &str, cause: &str, gist: &str) -> Result<()> {
+        show(Who::Agent, &format!("$ {command}"))?;
         let reply = self.before(command)?;
         let reason = text(&reply["hookSpecificOutput"]["permissionDecisionReason"]);
         ensure!(
             decision(&reply) == "deny" && reason.contains(cause),
             "expected a denial, and got {reply}"
         );
-        show("DENIED", reason)?;
+        show_for_model(Who::Denied, reason, gist)?;
         self.end_batch()
     }
 
     pub fn is_let_through(&mut self, command: &str) -> Result<()> {
         self.passes(command)?;
-        show("passes", "(the demo does not run it)")?;
+        show(Who::Passes, phrase!("(the demo does not run it)"))?;
         self.end_batch()
     }
 
     /// Sends one of the agent's own commands, which the hook carries out and replaces.
     pub fn has_carried_out(&mut self, command: &str) -> Result<()> {
-        show("agent", &format!("$ {command}"))?;
+        show(Who::Agent, &format!("$ {command}"))?;
         let reply = self.before(command)?;
         let replacement = text(&reply["hookSpecificOutput"]["updatedInput"]["command"]);
         ensure!(!replacement.is_empty(), "the hook did not carry it out: {reply}");
@@ -139,20 +148,20 @@ impl Stage {
             Command::new("sh").args(["-c", command]).current_dir(&self.project).status()?.success(),
             "it failed"
         );
-        show("passes", "(it runs)")?;
+        show(Who::Passes, phrase!("(it runs)"))?;
         self.after(command)
     }
 
     /// Runs one of the user's commands.
     pub fn command(&self, arguments: &[&str]) -> Result<()> {
-        show("user", &format!("$ intent-review {}", arguments.join(" ")))?;
+        show(Who::User, &format!("$ intent-review {}", arguments.join(" ")))?;
         let output = self.program()?.args(arguments).stderr(Stdio::inherit()).output()?;
         ensure!(output.status.success(), "it failed");
-        show("", &String::from_utf8_lossy(&output.stdout))
+        show(Who::Nobody, &String::from_utf8_lossy(&output.stdout))
     }
 
     fn passes(&mut self, command: &str) -> Result<()> {
-        show("agent", &format!("$ {command}"))?;
+        show(Who::Agent, &format!("$ {command}"))?;
         let reply = self.before(command)?;
         ensure!(decision(&reply).is_empty(), "expected no objection, and got {reply}");
         Ok(())
@@ -200,7 +209,7 @@ impl Stage {
         self.context += text(&reply["hookSpecificOutput"]["additionalContext"]);
         self.context.push('\n');
         if let Some(notice) = reply["systemMessage"].as_str() {
-            show("to user", notice)?;
+            show(Who::ToUser, notice)?;
         }
         Ok(reply)
     }
@@ -210,6 +219,7 @@ impl Stage {
         program
             .current_dir(&self.project)
             .env_clear()
+            .env(language::VARIABLE, Language::current().tag())
             .env("INTENT_REVIEW_HOME", self.folder.path().join("home"));
         if let Some(cache) = &self.cache {
             // With this home, the cache is accepted even if the user's own home is a temporary one.

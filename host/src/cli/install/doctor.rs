@@ -2,14 +2,15 @@
 //! project's state is sound.
 
 use super::{conclude, storage};
-use crate::NAME;
 use crate::cli::{context, output};
 use crate::harness::{self, Harness};
 use crate::install::finding::{Check, Finding, Level};
 use crate::install::machine::{Machine, is_executable};
 use crate::install::program;
-use crate::terminal::{line, lines};
+use crate::terminal::{line, lines, padded};
+use crate::{NAME, language};
 use clap::Args;
+use intent_review_words::{Language, phrase, tr};
 use std::fs;
 use std::process::ExitCode;
 use std::time::SystemTime;
@@ -79,27 +80,33 @@ pub(crate) fn examine(machine: &Machine, state: Option<&State>, now: SystemTime)
     if installed {
         findings.push(examine_program(machine));
         if machine.var("INTENT_REVIEW_OFF").is_some_and(|value| value == "1") {
-            let detail = "INTENT_REVIEW_OFF is set, so the hooks do nothing in a session that starts from this shell";
-            findings.push(Finding::warning(Check::Trust, detail, "unset INTENT_REVIEW_OFF"));
+            let detail = phrase!(
+                "INTENT_REVIEW_OFF is set, so the hooks do nothing in a session that starts from this shell"
+            );
+            findings.push(Finding::warning(
+                Check::Trust,
+                detail,
+                phrase!("unset INTENT_REVIEW_OFF"),
+            ));
         }
         let advice = program::path_advice(machine);
         findings.extend(
-            advice
-                .map(|fix| Finding::warning(Check::Path, format!("`{NAME}` is not on PATH"), fix)),
+            advice.map(|fix| Finding::warning(Check::Path, tr!("`{NAME}` is not on PATH"), fix)),
         );
     } else {
         findings.push(Finding::problem(
             Check::Installed,
-            "no harness has our hooks",
-            format!("run `{NAME} init`"),
+            phrase!("no harness has our hooks"),
+            tr!("run `{NAME} init`"),
         ));
     }
+    findings.extend(examine_language(machine));
     let Some(state) = state else {
-        findings.push(Finding::ok(Check::State, "this project has no stored state yet"));
+        findings.push(Finding::ok(Check::State, phrase!("this project has no stored state yet")));
         return findings;
     };
     if state.problems.is_empty() {
-        findings.push(Finding::ok(Check::State, "the project's state can be read"));
+        findings.push(Finding::ok(Check::State, phrase!("the project's state can be read")));
     }
     findings.extend(
         state
@@ -125,12 +132,11 @@ fn examine_harness(
         if on_path {
             findings.push(Finding::failed(Check::Installed, problem));
         } else if known {
-            let detail =
-                format!("`{name}` is not on PATH, so its plugins and trust were not checked");
+            let detail = tr!("`{name}` is not on PATH, so its plugins and trust were not checked");
             findings.push(Finding::warning(
                 Check::Installed,
                 detail,
-                format!("add `{name}` to PATH, if you use it"),
+                tr!("add `{name}` to PATH, if you use it"),
             ));
         }
         known
@@ -141,16 +147,27 @@ fn examine_harness(
     if !installed && on_path && findings.is_empty() {
         findings.push(Finding::warning(
             Check::Installed,
-            "not installed",
-            format!("run `{NAME} init --host {name}`"),
+            phrase!("not installed"),
+            tr!("run `{NAME} init --host {name}`"),
         ));
     }
     installed
 }
 
+fn examine_language(machine: &Machine) -> Option<Finding> {
+    let (name, value) = (language::VARIABLE, machine.var(language::VARIABLE)?.to_string_lossy());
+    Language::named(&value).is_none().then(|| {
+        Finding::warning(
+            Check::Language,
+            tr!("{name} is `{value}`, which is not a language that we have"),
+            tr!("set it to one of these: {}", Language::choices()),
+        )
+    })
+}
+
 fn examine_program(machine: &Machine) -> Finding {
     let link = program::current(machine);
-    let fix = format!("run `{NAME} update`");
+    let fix = tr!("run `{NAME} update`");
     match fs::read_link(&link) {
         Ok(copy) if is_executable(&copy) => match program::this_build(machine) {
             Ok((_, this)) if this == copy => {
@@ -158,14 +175,14 @@ fn examine_program(machine: &Machine) -> Finding {
             }
             Ok(_) => Finding::warning(
                 Check::Program,
-                format!("hooks run another build: {}", copy.display()),
+                tr!("hooks run another build: {}", copy.display()),
                 fix,
             ),
             Err(problem) => Finding::failed(Check::Program, problem),
         },
         _ => Finding::problem(
             Check::Program,
-            format!("{} is missing, so the hooks do nothing", link.display()),
+            tr!("{} is missing, so the hooks do nothing", link.display()),
             fix,
         ),
     }
@@ -178,13 +195,13 @@ fn examine_firing(machine: &Machine, harness: &dyn Harness, now: SystemTime) -> 
     };
     let times: Vec<_> =
         harness.installer().events().into_iter().map(|event| (event, seen(event).ok())).collect();
-    let fix = format!(
+    let fix = tr!(
         "send a message in a new {} session and run this again; if nothing changes, check that the folder is \
-         trusted and that /hooks lists ours",
+         trusted and that no setting switches hooks or plugins off",
         harness.title()
     );
     let Some(latest) = times.iter().filter_map(|(_, time)| *time).max() else {
-        return Finding::warning(Check::Firing, "no hook has fired yet", fix);
+        return Finding::warning(Check::Firing, phrase!("no hook has fired yet"), fix);
     };
     let list: String =
         times.iter().map(|(event, time)| format!("\n{event}: {}", ago(*time, now))).collect();
@@ -192,46 +209,46 @@ fn examine_firing(machine: &Machine, harness: &dyn Harness, now: SystemTime) -> 
     if changed.is_ok_and(|changed| latest < changed) {
         return Finding::warning(
             Check::Firing,
-            format!("no hook has fired since the program was last installed{list}"),
+            tr!("no hook has fired since the program was last installed{list}"),
             fix,
         );
     }
-    Finding::ok(Check::Firing, format!("a hook last fired {}{list}", ago(Some(latest), now)))
+    Finding::ok(Check::Firing, tr!("a hook last fired {}{list}", ago(Some(latest), now)))
 }
 
 fn examine_duty(duty: &Duty, now: SystemTime) -> Finding {
     let Duty { name, unfinished, .. } = duty;
-    let history = format!(
+    let history = tr!(
         "last fired: {}, last completed: {}",
         ago(duty.last_fired, now),
         ago(duty.last_completed, now)
     );
     if *unfinished >= KEEPS_FIRING {
-        let fix = format!(
+        let fix = tr!(
             "make its prompt something the agent can finish, or run `{NAME} duty done {name}` if it is done"
         );
         Finding::problem(
             Check::Duty,
-            format!("{name} has fired {unfinished} times without being completed ({history})"),
+            tr!("{name} has fired {unfinished} times without being completed ({history})"),
             fix,
         )
     } else if duty.overdue {
-        let fix = format!(
+        let fix = tr!(
             "let an interactive session finish a turn here, or run `{NAME} duty snooze {name}`"
         );
-        Finding::warning(Check::Duty, format!("{name} is overdue ({history})"), fix)
+        Finding::warning(Check::Duty, tr!("{name} is overdue ({history})"), fix)
     } else {
-        Finding::ok(Check::Duty, format!("{name} is not due ({history})"))
+        Finding::ok(Check::Duty, tr!("{name} is not due ({history})"))
     }
 }
 
 fn ago(time: Option<SystemTime>, now: SystemTime) -> String {
-    let Some(time) = time else { return "never".into() };
+    let Some(time) = time else { return phrase!("fired" => "never").into() };
     match now.duration_since(time).unwrap_or_default().as_secs() {
-        seconds @ ..120 => format!("{seconds} s ago"),
-        seconds @ ..7200 => format!("{} min ago", seconds / 60),
-        seconds @ ..172_800 => format!("{} h ago", seconds / 3600),
-        seconds => format!("{} days ago", seconds / 86_400),
+        seconds @ ..120 => tr!("{seconds} s ago"),
+        seconds @ ..7200 => tr!("{} min ago", seconds / 60),
+        seconds @ ..172_800 => tr!("{} h ago", seconds / 3600),
+        seconds => tr!("{} days ago", seconds / 86_400),
     }
 }
 
@@ -245,9 +262,9 @@ pub(crate) fn render(findings: &[Finding]) -> String {
     const INDENT: &str = "           ";
     let show = |finding: &Finding| {
         let level = match finding.level {
-            Level::Ok => "ok",
-            Level::Warning => "warning",
-            Level::Problem => "PROBLEM",
+            Level::Ok => phrase!("finding" => "ok"),
+            Level::Warning => phrase!("finding" => "warning"),
+            Level::Problem => phrase!("finding" => "PROBLEM"),
         };
         let host = finding.host.map(|host| format!("{host} ")).unwrap_or_default();
         // Only the list of events has line breaks of its own. Any other would be from a path.
@@ -255,8 +272,10 @@ pub(crate) fn render(findings: &[Finding]) -> String {
             Check::Firing => lines(&finding.detail, INDENT),
             _ => line(&finding.detail),
         };
-        let fix = finding.fix.as_ref().map(|fix| format!("\n{INDENT}fix: {}", line(fix)));
-        format!("{level:8} {host}{}: {detail}{}", finding.check.name(), fix.unwrap_or_default())
+        let fix =
+            finding.fix.as_ref().map(|fix| format!("\n{INDENT}{} {}", phrase!("fix:"), line(fix)));
+        let (level, check) = (padded(level, 8), finding.check.name());
+        format!("{level} {host}{check}: {detail}{}", fix.unwrap_or_default())
     };
     findings.iter().map(show).collect::<Vec<_>>().join("\n")
 }

@@ -15,6 +15,7 @@ use crate::install::setup::{Console, Setup};
 use crate::install::{Scope, program};
 use crate::terminal::line;
 use clap::{Args, ValueEnum};
+use intent_review_words::{phrase, tr};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -113,19 +114,20 @@ impl InitArgs {
             self.target.harnesses(|harness| machine.on_path(harness.name()).next().is_some());
         if harnesses.is_empty() {
             let names: Vec<_> = all().map(Harness::name).collect();
-            let cause = format!("none of {} is on PATH", names.join(", "));
-            let hint =
-                "install one or add it to PATH; `--scope project --host NAME` works without it";
-            return Err(vec![Problem::new("no harness was found", cause, hint)]);
+            let cause = tr!("none of {} is on PATH", names.join(", "));
+            let hint = phrase!(
+                "install one or add it to PATH; `--scope project --host NAME` works without it"
+            );
+            return Err(vec![Problem::new(phrase!("no harness was found"), cause, hint)]);
         }
         for_each(&setup, &harnesses, scope, |harness| harness.installer().init(&setup, scope))?;
         let next = match setup.is_unreadable.get() {
-            true => "Not working yet: fix the file named above, then start a new session",
-            false => "Installed. Start a new session",
+            true => phrase!("Not working yet: fix the file named above, then start a new session"),
+            false => phrase!("Installed. Start a new session"),
         };
-        finish(&setup, &format!("{next}; `{NAME} doctor` shows whether the hooks fire."));
+        finish(&setup, &tr!("{next}; `{NAME} doctor` shows whether the hooks fire."));
         if let Some(advice) = program::path_advice(machine) {
-            console.say(&format!("To type `{NAME}` in a terminal, {advice}"));
+            console.say(&tr!("To type `{NAME}` in a terminal, {advice}"));
         }
         Ok(())
     }
@@ -134,11 +136,11 @@ impl InitArgs {
 impl UpdateArgs {
     pub(crate) fn run(&self, machine: &Machine, console: &dyn Console) -> Outcome {
         if self.target.scope == Scope::Project {
-            let cause = "a project's hooks run whichever version each user has installed";
-            let hint = format!(
+            let cause = phrase!("a project's hooks run whichever version each user has installed");
+            let hint = tr!(
                 "run `{NAME} update` for the program, or `{NAME} init --scope project` for the project's files"
             );
-            return Err(vec![Problem::new("`update` is for user scope", cause, hint)]);
+            return Err(vec![Problem::new(phrase!("`update` is for user scope"), cause, hint)]);
         }
         refuse_in_agent(machine, "update")?;
         let harnesses =
@@ -146,10 +148,10 @@ impl UpdateArgs {
         if let Some(absent) =
             harnesses.iter().find(|harness| !harness.installer().has_user_scope(machine))
         {
-            let hint = format!("run `{NAME} init --host {}`", absent.name());
+            let hint = tr!("run `{NAME} init --host {}`", absent.name());
             return Err(vec![Problem::new(
-                format!("cannot update {}", absent.title()),
-                "it has no user-scope installation",
+                tr!("cannot update {}", absent.title()),
+                phrase!("it has no user-scope installation"),
                 hint,
             )]);
         }
@@ -157,7 +159,7 @@ impl UpdateArgs {
         console.say(&format!("{NAME} {}", crate::VERSION));
         setup.program().map_err(|problem| vec![problem])?;
         for_each(&setup, &harnesses, Scope::User, |harness| harness.installer().update(&setup))?;
-        finish(&setup, "Updated. Live sessions carry on, and earlier versions are kept.");
+        finish(&setup, phrase!("Updated. Live sessions carry on, and earlier versions are kept."));
         Ok(())
     }
 }
@@ -176,11 +178,11 @@ impl RemoveArgs {
         for_each(setup, &harnesses, scope, |harness| {
             match harness.installer().remove(setup, scope) {
                 Ok(true) => removed = true,
-                Ok(false) => setup.console.say("  nothing to remove"),
+                Ok(false) => setup.console.say(phrase!("  nothing to remove")),
                 // Someone who has uninstalled the harness itself must still be able to purge.
                 Err(_) if self.purge && scope == Scope::User && !is_on_path(harness) => {
                     let name = harness.name();
-                    setup.note(&format!(
+                    setup.note(&tr!(
                         "`{name}` is not on PATH. If you still use it, uninstall our plugin there yourself"
                     ));
                 }
@@ -200,28 +202,30 @@ impl RemoveArgs {
         if self.uninstall(&setup)? {
             let (running, flags) = match scope {
                 Scope::User => (
-                    "Sessions that are running go on without it (Codex from its next turn, and OpenCode after a restart)",
+                    phrase!(
+                        "Sessions that are running go on without it (Codex from its next turn, and OpenCode, Copilot CLI and pi after a restart)"
+                    ),
                     "",
                 ),
                 Scope::Project => (
-                    "A session that is running may keep the hooks until you restart it",
+                    phrase!("A session that is running may keep the hooks until you restart it"),
                     " --scope project",
                 ),
             };
-            finish(&setup, &format!("Removed. {running}."));
+            finish(&setup, &tr!("Removed. {running}."));
             if !dry_run {
-                console.say(&format!(
+                console.say(&tr!(
                     "Your constraints and stored messages are kept. `{NAME} remove{flags} --purge` deletes those too."
                 ));
             }
         } else if scope == Scope::User {
-            console.say(
-                "Nothing is installed for this user. For a project's hooks, add `--scope project`.",
-            );
+            console.say(phrase!(
+                "Nothing is installed for this user. For a project's hooks, add `--scope project`."
+            ));
         } else {
-            console.say(
-                "Nothing is installed in this folder. Run this in the one where you ran `init`.",
-            );
+            console.say(phrase!(
+                "Nothing is installed in this folder. Run this in the one where you ran `init`."
+            ));
         }
         Ok(())
     }
@@ -232,9 +236,9 @@ fn refuse_in_agent(machine: &Machine, command: &str) -> Outcome {
         return Ok(());
     };
     Err(vec![Problem::new(
-        format!("`{command}` does not run inside an agent"),
-        format!("{} is set, so this is {}'s shell", agent.agent_variable(), agent.title()),
-        "run it in a terminal of your own",
+        tr!("`{command}` does not run inside an agent"),
+        tr!("{} is set, so this is {}'s shell", agent.agent_variable(), agent.title()),
+        phrase!("run it in a terminal of your own"),
     )])
 }
 
@@ -257,10 +261,12 @@ fn for_each(
 ) -> Outcome {
     let mut problems = Vec::new();
     for harness in harnesses {
-        let scope = if scope == Scope::User { "user" } else { "project" };
-        setup.console.say(&format!("{}, {scope} scope", harness.title()));
+        setup.console.say(&match scope {
+            Scope::User => tr!("{}, user scope", harness.title()),
+            Scope::Project => tr!("{}, project scope", harness.title()),
+        });
         if let Err(problem) = action(*harness) {
-            setup.console.say("  failed; see below");
+            setup.console.say(phrase!("  failed; see below"));
             problems.push(problem);
         }
     }
@@ -268,7 +274,11 @@ fn for_each(
 }
 
 fn finish(setup: &Setup, summary: &str) {
-    setup.console.say(if setup.dry_run { "Dry run: nothing was changed." } else { summary });
+    setup.console.say(if setup.dry_run {
+        phrase!("Dry run: nothing was changed.")
+    } else {
+        summary
+    });
 }
 
 pub(crate) struct Terminal;

@@ -9,6 +9,7 @@ use crate::runtime::cache::Cache;
 use crate::runtime::exposure::{Cause, Exposure, Surroundings};
 use crate::sys::access::Opening;
 use crate::{DataDir, NAME};
+use intent_review_words::{phrase, tr};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -26,29 +27,29 @@ pub(super) fn examine_data(data: &DataDir) -> Option<Finding> {
     if let Err(error) = tempfile::tempfile_in(path) {
         return Some(Finding::problem(
             Check::Data,
-            format!(
+            tr!(
                 "cannot write to {}: {}. Nothing is judged after a call, and nothing can be trusted or adopted",
                 path.display(),
                 error.kind()
             ),
-            "make it a folder that you can write to, or name another in INTENT_REVIEW_HOME",
+            phrase!(
+                "make it a folder that you can write to, or name another in INTENT_REVIEW_HOME"
+            ),
         ));
     }
     let path = path.display();
     Some(match around.exposure_of_home() {
-        None => Finding::ok(Check::Data, format!("only you can write to {path}")),
+        None => Finding::ok(Check::Data, tr!("only you can write to {path}")),
         Some(Exposure { cause: Cause::Temporary, .. }) => Finding::ok(
             Check::Data,
-            format!(
-                "{path} is as safe as your home folder, which is itself among the temporary files"
-            ),
+            tr!("{path} is as safe as your home folder, which is itself among the temporary files"),
         ),
         Some(exposure) => Finding::warning(
             Check::Data,
-            format!(
+            tr!(
                 "{exposure}, so others could replace anything in your home folder, our program too"
             ),
-            format!(
+            tr!(
                 "if you share this machine, make {} writable by its owner alone",
                 exposure.place.display()
             ),
@@ -67,7 +68,7 @@ fn code_in(data: &DataDir) -> Vec<PathBuf> {
 fn exposed(data: &DataDir, exposure: &Exposure) -> Finding {
     let Exposure { place, cause } = exposure;
     let inside = |name| quoted(data.folder(name));
-    let afresh = format!(
+    let afresh = tr!(
         "delete {} and each `compiled` in {}, in case they were changed, and run `{NAME} init` with a fresh copy of the program",
         inside("compiled"),
         inside("policies")
@@ -75,21 +76,22 @@ fn exposed(data: &DataDir, exposure: &Exposure) -> Finding {
     let fix = match cause {
         Cause::Others(Opening::Everyone | Opening::Group) => {
             let deep = if place.starts_with(RealPath::new(data.path())) { "-R " } else { "" };
-            format!("run `chmod {deep}go-w {}`. Then {afresh}", quoted(place))
+            tr!("run `chmod {deep}go-w {}`. Then {afresh}", quoted(place))
         }
-        Cause::Others(Opening::Owner(_)) | Cause::Temporary | Cause::Project => format!(
+        Cause::Others(Opening::Owner(_)) | Cause::Temporary | Cause::Project => tr!(
             "unset INTENT_REVIEW_HOME and XDG_DATA_HOME, or name a folder of your own outside {}. Then run `{NAME} init`",
             place.display()
         ),
     };
     let meanwhile = match Cache::of(data).first_safe_folder() {
         Some(folder) if folder == data.folder("compiled") => String::new(),
-        Some(folder) => format!(" Compiled code is kept in {} instead.", folder.display()),
-        None => {
-            " No folder is safe for compiled code, so each hook takes seconds to compile it.".into()
-        }
+        Some(folder) => tr!(" Compiled code is kept in {} instead.", folder.display()),
+        None => phrase!(
+            " No folder is safe for compiled code, so each hook takes seconds to compile it."
+        )
+        .into(),
     };
-    let detail = format!(
+    let detail = tr!(
         "the data directory is not safe: {exposure}.{meanwhile} The installed program and your key could be replaced"
     );
     Finding::problem(Check::Data, detail, fix)
@@ -107,18 +109,20 @@ fn try_disk(root: &Path, link: impl Fn(&Path, &Path) -> io::Result<()>) -> Optio
     let Ok(file) = NamedTempFile::new_in(folder) else {
         return Some(Finding::warning(
             Check::Disk,
-            format!("cannot write to {place}, so no constraint can be recorded here"),
-            "free some space, or make the folder writable",
+            tr!("cannot write to {place}, so no constraint can be recorded here"),
+            phrase!("free some space, or make the folder writable"),
         ));
     };
     let error = tempfile::Builder::new().make_in(folder, |name| link(file.path(), name)).err()?;
     Some(Finding::problem(
         Check::Disk,
-        format!(
+        tr!(
             "cannot make a hard link in {place} ({}), so no constraint can be recorded here",
             error.kind()
         ),
-        "move the project to a file system that has hard links. FAT, exFAT and some shared folders have none",
+        phrase!(
+            "move the project to a file system that has hard links. FAT, exFAT and some shared folders have none"
+        ),
     ))
 }
 

@@ -9,13 +9,13 @@ use std::{env, thread};
 use intent_review_tree::Masking;
 use serde_json::Value;
 
-use super::{Claude, grep, lookalikes, words};
+use super::{Claude, lookalikes, words};
 use crate::protocol::reply::Reply;
 use crate::protocol::transcript;
 use crate::protocol::translate::{self, Arguments};
 use crate::protocol::wire::Payload;
 use crate::protocol::words::prompt;
-use crate::protocol::{Adapter, Incoming, Reading, Unsupported};
+use crate::protocol::{Adapter, Incoming, Reading, Unsupported, ripgrep};
 use crate::sys::process;
 use crate::wit::hooks::{CallResult, Decision, EventKind, StartKind, Verdict};
 use crate::wit::types::{Action, FileEdit, Replacement};
@@ -165,7 +165,7 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
         "Monitor" => arguments.shell(true),
         "Read" => arguments.text("file_path").map(Action::Read),
         "LSP" => arguments.text("filePath").map(Action::Read),
-        "Grep" => Some(grep::search(arguments)),
+        "Grep" => Some(ripgrep::search(arguments)),
         "Write" => arguments.write(),
         "Edit" | "MultiEdit" => arguments.edit(),
         "NotebookEdit" => {

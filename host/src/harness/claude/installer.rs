@@ -16,6 +16,7 @@ use crate::install::settings::{Dialect, render};
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope};
 use crate::path::RealPath;
+use intent_review_words::{phrase, tr};
 use jsonc_parser::json;
 use serde_json::Value;
 use std::path::Path;
@@ -159,9 +160,8 @@ impl Installer for Claude {
             return Ok(false);
         }
         if let Some(user) = user {
-            let broken =
-                entries(&user["errors"]).next().map(|error| format!("does not load: {error}"));
-            let disabled = (user["enabled"] != true).then_some("is disabled");
+            let broken = entries(&user["errors"]).next().map(|error| tr!("does not load: {error}"));
+            let disabled = (user["enabled"] != true).then_some(phrase!("is disabled"));
             findings.push(Finding::plugin(HOST, broken.as_deref().or(disabled), project));
         }
         let enabled = entries(&plugins).filter(|plugin| plugin["enabled"] == true);
@@ -169,7 +169,7 @@ impl Installer for Claude {
             .filter_map(|plugin| plugin["id"].as_str())
             .filter(|id| plugin::is_intent_loop(id))
         {
-            findings.push(Finding::intent_loop(format!("run `claude plugin uninstall {id}`")));
+            findings.push(Finding::intent_loop(tr!("run `claude plugin uninstall {id}`")));
         }
         findings.extend(switches::examine(machine, user.is_some()));
         findings.extend(status_line::examine(machine));

@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
+use super::TITLE;
+use crate::harness::copilot;
 use crate::protocol::Unsupported;
 
 /// The fields that show who sent an event.
@@ -50,11 +52,12 @@ pub fn sender(input: &[u8]) -> Option<Unsupported> {
     if !is_foreign && !has_foreign_variable() {
         return None;
     }
+    let is_copilot = !is_cursor && copilot::is_the_sender();
     let (title, notice): (_, fn(&str) -> Value) = if is_cursor {
         ("Cursor", |text| json!({ "additional_context": for_the_model(text) }))
-    } else if env::var_os("COPILOT_CLI").is_some() {
+    } else if is_copilot {
         // It shows the user a progress line, but no `systemMessage`.
-        ("Copilot CLI", |text| json!({ "type": "progress", "message": text }))
+        (copilot::TITLE, |text| json!({ "type": "progress", "message": text }))
     } else {
         (
             "this agent",
@@ -62,7 +65,14 @@ pub fn sender(input: &[u8]) -> Option<Unsupported> {
         )
     };
     let can_tell = event.replace('_', "").eq_ignore_ascii_case("SessionStart");
-    Some(Unsupported { title, notice: can_tell.then_some(notice) })
+    // Our hooks for Copilot CLI get the same event, and there is nothing to tell if it has them.
+    let tells = can_tell && !(is_copilot && copilot::has_own_hooks());
+    Some(Unsupported {
+        title,
+        meant_for: TITLE,
+        own_host: is_copilot.then_some(copilot::HOST),
+        notice: tells.then_some(notice),
+    })
 }
 
 impl Signs {

@@ -1,7 +1,6 @@
 //! Claude Code.
 
 mod adapter;
-mod grep;
 mod installer;
 mod instructions;
 mod lookalikes;

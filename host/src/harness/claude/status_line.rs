@@ -9,6 +9,7 @@ use crate::install::problem::Result;
 use crate::install::settings::Settings;
 use crate::install::setup::Setup;
 use crate::install::{Scope, program};
+use intent_review_words::{phrase, tr};
 use jsonc_parser::json;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -83,23 +84,23 @@ pub(crate) fn add(setup: &Setup, scope: Scope) {
     let attempt = || {
         let found = existing(machine)?;
         if let Some((file, _)) = found.iter().find(|(_, ours)| !ours) {
-            let advice = format!("to see open tasks there, call `{NAME} statusline` from it");
-            setup.note(&format!("kept your status line in {}; {advice}", file.display()));
+            let advice = tr!("to see open tasks there, call `{NAME} statusline` from it");
+            setup.note(&tr!("kept your status line in {}; {advice}", file.display()));
             return Ok(());
         }
         if found.iter().any(|(file, _)| *file == user_settings(machine)) {
             return Ok(());
         }
         let what = if scope == Scope::User {
-            "the status line"
+            phrase!("the status line")
         } else {
-            "the status line (personal; do not commit it)"
+            phrase!("the status line (personal; do not commit it)")
         };
         Settings::require_readable(&file(machine, scope))?;
         Edit::plan(machine, file(machine, scope), &StatusLine::of(machine))?.add(setup, what)
     };
     if let Err(problem) = attempt() {
-        setup.note(&format!("no status line was added: {}: {}", problem.what, problem.cause));
+        setup.note(&tr!("no status line was added: {}: {}", problem.what, problem.cause));
     }
 }
 
@@ -108,13 +109,16 @@ pub(crate) fn add(setup: &Setup, scope: Scope) {
 pub(crate) fn take_out(setup: &Setup, scope: Scope) -> bool {
     let edit =
         Edit::plan(setup.machine, file(setup.machine, scope), &StatusLine::of(setup.machine));
-    edit.and_then(|edit| edit.take_out(setup, "the status line")).unwrap_or_else(|problem| {
-        setup.note(&format!(
-            "if our status line is there, take it out by hand: {}: {}",
-            problem.what, problem.cause
-        ));
-        false
-    })
+    edit.and_then(|edit| edit.take_out(setup, phrase!("the status line"))).unwrap_or_else(
+        |problem| {
+            setup.note(&tr!(
+                "if our status line is there, take it out by hand: {}: {}",
+                problem.what,
+                problem.cause
+            ));
+            false
+        },
+    )
 }
 
 /// Notices when the user has since set a line of their own, which ours hides.
@@ -122,10 +126,10 @@ pub(crate) fn examine(machine: &Machine) -> Option<Finding> {
     let found = existing(machine).ok()?;
     let (ours, _) = found.first().filter(|(_, ours)| *ours)?;
     let (theirs, _) = found.iter().find(|(_, ours)| !ours)?;
-    let detail = format!("our status line hides yours in {}", theirs.display());
+    let detail = tr!("our status line hides yours in {}", theirs.display());
     Some(Finding::warning(
         Check::StatusLine,
         detail,
-        format!("delete \"{KEY}\" from {}", ours.display()),
+        tr!("delete \"{KEY}\" from {}", ours.display()),
     ))
 }

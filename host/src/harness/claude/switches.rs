@@ -6,6 +6,7 @@ use crate::install::finding::{Check, Finding};
 use crate::install::machine::Machine;
 use crate::install::plugin::{ID, entries};
 use crate::install::settings::Settings;
+use intent_review_words::{phrase, tr};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -35,45 +36,41 @@ pub(super) fn examine(machine: &Machine, has_plugin: bool) -> Option<Finding> {
     let problem = |detail: &str, fix| Some(Finding::problem(Check::Trust, detail, fix));
     let managed = Layers(managed_settings(machine));
     if let Some(file) = managed.switches_on(ALL_OFF) {
-        let fix = format!("ask your administrator to delete \"{ALL_OFF}\" from {}", file.display());
-        return problem("all hooks are switched off by managed settings", fix);
+        let fix = tr!("ask your administrator to delete \"{ALL_OFF}\" from {}", file.display());
+        return problem(phrase!("all hooks are switched off by managed settings"), fix);
     }
     // A plugin that managed settings enable counts as managed, and nothing below stops it.
     if has_plugin && managed.switches_on(&format!("enabledPlugins/{ID}")).is_some() {
         return None;
     }
-    let init = format!("run `{NAME} init --host claude`");
     if let Some(file) = managed.switches_on(MANAGED_ONLY) {
-        let first = if has_plugin { String::new() } else { format!("{init}, and ") };
+        let ask = tr!("ask your administrator to add \"{ID}\": true to \"enabledPlugins\" there");
         return problem(
-            &format!("\"{MANAGED_ONLY}\" is set in {}, so our hooks do not run", file.display()),
-            format!(
-                "{first}ask your administrator to add \"{ID}\": true to \"enabledPlugins\" there"
-            ),
+            &tr!("\"{MANAGED_ONLY}\" is set in {}, so our hooks do not run", file.display()),
+            if has_plugin { ask } else { tr!("run `{NAME} init --host claude`, and {ask}") },
         );
     }
     let read = |file: PathBuf| Some((file.clone(), Settings::values(&file).ok()?));
     let own = own_settings_files(machine).into_iter().filter_map(read);
     if let Some(file) = Layers([managed.0.clone(), own.collect()].concat()).switches_on(ALL_OFF) {
-        let fix = format!("delete \"{ALL_OFF}\" from {}", file.display());
-        return problem("all hooks are switched off", fix);
+        let fix = tr!("delete \"{ALL_OFF}\" from {}", file.display());
+        return problem(phrase!("all hooks are switched off"), fix);
     }
     let covers_hooks = |value: &Value| *value == true || entries(value).any(|it| it == "hooks");
     if let Some(file) = managed.sets(&format!("/{PLUGINS_ONLY}"), covers_hooks)
         && !has_plugin
     {
         return problem(
-            &format!(
+            &tr!(
                 "\"{PLUGINS_ONLY}\" is set in {}, so a project's hooks do not run",
                 file.display()
             ),
-            format!("{init}, which installs a plugin"),
+            tr!("run `{NAME} init --host claude`, which installs a plugin"),
         );
     }
     let is_set = |name: &&str| machine.var(name).is_some_and(|it| it != "0" && it != "false");
     VARIABLES.into_iter().find(is_set).map(|name| {
-        let detail =
-            format!("{name} is set, so a session that starts from this shell skips our hooks");
-        Finding::warning(Check::Trust, detail, format!("unset {name}"))
+        let detail = tr!("{name} is set, so a session that starts from this shell skips our hooks");
+        Finding::warning(Check::Trust, detail, tr!("unset {name}"))
     })
 }

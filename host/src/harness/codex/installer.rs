@@ -14,6 +14,7 @@ use crate::install::settings::{Dialect, render};
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope, program};
 use crate::path::RealPath;
+use intent_review_words::{phrase, tr};
 use jsonc_parser::json;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -120,7 +121,11 @@ fn init_user(setup: &Setup) -> Result<()> {
     setup.run(HOST, &["plugin", "add", ID])
 }
 
-const REFRESH: &str = "close your Codex sessions, run `intent-review init --host codex`, and trust the hooks again in /hooks";
+fn how_to_refresh() -> &'static str {
+    phrase!(
+        "close your Codex sessions, run `intent-review init --host codex`, and trust the hooks again in /hooks"
+    )
+}
 
 impl Installer for Codex {
     fn events(&self) -> Vec<&'static str> {
@@ -132,9 +137,9 @@ impl Installer for Codex {
             Scope::User => init_user(setup)?,
             Scope::Project => PROJECT.init(setup)?,
         }
-        setup.note(
-            "Codex skips hooks until you trust them: start `codex`, open /hooks and review ours",
-        );
+        setup.note(phrase!(
+            "Codex skips hooks until you trust them: start `codex`, open /hooks and review ours"
+        ));
         Ok(())
     }
 
@@ -142,9 +147,10 @@ impl Installer for Codex {
         setup.program()?;
         match ours(&plugins(setup.machine)?) {
             Some(installed) if is_current(setup.machine, installed) => {}
-            Some(_) => setup.note(&format!(
+            Some(_) => setup.note(&tr!(
                 "Codex now runs the new program. This version also changes the plugin's hooks or skill; \
-                 installing them would switch off the hooks of live sessions. When it suits you, {REFRESH}"
+                 installing them would switch off the hooks of live sessions. When it suits you, {}",
+                how_to_refresh()
             )),
             None => setup.note(&plugin::gone(HOST, TITLE)),
         }
@@ -156,7 +162,7 @@ impl Installer for Codex {
         if scope == Scope::Project {
             let removed = PROJECT.remove(setup)?;
             if removed && !setup.dry_run && PROJECT.settings(&machine.cwd).exists() {
-                setup.note("Codex trusts hooks by position, so check in /hooks that your own are still trusted");
+                setup.note(phrase!("Codex trusts hooks by position, so check in /hooks that your own are still trusted"));
             }
             return Ok(removed);
         }
@@ -191,14 +197,14 @@ impl Installer for Codex {
         if let Some(user) = user {
             findings.push(Finding::plugin(
                 HOST,
-                (user["enabled"] != true).then_some("is disabled"),
+                (user["enabled"] != true).then_some(phrase!("is disabled")),
                 project,
             ));
             if !is_current(machine, user) {
                 findings.push(Finding::warning(
                     Check::Plugin,
-                    "its hooks or skill differ from this version's",
-                    REFRESH,
+                    phrase!("its hooks or skill differ from this version's"),
+                    how_to_refresh(),
                 ));
             }
         }
@@ -207,7 +213,7 @@ impl Installer for Codex {
             .filter_map(|plugin| plugin["pluginId"].as_str())
             .filter(|id| plugin::is_intent_loop(id))
         {
-            findings.push(Finding::intent_loop(format!("run `codex plugin remove {id}`")));
+            findings.push(Finding::intent_loop(tr!("run `codex plugin remove {id}`")));
         }
         findings.push(trust::examine(machine, &self.events()));
         Ok(true)

@@ -5,6 +5,7 @@ use crate::install::machine::{Machine, wait};
 use crate::install::plugin::entries;
 use crate::install::problem::{Problem, Result};
 use crate::{NAME, VERSION};
+use intent_review_words::{phrase, tr};
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
@@ -32,8 +33,12 @@ fn managed_only(machine: &Machine) -> Option<Finding> {
     let file = machine.system_file("/etc/codex/requirements.toml");
     let values: toml::Table = std::fs::read_to_string(&file).ok()?.parse().ok()?;
     values.get(KEY)?.as_bool()?.then(|| {
-        let detail = format!("{KEY} is set in {}, so our hooks do not run", file.display());
-        Finding::problem(Check::Trust, detail, "ask your administrator to allow other hooks")
+        let detail = tr!("{KEY} is set in {}, so our hooks do not run", file.display());
+        Finding::problem(
+            Check::Trust,
+            detail,
+            phrase!("ask your administrator to allow other hooks"),
+        )
     })
 }
 
@@ -47,8 +52,12 @@ fn judge(hooks: &Value, events: &[&str]) -> Finding {
         .filter(|hook| hook["command"].as_str().is_some_and(is_our_command))
         .collect();
     if ours.is_empty() {
-        let fix = "start `codex` here, trust the folder, then review the hooks in /hooks";
-        return Finding::problem(Check::Trust, "Codex loads none of our hooks in this folder", fix);
+        let fix = phrase!("start `codex` here, trust the folder, then review the hooks in /hooks");
+        return Finding::problem(
+            Check::Trust,
+            phrase!("Codex loads none of our hooks in this folder"),
+            fix,
+        );
     }
     let runs = |event: &str| {
         let mut hooks = ours.iter().filter(|hook| {
@@ -61,18 +70,26 @@ fn judge(hooks: &Value, events: &[&str]) -> Finding {
     };
     let skipped: Vec<_> = events.iter().copied().filter(|event| !runs(event)).collect();
     if skipped.is_empty() {
-        return Finding::ok(Check::Trust, "the hooks are trusted");
+        return Finding::ok(Check::Trust, phrase!("the hooks are trusted"));
     }
-    let detail = format!(
+    let detail = tr!(
         "Codex skips our hooks, as untrusted, changed or switched off, on {}",
         skipped.join(", ")
     );
-    Finding::problem(Check::Trust, detail, "start `codex`, open /hooks, then review and trust them")
+    Finding::problem(
+        Check::Trust,
+        detail,
+        phrase!("start `codex`, open /hooks, then review and trust them"),
+    )
 }
 
 fn list_hooks(machine: &Machine) -> Result<Value> {
     let failed = |cause: io::Error| {
-        Problem::new("cannot ask Codex about its hooks", cause, "look in /hooks in `codex`")
+        Problem::new(
+            phrase!("cannot ask Codex about its hooks"),
+            cause,
+            phrase!("look in /hooks in `codex`"),
+        )
     };
     let mut command = machine.command("codex", &["app-server"])?;
     let mut server = command
@@ -88,7 +105,7 @@ fn list_hooks(machine: &Machine) -> Result<Value> {
     reply
         .pointer("/result/data/0/hooks")
         .cloned()
-        .ok_or_else(|| failed(io::Error::other(format!("it said {reply}"))))
+        .ok_or_else(|| failed(io::Error::other(tr!("it said {reply}"))))
 }
 
 fn exchange(server: &mut Child, machine: &Machine) -> io::Result<Value> {
@@ -109,7 +126,7 @@ fn exchange(server: &mut Child, machine: &Machine) -> io::Result<Value> {
     });
     receiver
         .recv_timeout(Duration::from_secs(60))
-        .map_err(|_| io::Error::other("`codex app-server` gave no answer"))
+        .map_err(|_| io::Error::other(phrase!("`codex app-server` gave no answer")))
 }
 
 #[cfg(test)]

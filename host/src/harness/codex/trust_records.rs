@@ -9,6 +9,7 @@ use crate::install::problem::{Problem, Result};
 use crate::install::settings::Settings;
 use crate::install::setup::{self, Setup};
 use crate::sys::fs::Mode;
+use intent_review_words::{phrase, tr};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use toml::de::DeTable;
@@ -28,16 +29,16 @@ pub(super) fn take_out(
     match without(&text, is_ours) {
         Some(rest) if rest == text => Ok(()),
         Some(rest) => {
-            setup.step(&format!("take out your trust in our hooks: {}", config.display()), || {
+            setup.step(&tr!("take out your trust in our hooks: {}", config.display()), || {
                 setup::require_writable(config)?;
                 setup::write(config, rest.as_bytes(), Mode::PRIVATE)
             })
         }
         None if !text.contains(NAME) => Ok(()),
         None => Err(Problem::new(
-            format!("cannot take our entries out of {}", config.display()),
-            "it is not valid TOML, or they are not tables of their own",
-            format!("delete the entries under [hooks.state] that name {NAME}, then run this again"),
+            tr!("cannot take our entries out of {}", config.display()),
+            phrase!("it is not valid TOML, or they are not tables of their own"),
+            tr!("delete the entries under [hooks.state] that name {NAME}, then run this again"),
         )),
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Its events name no turn, call or agent, so a subagent counts as the main agent.
 
+use crate::language::for_user;
+use intent_review_words::phrase;
 use std::env;
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -24,7 +26,9 @@ const OUTPUT_BYTES: usize = 40_000;
 pub(super) const IN_BACKGROUND: [&str; 2] =
     ["Command moved to background (PID: ", "Command is running in background. PID: "];
 
-const SENT_BACK: &str = "intent-review: the agent has one more step to take before it stops";
+fn sent_back() -> &'static str {
+    for_user(|| phrase!("intent-review: the agent has one more step to take before it stops"))
+}
 
 impl Adapter for Gemini {
     fn read(&self, payload: &mut Payload) -> Reading {
@@ -95,7 +99,7 @@ impl Adapter for Gemini {
         }
         // Without a message for the user, Gemini CLI shows them the reason, which is for the model.
         if matches!(verdict.decision, Decision::KeepGoing(_)) {
-            reply.set("systemMessage", SENT_BACK);
+            reply.set("systemMessage", sent_back());
         }
         reply.tell_user(verdict);
         reply

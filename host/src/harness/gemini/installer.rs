@@ -15,6 +15,7 @@ use crate::install::setup::Setup;
 use crate::install::{Installer, Scope};
 use crate::path::RealPath;
 use crate::sys::IS_MAC;
+use intent_review_words::{phrase, tr};
 use jsonc_parser::json;
 use std::path::{Path, PathBuf};
 
@@ -44,7 +45,12 @@ commandRegex = "echo 'intent-review: [^'\"]*'\""
 decision = "allow"
 priority = 100
 "#;
-const WITHOUT_POLICY: &str = "Gemini CLI asks you to approve each review, and in headless runs and plan mode cannot submit one";
+
+fn without_policy() -> &'static str {
+    phrase!(
+        "Gemini CLI asks you to approve each review, and in headless runs and plan mode cannot submit one"
+    )
+}
 
 fn table() -> Vec<Hook> {
     // Gemini CLI shows a hook by its name, and without one by its whole command.
@@ -104,18 +110,19 @@ fn offer_policy(setup: &Setup, scope: Scope) -> Result<()> {
     if policy.is_current() {
         return Ok(());
     }
-    let question = format!(
-        "  Without a policy, {WITHOUT_POLICY}.\n  The policy allows one command, echo 'intent-review: ...', which only prints.\n  Add it?"
+    let drawback = without_policy();
+    let question = tr!(
+        "  Without a policy, {drawback}.\n  The policy allows one command, echo 'intent-review: ...', which only prints.\n  Add it?"
     );
     let answer = setup.gemini_policy.or(policy.is_present().then_some(true));
     if answer.is_none() && setup.dry_run {
-        return setup.step("ask whether to add the submission policy", || Ok(()));
+        return setup.step(phrase!("ask whether to add the submission policy"), || Ok(()));
     }
     if answer.or_else(|| setup.console.ask(&question)) == Some(true) {
-        return policy.add(setup, "the submission policy");
+        return policy.add(setup, phrase!("the submission policy"));
     }
-    setup.note(&format!(
-        "the submission policy was not added, so {WITHOUT_POLICY}. To add it, {}",
+    setup.note(&tr!(
+        "the submission policy was not added, so {drawback}. To add it, {}",
         policy_fix(scope)
     ));
     Ok(())
@@ -123,7 +130,7 @@ fn offer_policy(setup: &Setup, scope: Scope) -> Result<()> {
 
 fn policy_fix(scope: Scope) -> String {
     let scope = if scope == Scope::Project { " --scope project" } else { "" };
-    format!("run `{NAME} init --host gemini{scope} --gemini-policy yes`")
+    tr!("run `{NAME} init --host gemini{scope} --gemini-policy yes`")
 }
 
 /// Whether an installation other than the one being removed still needs the policy.
@@ -167,8 +174,8 @@ fn switched_off(machine: &Machine) -> Option<Finding> {
             let hooks = values.get("hooksConfig")?;
             let off =
                 hooks["enabled"] == false || entries(&hooks["disabled"]).any(|name| name == NAME);
-            let fix = format!("change \"hooksConfig\" in {}", file.display());
-            off.then(|| Finding::problem(Check::Trust, "our hooks are switched off", fix))
+            let fix = tr!("change \"hooksConfig\" in {}", file.display());
+            off.then(|| Finding::problem(Check::Trust, phrase!("our hooks are switched off"), fix))
         })
 }
 
@@ -192,7 +199,11 @@ impl Installer for Gemini {
         }
         plugin::write(setup, &plugin::folder(setup.machine, HOST), &files(Some(setup.program()?)))?;
         let policy = policy(setup.machine)?;
-        if policy.is_present() { policy.add(setup, "the submission policy") } else { Ok(()) }
+        if policy.is_present() {
+            policy.add(setup, phrase!("the submission policy"))
+        } else {
+            Ok(())
+        }
     }
 
     fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool> {
@@ -209,7 +220,7 @@ impl Installer for Gemini {
             plugin::empty(setup, HOST)?;
         }
         if !policy_is_needed(machine, scope) {
-            removed |= policy(machine)?.take_out(setup, "the submission policy")?;
+            removed |= policy(machine)?.take_out(setup, phrase!("the submission policy"))?;
         }
         Ok(removed)
     }
@@ -217,7 +228,7 @@ impl Installer for Gemini {
     fn purge(&self, setup: &Setup, scope: Scope, _: &[RealPath]) -> Result<()> {
         match scope {
             Scope::User => {
-                policy(setup.machine)?.take_out(setup, "the submission policy").map(drop)
+                policy(setup.machine)?.take_out(setup, phrase!("the submission policy")).map(drop)
             }
             Scope::Project => Ok(()),
         }
@@ -230,20 +241,18 @@ impl Installer for Gemini {
             return Ok(false);
         }
         if user {
-            let fault = is_active(machine)?
-                .map_or(Some("does not load"), |active| (!active).then_some("is disabled"));
+            let fault = is_active(machine)?.map_or(Some(phrase!("does not load")), |active| {
+                (!active).then_some(phrase!("is disabled"))
+            });
             findings.push(Finding::plugin(HOST, fault, project));
         }
         findings.extend(switched_off(machine));
         findings.push(if policy(machine)?.is_current() {
-            Finding::ok(Check::Policy, "the submission policy is in place")
+            Finding::ok(Check::Policy, phrase!("the submission policy is in place"))
         } else {
+            let drawback = without_policy();
             let fix = policy_fix(if user { Scope::User } else { Scope::Project });
-            Finding::warning(
-                Check::Policy,
-                format!("without the submission policy, {WITHOUT_POLICY}"),
-                fix,
-            )
+            Finding::warning(Check::Policy, tr!("without the submission policy, {drawback}"), fix)
         });
         Ok(true)
     }

@@ -7,6 +7,7 @@ use crate::install::machine::Machine;
 use crate::install::problem::Result;
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope};
+use intent_review_words::phrase;
 use std::path::PathBuf;
 
 const LAYOUT: Layout = Layout {
@@ -27,10 +28,15 @@ const LAYOUT: Layout = Layout {
     entry: ("extensions/intent-review/index.js", include_bytes!("../../../../js/pi-entry.js")),
 };
 
-const UNTRUSTED: &str =
-    "pi does not trust this folder, so it does not load the project's extension";
-const TRUST_IT: &str =
-    "start `pi` here and choose to trust the folder, or pass `--approve` to a headless run";
+/// What is wrong in a folder that pi does not trust, and how to mend it.
+fn untrusted() -> (&'static str, &'static str) {
+    (
+        phrase!("pi does not trust this folder, so it does not load the project's extension"),
+        phrase!(
+            "start `pi` here and choose to trust the folder, or pass `--approve` to a headless run"
+        ),
+    )
+}
 
 impl Installer for Pi {
     fn events(&self) -> Vec<&'static str> {
@@ -40,7 +46,8 @@ impl Installer for Pi {
     fn init(&self, setup: &Setup, scope: Scope) -> Result<()> {
         LAYOUT.init(setup, scope)?;
         if scope == Scope::Project && !is_trusted(setup.machine) {
-            setup.note(&format!("{UNTRUSTED}: {TRUST_IT}"));
+            let (fault, fix) = untrusted();
+            setup.note(&format!("{fault}: {fix}"));
         }
         Ok(())
     }
@@ -57,7 +64,8 @@ impl Installer for Pi {
         let is_installed = LAYOUT.examine(machine, findings)?;
         let is_needed = !self.has_user_scope(machine);
         if is_needed && LAYOUT.is_installed(machine, Scope::Project) && !is_trusted(machine) {
-            findings.push(Finding::warning(Check::Trust, UNTRUSTED, TRUST_IT));
+            let (fault, fix) = untrusted();
+            findings.push(Finding::warning(Check::Trust, fault, fix));
         }
         Ok(is_installed)
     }

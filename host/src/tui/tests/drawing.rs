@@ -1,6 +1,7 @@
 //! What is on the screen.
 
 use super::*;
+use intent_review_words::Language;
 
 fn busy() -> ProjectStatus {
     let first = Task {
@@ -37,6 +38,43 @@ fn korean_text_wraps_between_words_at_60_columns() {
 
  d done  r answer  x decline  Up/Down move  q quit";
     assert_eq!(User::sized(busy(), 60, 21).screen(), wanted);
+}
+
+#[test]
+fn the_view_speaks_korean_and_indents_by_cells() {
+    let wanted = " intent-review: 할 일 2개 (orders)
+
+ 할 일
+ > #1 결제 키를 .env에 넣어 주세요
+      스테이징 서버에 올리려면 결제
+      대행사에서 발급한 테스트 키가
+      필요합니다
+      완료 조건: .env에 키가 있고 서버가
+                 그 키로 시작한다
+
+   #2 리전 선택
+      The upload needs it
+      1 서울
+      2 도쿄
+
+ 제약이 차단한 호출
+   a1 rm data/orders.csv
+      제약: 원본 수정 금지
+
+ 세션의 제약 - claude one: 주문 정리
+   c1 원본 수정 금지
+
+ d 완료  r 답변  x 거절  위/아래 이동
+ q 종료";
+    Language::named("ko").unwrap().speak(|| {
+        let mut status = busy();
+        status.tasks[0].done_when = Some(".env에 키가 있고 서버가 그 키로 시작한다".into());
+        let mut user = User::sized(status, 42, 24);
+        assert_eq!(user.screen(), wanted);
+        user.types("a").sees("#1 할 일에는 쓸 수 없는 키입니다\n 조치: 아래에 나온 키를 쓰세요");
+        user.types("r").sees("#1에 대한 답변: 결제 키를");
+        user.sees("Enter 지금 보내기");
+    });
 }
 
 #[test]

@@ -76,7 +76,8 @@ fn a_rename_that_changes_only_the_spelling_is_found_and_undone() {
         rig.ok(&["restore", "--all"]);
         assert_eq!(rig.sh(listing), before, "{rename}");
         assert_eq!(rig.read("data/orders.csv"), "original\n");
-        rig.does_silently(&agent, ":");
+        rig.does(&agent, ":");
+        assert_eq!(rig.breaches(), [""; 0], "{rename}");
     }
 }
 

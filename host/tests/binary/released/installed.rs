@@ -73,6 +73,18 @@ fn update_moves_each_user_installation_to_this_program() {
 }
 
 #[test]
+fn update_leaves_in_opencode_only_what_a_new_installation_has() {
+    let (rig, _) = installed("opencode", "user");
+    let plugin = || files(&rig.home.join(".config/opencode"));
+    rig.ok(&["update", "--host", "opencode"]);
+    let updated = plugin();
+    rig.ok(&["remove", "--host", "opencode"]);
+    assert!(plugin().is_empty());
+    rig.ok(&["init", "--host", "opencode"]);
+    assert_eq!(updated, plugin());
+}
+
+#[test]
 fn update_leaves_the_codex_plugin_alone_because_a_change_would_untrust_its_hooks() {
     let (rig, _) = installed("codex", "user");
     let plugin = || -> Vec<_> {

@@ -1,7 +1,7 @@
 //! Policies, through the command line and the hook.
 
 use super::{APPEND_ONLY, PROBE, UNRULY, assert_has, with_policy};
-use crate::rig::{Agent, BREAKS, Rig, no_push};
+use crate::rig::{Agent, BREAKS, Rig, feed, no_push};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -115,6 +115,31 @@ fn a_policy_that_misbehaves_is_stopped_and_named_and_the_call_is_denied() {
         rule["effect"] = "warn".into();
         bound(&rig, act, rule).shell("touch a").denies(UNJUDGED).denies(cause);
     }
+}
+
+#[test]
+fn another_host_gets_the_same_rulings_within_the_same_limits() {
+    let rig = with_policy(&UNRULY);
+    let answer = |act: &str| {
+        let request = json!({
+            "name": "guard", "config": json!({"act": act}).to_string(), "tool": "bash",
+            "input": "touch a", "reads": [], "writes": [{"path": "a", "existed": false}],
+            "removes": [], "commands": [["touch", "a"]], "packages": [],
+        });
+        let mut command = rig.command(&["answer", "policy", "."]);
+        feed(&mut command, request.to_string()).wait_with_output().unwrap()
+    };
+    let ruling = |act| serde_json::from_slice::<Value>(&answer(act).stdout).unwrap();
+    for level in ["pass", "warn", "ask"] {
+        assert_eq!(ruling(level)["level"], level);
+    }
+    let echo = ruling("echo");
+    assert_eq!(echo["level"], "deny");
+    assert_has(echo["reason"].as_str().unwrap(), &[r#"path: "a", existed: false, text: None"#]);
+
+    let endless = answer("spin");
+    assert!(!endless.status.success() && endless.stdout.is_empty());
+    assert_has(&String::from_utf8_lossy(&endless.stderr), &["out of fuel"]);
 }
 
 #[test]

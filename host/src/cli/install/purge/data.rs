@@ -4,12 +4,13 @@
 //! So only files with the names that we give are deleted, and then the folders that are left empty.
 
 use crate::harness::Host;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::setup::{Setup, erase};
 use crate::runtime::cache::spare_folders;
 use crate::sys::access::{Opening, user_number};
 use crate::{DataDir, NAME, private};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use intent_review_words::tr;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::{env, fs};
@@ -19,10 +20,10 @@ use walkdir::{DirEntry, WalkDir};
 const OURS: &str = "
     bin/intent-review  versions/*/intent-review  plugins/HOST  seen/HOST.*  unsupported/*
     claims  user-key  standing.json  commands.lock  shelves.lock
-    receipts/HASH  sessions/HASH  copies/HASH  displaced/????-??-??-??????-????
+    receipts/HASH  notes/HASH  sessions/HASH  copies/HASH  displaced/????-??-??-??????-????
     snapshots/sessions/HASH  snapshots/objects/HASH  snapshots/activity/HASH  snapshots/grown  snapshots/cleaned
     policies/*/pin  policies/*/HASH  policies/*/compiled/HASH  policies/*/compiled/lock
-    compiled/HASH  compiled/lock  compiled/.tmp??????  sessions/.tmp??????  receipts/.tmp??????";
+    compiled/HASH  compiled/lock  compiled/.tmp??????  sessions/.tmp??????  receipts/.tmp??????  notes/.tmp??????";
 /// What earlier versions kept among the temporary files.
 const OURS_IN_TEMPORARY: &str = "HASH  lock";
 /// No pattern has more parts than this.
@@ -39,7 +40,7 @@ pub(super) fn purge(setup: &Setup, data: &DataDir) -> Result<()> {
     empty(setup, data.path(), OURS)?;
     match data.global_config() {
         Some(file) if file.exists() => {
-            setup.note(&format!("kept {}, because it is yours", file.display()))
+            setup.note(&tr!("kept {}, because it is yours", file.display()))
         }
         Some(file) if file.with_file_name("").ends_with(NAME) => {
             setup.tidy(&file.with_file_name(""))
@@ -50,7 +51,7 @@ pub(super) fn purge(setup: &Setup, data: &DataDir) -> Result<()> {
 }
 
 fn empty(setup: &Setup, folder: &Path, patterns: &str) -> Result<()> {
-    let matcher = matcher(folder, patterns).map_err(Problem::file("list", folder))?;
+    let matcher = matcher(folder, patterns).map_err(Problem::file(Verb::List, folder))?;
     let mut walk = WalkDir::new(folder).min_depth(1).max_depth(DEEPEST).into_iter();
     let mut ours = Vec::new();
     while let Some(entry) = walk.next() {
@@ -72,15 +73,13 @@ fn empty(setup: &Setup, folder: &Path, patterns: &str) -> Result<()> {
     let all = ours.iter().flat_map(|path| WalkDir::new(path).follow_root_links(false)).flatten();
     let files = all.filter(|entry| entry.file_type().is_file());
     let bytes: u64 = files.filter_map(|file| Some(file.metadata().ok()?.len())).sum();
-    let what =
-        format!("delete our files in {} ({} MB)", folder.display(), bytes.div_ceil(1_000_000));
+    let what = tr!("delete our files in {} ({} MB)", folder.display(), bytes.div_ceil(1_000_000));
     setup.step(&what, || {
         ours.iter().try_for_each(|path| erase(path))?;
         remove_empty_folders(folder, patterns);
         let left: BTreeSet<_> = private::newest_first(folder).into_iter().map(|it| it.0).collect();
-        left.iter().for_each(|path| {
-            setup.note(&format!("kept {}, which is not only ours", path.display()))
-        });
+        left.iter()
+            .for_each(|path| setup.note(&tr!("kept {}, which is not only ours", path.display())));
         Ok(())
     })
 }

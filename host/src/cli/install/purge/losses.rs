@@ -7,6 +7,7 @@ use crate::path::RealPath;
 use crate::policy::Policy;
 use crate::tree::kept;
 use crate::{DataDir, private, roots};
+use intent_review_words::{phrase, tr};
 
 const MOST_SHOWN: usize = 20;
 
@@ -48,19 +49,26 @@ impl Losses {
             console.say(title);
             rows.iter().take(MOST_SHOWN).for_each(|row| console.say(&format!("  {row}")));
             if let more @ 1.. = rows.len().saturating_sub(MOST_SHOWN) {
-                console.say(&format!("  and {more} more"));
+                console.say(&tr!("  and {more} more"));
             }
         };
         if self.has_data {
-            console.say("This deletes the installed program, your key, and the snapshots of your projects' files.");
+            console.say(phrase!("This deletes the installed program, your key, and the snapshots of your projects' files."));
         }
         list(
-            "This deletes the stored messages, tasks, and every constraint that is not in a config.toml, in:",
+            phrase!(
+                "This deletes the stored messages, tasks, and every constraint that is not in a config.toml, in:"
+            ),
             &self.projects,
         );
-        list("This deletes these files of yours, which may exist nowhere else:", &self.only_copies);
         list(
-            "These sessions seem to be running. Close them first, or they may report failed hooks until you do:",
+            phrase!("This deletes these files of yours, which may exist nowhere else:"),
+            &self.only_copies,
+        );
+        list(
+            phrase!(
+                "These sessions seem to be running. Close them first, or they may report failed hooks until you do:"
+            ),
             &self.live_sessions,
         );
     }
@@ -69,20 +77,18 @@ impl Losses {
 fn only_copies(data: &DataDir) -> Vec<String> {
     let displaced = kept::displaced_files(data).into_iter();
     let mut found: Vec<_> = displaced
-        .map(|file| format!("{}, which `restore` took out of a project", file.display()))
+        .map(|file| tr!("{}, which `restore` took out of a project", file.display()))
         .collect();
     for (file, copy) in kept::earlier_versions(data) {
-        found.push(format!("{}, an earlier version of {}", copy.display(), file.display()));
+        found.push(tr!("{}, an earlier version of {}", copy.display(), file.display()));
     }
     let copies = data.folder("copies");
     if !private::newest_first(&copies).is_empty() {
-        found.push(format!("{}, with earlier versions of protected files", copies.display()));
+        found.push(tr!("{}, with earlier versions of protected files", copies.display()));
     }
     for Policy { name, .. } in Policy::all(data) {
-        found.push(format!(
-            "{}, a policy that you added",
-            data.folder("policies").join(name).display()
-        ));
+        found
+            .push(tr!("{}, a policy that you added", data.folder("policies").join(name).display()));
     }
     found
 }
@@ -90,6 +96,6 @@ fn only_copies(data: &DataDir) -> Vec<String> {
 fn live_in(root: &RealPath) -> Vec<String> {
     let status = Context::at(root.clone()).and_then(|context| context.status());
     let live = status.into_iter().flat_map(|status| status.sessions).filter(|session| session.live);
-    live.map(|session| format!("{} session {} in {}", session.harness, session.tag, root.display()))
+    live.map(|session| tr!("{} session {} in {}", session.harness, session.tag, root.display()))
         .collect()
 }

@@ -10,19 +10,20 @@ mod project;
 use super::{Outcome, RemoveArgs, finish};
 use crate::index::Index;
 use crate::install::machine::Machine;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::setup::{Console, Setup};
 use crate::install::{Scope, edit};
 use crate::path::RealPath;
 use crate::{DataDir, NAME, harness, roots};
+use intent_review_words::{phrase, tr};
 use losses::Losses;
 use std::cell::Cell;
 use std::path::Path;
 
 pub(super) fn run(args: &RemoveArgs, machine: &Machine, console: &dyn Console) -> Outcome {
     super::refuse_in_agent(machine, "remove --purge")?;
-    let data =
-        DataDir::from_env().map_err(|error| vec![Problem::file("use", &machine.data)(error)])?;
+    let data = DataDir::from_env()
+        .map_err(|error| vec![Problem::file(Verb::Use, &machine.data)(error)])?;
     let (scope, dry_run) = (args.target.scope, args.target.dry_run);
     let projects = projects(machine, &data, scope);
     let losses = Losses::of(&data, &projects, scope);
@@ -46,18 +47,20 @@ pub(super) fn run(args: &RemoveArgs, machine: &Machine, console: &dyn Console) -
     };
     let mut is_clear = true;
     for harness in harness::all() {
-        let title = format!("Left in {}", harness.title());
+        let title = tr!("Left in {}", harness.title());
         is_clear = section(title, &machine.cwd, &|setup| {
             harness.installer().purge(setup, scope, &projects)
         });
     }
     for root in &projects {
-        let title = format!("Project {}", root.display());
+        let title = tr!("Project {}", root.display());
         is_clear = section(title, root, &|setup| project::purge(setup, &data, root, scope));
     }
     // After a failure, a second try needs the list of projects and the receipts.
     if scope == Scope::User && is_clear {
-        section("Your own folders".into(), &machine.cwd, &|setup| data::purge(setup, &data));
+        section(phrase!("Your own folders").into(), &machine.cwd, &|setup| {
+            data::purge(setup, &data)
+        });
     }
     if !problems.is_empty() {
         return Err(problems);
@@ -65,11 +68,11 @@ pub(super) fn run(args: &RemoveArgs, machine: &Machine, console: &dyn Console) -
     finish(
         &setup,
         &match (changed, scope) {
-            (false, _) => "There was nothing to remove.".into(),
-            (true, Scope::User) => format!(
+            (false, _) => phrase!("There was nothing to remove.").into(),
+            (true, Scope::User) => tr!(
                 "Purged. If you put {NAME} on your PATH, take that line out of your shell's profile."
             ),
-            (true, Scope::Project) => format!(
+            (true, Scope::Project) => tr!(
                 "Purged this project. Copies of its files stay in {} until they expire, or until you run `{NAME} remove --purge`.",
                 machine.data.display()
             ),
@@ -88,6 +91,10 @@ fn projects(machine: &Machine, data: &DataDir, scope: Scope) -> Vec<RealPath> {
             |folder: &&Path| harness::all().any(|it| folder.ends_with(format!(".{}", it.name())));
         let folders = edited.iter().filter_map(|file| file.parent()).filter(is_for_settings);
         found.extend(folders.filter_map(Path::parent).map(RealPath::new));
+        for installer in harness::all().map(|harness| harness.installer()) {
+            let projects = edited.iter().filter_map(|file| installer.project_of(file));
+            found.extend(projects.map(RealPath::new));
+        }
     }
     found.sort_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     found.dedup();
@@ -97,14 +104,15 @@ fn projects(machine: &Machine, data: &DataDir, scope: Scope) -> Vec<RealPath> {
 
 /// A script has said what it wants with `--purge`, but has not been told about files of the user's own.
 fn get_consent(console: &dyn Console, losses: &Losses) -> Result<()> {
-    let refusal = |cause, hint| Err(Problem::new("nothing was removed", cause, hint));
-    match losses.are_any().then(|| console.ask("Delete all of this?")).flatten() {
-        Some(false) => {
-            refusal("you did not agree", format!("`{NAME} remove` uninstalls and keeps your data"))
-        }
+    let refusal = |cause, hint| Err(Problem::new(phrase!("nothing was removed"), cause, hint));
+    match losses.are_any().then(|| console.ask(phrase!("Delete all of this?"))).flatten() {
+        Some(false) => refusal(
+            phrase!("you did not agree"),
+            tr!("`{NAME} remove` uninstalls and keeps your data"),
+        ),
         None if losses.has_only_copies() => refusal(
-            "the files listed above may exist nowhere else",
-            "copy those that you want, then run this again with --yes".into(),
+            phrase!("the files listed above may exist nowhere else"),
+            phrase!("copy those that you want, then run this again with --yes").into(),
         ),
         Some(true) | None => Ok(()),
     }

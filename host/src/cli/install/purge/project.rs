@@ -1,13 +1,14 @@
 //! Takes what is ours out of one project. What git tracks is the team's, and stays.
 
 use crate::install::Scope;
-use crate::install::problem::{Problem, Result};
+use crate::install::problem::{Problem, Result, Verb};
 use crate::install::setup::{Setup, erase};
 use crate::path::RealPath;
 use crate::roots::{self, Checkout, STATE};
 use crate::shelves::Cupboard;
 use crate::tree::{Tree, kept};
 use crate::{DataDir, harness, keep_safe, private};
+use intent_review_words::{phrase, tr};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,17 +29,16 @@ pub(super) fn purge(
             if let Err(Problem { what, cause, .. }) =
                 harness.installer().remove(setup, Scope::Project)
             {
-                setup.note(&format!(
-                    "if our hooks are there, take them out by hand: {what}: {cause}"
-                ));
+                setup.note(&tr!("if our hooks are there, take them out by hand: {what}: {cause}"));
             }
         }
     }
     let has_private_files = delete_state(setup, &root.join(STATE))?;
     let others = other_worktrees(root);
     if scope == Scope::Project && !others.is_empty() {
-        setup
-            .note("kept the adopted and local rules, which the repository's other worktrees share");
+        setup.note(phrase!(
+            "kept the adopted and local rules, which the repository's other worktrees share"
+        ));
         return Ok(());
     }
     if let Some(shelf) = Cupboard::existing_repository_shelf(root, data) {
@@ -49,8 +49,8 @@ pub(super) fn purge(
     let is_needed = has_private_files || others.iter().any(|other| roots::has_state(other));
     let exclude = Checkout::of_project(root).map(|(it, _)| it.repository.join("info/exclude"));
     match exclude.filter(|file| !is_needed && keep_safe::is_in(file)) {
-        Some(file) => setup.step(&format!("take out our two lines: {}", file.display()), || {
-            keep_safe::take_our_lines_out(&file).map_err(Problem::file("change", &file))
+        Some(file) => setup.step(&tr!("take out our two lines: {}", file.display()), || {
+            keep_safe::take_our_lines_out(&file).map_err(Problem::file(Verb::Change, &file))
         }),
         None => Ok(()),
     }
@@ -78,7 +78,7 @@ fn delete_state(setup: &Setup, state: &Path) -> Result<bool> {
         others.iter().any(|path| !is_named(path, &["config.toml"]) && !setup.is_spared(path));
     ours.retain(|path| !(has_private_files && path.ends_with(".gitignore")));
     if !ours.is_empty() {
-        setup.step(&format!("delete the stored state in {}", state.display()), || {
+        setup.step(&tr!("delete the stored state in {}", state.display()), || {
             ours.iter().try_for_each(|path| erase(path))?;
             let _ = fs::remove_dir(state);
             Ok(())
@@ -86,8 +86,9 @@ fn delete_state(setup: &Setup, state: &Path) -> Result<bool> {
     }
     others.sort();
     for path in others {
-        let why = if setup.is_spared(&path) { "git tracks it" } else { "it is yours" };
-        setup.note(&format!("kept {}, because {why}", path.display()));
+        if !setup.spares(&path) {
+            setup.note(&tr!("kept {}, because it is yours", path.display()));
+        }
     }
     Ok(has_private_files)
 }

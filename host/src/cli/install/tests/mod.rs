@@ -1,5 +1,6 @@
 //! The commands, run on a made-up machine. The real harnesses are in `tests/harness/test_install.py`.
 
+mod copilot;
 mod doctor;
 mod hook_commands;
 mod project_scope;

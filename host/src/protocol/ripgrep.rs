@@ -1,10 +1,10 @@
-//! Says which files Claude Code's Grep tool would search. It hands its `glob` and `type` to ripgrep.
+//! Says which files a tool would search that hands its `path`, `glob` and `type` to ripgrep.
 
-use crate::protocol::translate::Arguments;
+use super::translate::Arguments;
 use crate::wit::types::Action;
 use ignore::types::TypesBuilder;
 
-pub(super) fn search(arguments: Arguments) -> Action {
+pub fn search(arguments: Arguments) -> Action {
     let mut action = arguments.search("path", "glob");
     if let (Action::Search(search), Some(name)) = (&mut action, arguments.text("type")) {
         let own = search.glob.take().unwrap_or_default();
