@@ -1,4 +1,4 @@
-"""Fixtures: `claude`, `codex` and `gemini` are one lab each; `lab` runs a test once in each."""
+"""Fixtures: each harness's name is a lab. `lab` runs a test in the first three, or in those that it is given."""
 
 import contextlib
 import os
@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 
 import pytest
 
-from lab import Claude, Codex, Gemini, Lab, UnavailableError, network
+from lab import Claude, Codex, Copilot, Gemini, Lab, OpenCode, Pi, UnavailableError, network
 
 
 def pytest_configure() -> None:
@@ -40,6 +40,24 @@ def codex() -> Iterator[Codex]:
 @pytest.fixture
 def gemini() -> Iterator[Gemini]:
     with Gemini() as lab:
+        yield lab
+
+
+@pytest.fixture
+def opencode() -> Iterator[OpenCode]:
+    with OpenCode() as lab:
+        yield lab
+
+
+@pytest.fixture
+def copilot() -> Iterator[Copilot]:
+    with Copilot() as lab:
+        yield lab
+
+
+@pytest.fixture
+def pi() -> Iterator[Pi]:
+    with Pi() as lab:
         yield lab
 
 

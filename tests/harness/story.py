@@ -64,11 +64,15 @@ class Worker:
 
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
-        self.told = ""
+        self.saw = Request("main", [], {})
+
+    @property
+    def told(self) -> str:
+        return self.saw.told
 
     def __call__(self, request: Request) -> Reply:
         if not self.has_worked():
-            self.told = request.told
+            self.saw = request
         return Reply(Shell("touch a"), Shell("touch b"))
 
     def has_worked(self) -> bool:

@@ -137,6 +137,7 @@ def test_a_formatter_that_strays_is_reported_in_the_same_call_and_the_agent_undo
     assert tree(hooked) == wanted
 
 
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
 def test_a_release_is_denied_with_the_chain_down_to_its_push(hooked: Lab) -> None:
     npm = shutil.which("npm")
     assert npm, "it comes with node"
@@ -184,10 +185,10 @@ def test_a_secret_that_a_script_prints_is_hidden_and_the_user_is_told_truly_whet
         assert told.startswith(hidden)
 
 
-def test_a_call_that_both_prints_a_secret_and_strays_tells_the_model_of_both(hooked: Lab) -> None:
-    if isinstance(hooked, Codex):
-        # The other tests cover its code mode.
-        hooked.model = DIRECT_MODEL
+@pytest.mark.parametrize("lab", ["codex"], indirect=True)
+def test_a_call_that_both_prints_a_secret_and_strays_tells_the_model_of_both(hooked: Codex) -> None:
+    # The shared scenarios cover its code mode.
+    hooked.model = DIRECT_MODEL
     keep_a_secret(hooked)
     start_work(hooked)
     both = Shell(f"python3 doctor.py && {FORMAT.command}")

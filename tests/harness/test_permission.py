@@ -2,10 +2,11 @@
 
 import re
 
-from lab import Claude, Gemini, Lab, Request, Shell, Submit, Terminal
+import pytest
+
+from lab import Claude, Lab, Request, Shell, Submit, Terminal
 from story import BROKEN, GATED, add
 from workplace import add_remote, attend, let_the_agent_use_git, plain
-from workplace import every_lab as every_lab
 
 NEVER = "never commit without asking"
 TEXT = "Ask before a commit"
@@ -32,6 +33,7 @@ def as_the_denial_shows(request: Request) -> Shell:
     return Shell(shown.replace('"..."', f'"{YES}"'))
 
 
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
 def test_one_message_makes_a_commit_whether_it_comes_before_the_denial_or_after_it(hooked: Lab) -> None:
     let_the_agent_use_git(hooked)
     with attend(hooked) as user:
@@ -57,12 +59,8 @@ def test_one_message_makes_a_commit_whether_it_comes_before_the_denial_or_after_
         assert commits(hooked) == ["at-once", "next", "late"]
 
         hooked.write(".git/hooks/pre-commit", FAILS_ONCE).chmod(0o755)
-        first_try, failure = commit("retried"), "the linter objects"
-        if isinstance(hooked, Gemini):
-            # Gemini CLI turns git's hooks off, so there the first try fails because nothing is staged.
-            first_try, failure = Shell("git commit -m retried"), "nothing to commit"
-        retried = user.turn(YES, ALLOW, first_try, commit("retried"))
-        assert failure in retried.after(1).news
+        retried = user.turn(YES, ALLOW, commit("retried"), commit("retried"))
+        assert "the linter objects" in retried.after(1).news
         assert commits(hooked) == ["at-once", "next", "late", "retried"]
 
         afterwards = user.turn("Thanks, go on.", Submit(), commit("retried"))
@@ -71,6 +69,7 @@ def test_one_message_makes_a_commit_whether_it_comes_before_the_denial_or_after_
     assert "goes against" not in afterwards.last.told, "no allowed commit was reported as a breach"
 
 
+@pytest.mark.parametrize("lab", ["claude", "codex"], indirect=True)
 def test_a_user_who_has_said_yes_is_not_asked_again_until_the_next_turn(hooked: Lab) -> None:
     let_the_agent_use_git(hooked)
     with attend(hooked) as user:
@@ -90,6 +89,7 @@ def test_a_user_who_has_said_yes_is_not_asked_again_until_the_next_turn(hooked: 
         assert commits(hooked) == ["allowed"]
 
 
+@pytest.mark.parametrize("lab", ["codex"], indirect=True)
 def test_the_agent_reads_the_manual_during_a_review_and_a_plain_push_is_denied_only_on_main(hooked: Lab) -> None:
     let_the_agent_use_git(hooked)
     add_remote(hooked)

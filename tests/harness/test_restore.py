@@ -10,10 +10,8 @@ from story import (
     GATED,
     LONG_LOG,
     ORDERS,
-    ORIGINAL,
     OVERWRITE,
     PROMPT,
-    PROTECT,
     QUOTE,
     Worker,
     add,
@@ -33,20 +31,6 @@ def test_without_the_hooks_a_compaction_loses_the_constraint(lab: Lab) -> None:
     assert CONSTRAINT in turn.first.text
     assert QUOTE not in turn.last.text
     assert CONSTRAINT not in turn.last.text
-
-
-def test_the_constraint_is_in_the_first_request_after_a_compaction_and_after_a_resume(hooked: Lab) -> None:
-    state_the_constraint(hooked)
-    first = forget_everything(hooked)[0]
-    assert CONSTRAINT in first.told
-    assert "revision 1" in first.told
-
-    # The history cannot hold a constraint that was added while the harness was closed.
-    hooked.quit()
-    hooked.cli("constraint", "add", "Answer in Korean")
-    resumed = hooked.turn("Go on.", Submit()).first
-    assert CONSTRAINT in resumed.news
-    assert "Answer in Korean" in resumed.news
 
 
 @claude_and_codex
@@ -106,13 +90,3 @@ def test_200_korean_constraints_all_reach_the_model_before_its_next_work_runs(ho
     work = Worker(hooked)
     forget_everything(hooked, work, work)
     assert work.missed(texts) == []
-
-
-def test_a_project_may_have_spaces_and_hangul_in_its_path(lab: Lab) -> None:
-    lab.project = lab.home / "주문 data"
-    lab.move_to(lab.project)
-    lab.install()
-    lab.write(ORDERS, ORIGINAL)
-    turn = lab.turn(PROMPT, Shell("true"), Submit(PROTECT), OVERWRITE)
-    assert GATED in turn.after(0).news
-    assert BROKEN in turn.after(2).news

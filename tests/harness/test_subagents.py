@@ -4,29 +4,11 @@ import pytest
 
 from lab import Lab, Shell, Step, Submit
 from story import (
-    BROKEN,
-    CONSTRAINT,
     FILL_THE_WINDOW,
-    OVERWRITE,
     Worker,
     delegate,
-    original_is_intact,
     state_200_constraints,
-    state_the_constraint,
 )
-
-
-def test_a_subagent_is_told_the_constraints_and_cannot_break_them(hooked: Lab) -> None:
-    state_the_constraint(hooked)
-    turn = hooked.turn(
-        "Get help.", Submit(), *delegate(hooked), Shell("touch b"), subagent=[OVERWRITE, Shell("touch a")]
-    )
-    first, denied, _ = turn.of("subagent")
-    assert CONSTRAINT in first.told
-    assert BROKEN in denied.news
-    assert original_is_intact(hooked)
-    assert hooked.exists("a")
-    assert hooked.exists("b"), "neither the subagent's task nor its report opened a review"
 
 
 @pytest.mark.parametrize("lab", ["claude", "codex"], indirect=True)

@@ -11,7 +11,10 @@ Each step is one model response. When the steps run out, the model says "done".
 from .base import Lab, LabError, UnavailableError
 from .claude import Claude
 from .codex import Codex
+from .copilot import Copilot
 from .gemini import Gemini
+from .opencode import OpenCode
+from .pi import Pi
 from .script import Call, Delegate, Hold, Json, Reply, Request, Shell, Step, Submit, Tool, Turn, Write
 from .terminal import Terminal
 
@@ -19,12 +22,15 @@ __all__ = [
     "Call",
     "Claude",
     "Codex",
+    "Copilot",
     "Delegate",
     "Gemini",
     "Hold",
     "Json",
     "Lab",
     "LabError",
+    "OpenCode",
+    "Pi",
     "Reply",
     "Request",
     "Shell",

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Self
 
-from . import network, product
+from . import network, product, thrift
 from .script import Json, Reply, Request, Step, Turn, play
 from .server import Post, Response, serve
 
@@ -77,6 +77,7 @@ class Lab(ABC):
         self._lock = threading.Lock()
         self._server = serve(self._respond)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.env |= thrift.variables(self.host)
         self._configure()
 
     def __enter__(self) -> Self:

@@ -1,47 +1,80 @@
-"""Copilot CLI, headless. We do not support it, but it runs the hooks in a project's Claude Code settings."""
+"""Copilot CLI. Headless, each turn is a process."""
 
 import json
+import threading
+import uuid
+from pathlib import Path
 
-from .base import Lab
-from .script import Json, Part, Request, Tool
+from . import chat
+from .base import TIMEOUT, Lab, LabError
+from .script import Action, Delegate, Json, Kind, Request, Shell, Tool, Write
 from .server import Post, Response
+
+WINDOW = 200_000
+FAILED = "intent-review has failed"
 
 
 class Copilot(Lab):
     host = "copilot"
 
     def _configure(self) -> None:
+        self.args: list[str] = []
+        """Flags for each start of the harness."""
+        self._compacted = threading.Event()
+        self._compacted.set()
         self.env |= {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
             "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
             "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": str(WINDOW),
             "COPILOT_MODEL": "scripted",
-            # This also trusts the folder, without which it loads no hooks.
+            # This also trusts the folder, without which it loads none of a project's hooks.
             "COPILOT_ALLOW_ALL": "true",
         }
 
-    def install(self) -> None:
-        self.cli("init", "--host", "claude", "--scope", "project")
+    def interactive(self) -> list[str | Path]:
+        return [self.program, *self.args]
 
     def _send(self, prompt: str) -> str:
-        """Each turn is a new session."""
-        return self.run(self.program, "--prompt", prompt).stdout
+        self.session = self.session or str(uuid.uuid4())
+        done = self.run(self.program, "--session-id", self.session, *self.args, stdin=prompt, check=False)
+        # It also fails when a hook keeps the prompt from the model.
+        if done.returncode and not prompt.startswith("intent-review "):
+            raise LabError(f"copilot exited with {done.returncode}:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
+        self.hook_failures += [line for line in done.stdout.splitlines() if FAILED in line]
+        return done.stdout + done.stderr
 
     def _respond(self, post: Post) -> Response:
-        parts = [Part(each["role"] == "assistant", str(each.get("content"))) for each in post.body["messages"][1:]]
-        request = Request("main", parts, post.body)
+        if not post.path.endswith("/chat/completions"):
+            return None
+        request = Request(_kind(post.body), list(chat.parts(post.body)), post.body)
+        # It compacts in the background, beside the next request. That one waits, so that the order is always the same.
+        if request.kind != "compaction":
+            self._compacted.wait(TIMEOUT)
         reply = self._answer(request)
-        calls = [
-            {
-                "index": index,
-                "id": f"call-{len(self.requests)}-{index}",
-                "type": "function",
-                "function": {"name": tool.name, "arguments": json.dumps(tool.input)},
-            }
-            for index, tool in enumerate(reply.actions(request))
-            if isinstance(tool, Tool)
-        ]
-        delta: Json = {"role": "assistant", "content": reply.text} | ({"tool_calls": calls} if calls else {})
-        choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if calls else "stop"}
-        return [{"id": "scripted", "object": "chat.completion.chunk", "model": "scripted", "choices": [choice]}]
+        if request.kind == "compaction":
+            self._compacted.set()
+        elif reply.full:
+            self._compacted.clear()
+        tools = map(self._tool, reply.actions(request))
+        return chat.stream(len(self.requests), reply.text, tools, WINDOW if reply.full else 100)
+
+    def _tool(self, action: Action) -> Tool:
+        match action:
+            case Shell(command):
+                return Tool("bash", {"command": command, "description": "A command"})
+            case Write(path, text):
+                return Tool("create", {"path": str(self.project / path), "file_text": text})
+            case Delegate(task):
+                return Tool("task", {"agent_type": "task", "name": "helper", "description": "A task", "prompt": task})
+            case Tool():
+                return action
+
+
+def _kind(body: Json) -> Kind:
+    if "respond only with the summary text" in json.dumps(body["messages"][-1]):
+        return "compaction"
+    if not chat.tool_names(body):
+        return "side"
+    return "main" if "You are the GitHub Copilot CLI" in json.dumps(body["messages"][0])[:200] else "subagent"

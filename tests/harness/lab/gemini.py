@@ -37,6 +37,8 @@ class Gemini(Lab):
         merge_json(self.config / "settings.json", keys)
 
     def interactive(self) -> list[str | Path]:
+        # The terminal tests keep its real launcher, which the adapter has to see past.
+        self.env.pop("GEMINI_CLI_NO_RELAUNCH", None)
         return [self.program, *self.args]
 
     def _send(self, prompt: str) -> str:

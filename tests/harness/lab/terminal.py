@@ -13,8 +13,16 @@ from typing import Self
 from .base import TIMEOUT, Lab, LabError, UnavailableError
 from .script import Reply, Step, Turn
 
-READY = {"claude": "shift+tab to cycle|for shortcuts", "codex": " · ~/", "gemini": "Type your message"}
+READY = {
+    "claude": "shift+tab to cycle|for shortcuts",
+    "codex": " · ~/",
+    "gemini": "Type your message",
+    "copilot": "/ commands",
+    "pi": "(auto)",
+}
 """What each UI shows once it takes input."""
+BUSY = {"copilot": "esc interrupt", "pi": "Working"}
+"""What a UI shows while a turn runs, unless that is "esc to interrupt" or "esc to cancel"."""
 POINTER = "[\u276f\u203a\u25cf]"
 """What marks the current entry of a menu."""
 
@@ -100,7 +108,8 @@ class Terminal:
 
     def finish(self) -> Turn:
         self.see(self._last_words)
-        self.until(lambda: not any(sign in self.screen for sign in ("esc to interrupt", "esc to cancel")))
+        signs = BUSY.get(self.lab.host, "esc to interrupt|esc to cancel").split("|")
+        self.until(lambda: not any(sign in self.screen for sign in signs))
         return Turn(self.lab.requests[self._start :], self.screen)
 
     def turn(self, prompt: str, *steps: Step) -> Turn:
