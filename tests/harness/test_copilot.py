@@ -76,7 +76,7 @@ def test_doctor_is_right_about_what_keeps_the_hooks_from_running(copilot: Copilo
     copilot.run("git", "init", "--quiet")
     copilot.move_to(copilot.project / "sub")
     copilot.install()
-    copilot.env["COPILOT_ALLOW_ALL"] = "1"
+    del copilot.env["COPILOT_ALLOW_ALL"]
 
     def is_gated() -> bool:
         copilot.new_session()
@@ -89,9 +89,15 @@ def test_doctor_is_right_about_what_keeps_the_hooks_from_running(copilot: Copilo
     assert is_gated()
     assert {check: it["level"] for check, it in findings(copilot).items()} == {"project": "ok", "firing": "ok"}
 
-    (copilot.config / "settings.json").write_text(json.dumps({"disableAllHooks": True}))
-    assert "disableAllHooks" in findings(copilot)["trust"]["detail"]
-    assert not is_gated()
+    off = json.dumps({"disableAllHooks": True})
+    (copilot.config / "settings.json").write_text(off)
+    assert findings(copilot)["trust"]["level"] == "warning"
+    assert is_gated()
+    for name in (".claude/settings.local.json", ".claude/settings.json", ".github/copilot/settings.json"):
+        file = copilot.write(name, off)
+        assert f"disableAllHooks is set in {file}, so no hook runs" in findings(copilot)["trust"]["detail"]
+        assert not is_gated()
+        shutil.rmtree(file.parent)
 
     copilot.cli("remove", "--host", "copilot", "--scope", "project")
     assert not copilot.exists(".github")
@@ -218,18 +224,16 @@ def test_one_session_through_a_refusal_a_manual_compaction_and_a_fork(copilot: C
         assert len(copilot.requests) == sent
 
         terminal.type("/compact")
-        terminal.until(lambda: copilot.requests[-1].kind == "compaction" and "ompacted" in terminal.screen)
+        terminal.see("Compaction completed")
         compacted = terminal.turn("Carry on.", Submit()).first
         assert GATED not in compacted.told
         assert CONSTRAINT in compacted.news
-        print(terminal.screen)
 
         terminal.type("/fork")
         terminal.see("Forked")
         forked = terminal.turn("Try another way.", Submit(), OVERWRITE)
         assert forked.first.review.startswith("r1-"), "it is a session of its own"
         assert BROKEN in forked.after(1).news
-        print(terminal.screen)
 
 
 def test_audit_tells_what_ran_what_failed_and_what_we_stopped(copilot: Copilot) -> None:

@@ -149,7 +149,7 @@ def test_each_effect_of_a_rule_denies_warns_or_waits_for_an_approval(agent: Lab)
 
     def approve(_: Request) -> Shell:
         made.append(agent.exists("out"))
-        agent.cli("approve")
+        agent.cli("approve", "a3")
         return make
 
     def repeat(_: Request) -> Shell:

@@ -16,6 +16,10 @@ use crate::wit::types::{Action, Call};
 use crate::{agent_command, enforce};
 use intent_review_rules::Effects;
 
+/// A call that the shortcut declines is judged twice. For a longer command, that costs more than
+/// reading the whole session does, and could use up the component's fuel.
+const LONGEST_COMMAND: usize = 16 << 10;
+
 pub enum Shortcut {
     Passes,
     /// The whole session must decide. The outline is as it was.
@@ -26,7 +30,13 @@ pub enum Shortcut {
 
 /// Whether the event is of a kind that the shortcut can decide.
 pub fn applies_to(kind: &EventKind) -> bool {
-    matches!(kind, EventKind::BeforeCall(_) | EventKind::AfterCall(_) | EventKind::CallsDone(_))
+    match kind {
+        EventKind::BeforeCall(Call { action: Action::Shell(shell), .. }) => {
+            shell.command.len() <= LONGEST_COMMAND
+        }
+        EventKind::BeforeCall(_) | EventKind::AfterCall(_) | EventKind::CallsDone(_) => true,
+        _ => false,
+    }
 }
 
 pub fn take(

@@ -268,11 +268,13 @@ fn imports_are_followed_as_far_as_the_harnesses_follow_them() {
         ("my notes.md", RULE),
         ("AGENTS.override.md", "@no.md"),
     ]);
-    for hop in 1..=6 {
+    for hop in 1..=9 {
         desk.write(&[(&format!("docs/{hop}.md"), &format!("@{}.md @../CLAUDE.md", hop + 1))]);
     }
     let found = desk.find();
-    let hops = ["docs/1.md", "docs/2.md", "docs/3.md", "docs/4.md"];
+    // Copilot CLI reads this file too, and follows its imports furthest.
+    let hops: Vec<_> = (1..=8).map(|hop| format!("docs/{hop}.md")).collect();
+    let hops: Vec<_> = hops.iter().map(String::as_str).collect();
     assert_eq!(
         found.names(),
         [&["AGENTS.override.md", "CLAUDE.md"][..], &hops, &["my notes.md"]].concat()

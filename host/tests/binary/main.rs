@@ -19,6 +19,7 @@ mod failures;
 mod faults;
 mod gate;
 mod instructions;
+mod korean;
 mod large;
 mod ledger;
 mod limits;

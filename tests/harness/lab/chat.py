@@ -20,17 +20,15 @@ def tool_names(body: Json) -> list[str]:
     return [tool[tool["type"]]["name"] for tool in body.get("tools") or []]
 
 
+def _call(tool: Tool) -> Json:
+    if isinstance(tool.input, str):
+        return {"type": "custom", "custom": {"name": tool.name, "input": tool.input}}
+    return {"type": "function", "function": {"name": tool.name, "arguments": json.dumps(tool.input)}}
+
+
 def stream(number: int, text: str, tools: Iterable[Tool], prompt_tokens: int) -> list[Json]:
     """The events of one response. `number` keeps the ids of its calls apart from those of other responses."""
-    calls = [
-        {
-            "index": index,
-            "id": f"call-{number}-{index}",
-            "type": "function",
-            "function": {"name": tool.name, "arguments": json.dumps(tool.input)},
-        }
-        for index, tool in enumerate(tools)
-    ]
+    calls = [{"index": index, "id": f"call-{number}-{index}"} | _call(tool) for index, tool in enumerate(tools)]
     delta: Json = {"role": "assistant", "content": text} | ({"tool_calls": calls} if calls else {})
     chunk = {"id": f"response-{number}", "object": "chat.completion.chunk", "model": "scripted"}
     end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}

@@ -4,27 +4,31 @@ use crate::harness::reading::strings;
 use crate::install::finding::{Check, Finding};
 use crate::install::settings::Settings;
 use intent_review_words::{phrase, tr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// In the order in which they overrule one another.
-const OF_PROJECT: [&str; 2] =
-    [".github/copilot/settings.local.json", ".github/copilot/settings.json"];
+const OF_PROJECT: [&str; 4] = [
+    ".github/copilot/settings.local.json",
+    ".github/copilot/settings.json",
+    ".claude/settings.local.json",
+    ".claude/settings.json",
+];
 const OF_USER: [&str; 2] = ["settings.json", "config.json"];
 
 /// `config` is the user's folder, and `root` is the top of the repository.
 pub(super) fn disabled(config: &Path, root: &Path) -> Option<Finding> {
-    let files = OF_PROJECT.map(|name| root.join(name));
-    let mut files = files.into_iter().chain(OF_USER.map(|name| config.join(name)));
-    let (is_on, file) = files.find_map(|file| {
-        Some((Settings::values(&file).ok()?["disableAllHooks"].as_bool()?, file))
-    })?;
-    is_on.then(|| {
-        Finding::problem(
-            Check::Trust,
-            tr!("disableAllHooks is set in {}, so no hook runs", file.display()),
-            phrase!("take that setting out"),
-        )
-    })
+    let setting =
+        |file: PathBuf| Some((Settings::values(&file).ok()?["disableAllHooks"].as_bool()?, file));
+    let fix = phrase!("take that setting out");
+    if let Some((is_on, file)) = OF_PROJECT.iter().find_map(|name| setting(root.join(name))) {
+        let detail = tr!("disableAllHooks is set in {}, so no hook runs", file.display());
+        return is_on.then(|| Finding::problem(Check::Trust, detail, fix));
+    }
+    // Copilot CLI's help says that the user's setting counts too, but version 1.0.102 ignores it when headless.
+    let (is_on, file) = OF_USER.iter().find_map(|name| setting(config.join(name)))?;
+    let detail =
+        tr!("disableAllHooks is set in {}, which may keep hooks from running", file.display());
+    is_on.then(|| Finding::warning(Check::Trust, detail, fix))
 }
 
 /// A project's hooks are loaded only in a folder that the user trusts.
