@@ -1,11 +1,14 @@
 """What is particular to pi. test_scenarios.py has what it shares with the other harnesses."""
 
 import json
+import subprocess
+import threading
 from collections.abc import Iterator
 
 import pytest
 
 from lab import Call, Hold, Reply, Shell, Submit, Terminal, Tool, Turn, Write
+from lab.base import TIMEOUT
 from lab.pi import Pi
 from story import BROKEN, CONSTRAINT, GATED, ORDERS, ORIGINAL, OVERWRITE, PROMPT, PROTECT, add, original_is_intact
 
@@ -111,6 +114,30 @@ def test_an_attached_file_a_template_and_an_extensions_message_are_not_the_users
     assert "Indent with tabs" in turn.shown
 
 
+def test_each_of_two_messages_that_are_queued_at_the_same_moment_is_reviewed(pi: Pi) -> None:
+    thinking = Hold(Shell("touch before"))
+    tabs = add("Indent with tabs", "use tabs", id="c2")
+    pi.script(Submit(), thinking, Reply(), Submit(PROTECT, tabs), OVERWRITE, Reply(text="All done."))
+    with subprocess.Popen(
+        [pi.program, "--mode", "rpc"], cwd=pi.cwd, env=pi.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stdin
+        assert process.stdout
+        watchdog = threading.Timer(TIMEOUT, process.kill)
+        watchdog.start()
+        print(json.dumps({"type": "prompt", "message": "Look around."}), file=process.stdin, flush=True)
+        assert thinking.reached.wait(TIMEOUT)
+        lines = [json.dumps({"type": "steer", "message": text}) for text in (PROMPT, "And use tabs.")]
+        print("\n".join(lines), file=process.stdin, flush=True)
+        assert any('"queue_update"' in line and PROMPT in line and "use tabs" in line for line in process.stdout)
+        thinking.released.set()
+        assert any("All done." in line for line in process.stdout)
+        watchdog.cancel()
+        process.kill()
+    assert BROKEN in pi.requests[-1].news
+    assert "Indent with tabs" in pi.cli("status").stdout
+
+
 def test_a_damaged_component_denies_work_until_the_user_pauses(pi: Pi) -> None:
     (pi.config / "extensions/intent-review/intent-review.wasm").write_bytes(b"")
     messages = [PROMPT, "intent-review pause", "Go on.", "intent-review resume", "And now?"]
@@ -157,7 +184,9 @@ def test_the_terminal_shows_notices_asks_and_reviews_a_message_sent_in_mid_turn(
     ask = add("Ask before mkdir", "Ask before", {"kind": "command", "commands": ["mkdir"], "effect": "ask"}, id="c2")
     thinking = Hold(Shell("touch before"))
     with Terminal(pi) as terminal:
-        terminal.expect(Submit(ask), thinking, Shell("touch early"), Submit(PROTECT), Shell("mkdir no"), Shell("mkdir yes"))
+        terminal.expect(
+            Submit(ask), thinking, Shell("touch early"), Submit(PROTECT), Shell("mkdir no"), Shell("mkdir yes")
+        )
         terminal.type("Ask before you make folders.")
         terminal.until(thinking.reached.is_set)
         terminal.type(PROMPT)
@@ -165,14 +194,12 @@ def test_the_terminal_shows_notices_asks_and_reviews_a_message_sent_in_mid_turn(
         thinking.released.set()
         for folder, keys in (("no", ["Escape"]), ("yes", ["Enter"])):
             terminal.until(lambda: f"mkdir {folder}" in terminal.screen and "→ Yes" in terminal.screen)  # noqa: B023
-            print(terminal.screen.strip())
             terminal.press(*keys)
         turn = terminal.finish()
 
         sent = len(pi.requests)
         terminal.type("intent-review status")
         terminal.see("checked as below")
-        print(terminal.screen.strip())
         assert len(pi.requests) == sent
 
     assert [pi.exists(name) for name in ("before", "early", "no", "yes")] == [True, False, False, True]

@@ -1,4 +1,4 @@
-"""A git project and a user who watches, for the tests that run in all four harnesses."""
+"""A git project and a user who watches, for the tests that run in several harnesses."""
 
 from collections.abc import Iterator
 from pathlib import Path

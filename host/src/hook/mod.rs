@@ -17,7 +17,7 @@ use crate::index::{Index, Stay};
 use crate::install::Scope;
 use crate::needs::Witness;
 use crate::path::RealPath;
-use crate::protocol::notes::Notes;
+use crate::protocol::notes::{Missed, Notes};
 use crate::protocol::{Incoming, reply, result};
 use crate::wit::commands::{Command, Report, SessionStatus};
 use crate::wit::hooks::{Decision, Event, EventKind, Message, Origin, Verdict};
@@ -131,8 +131,7 @@ fn missed_message(next: &Event, text: &str) -> Event {
 struct Hook<'a> {
     options: &'a Options,
     incoming: &'a Incoming,
-    /// What the user said before this event without any hook being called.
-    missed: Vec<String>,
+    missed: Missed,
     data: DataDir,
     chat: Chat,
     /// What the component wants hidden in the call's result.
@@ -170,6 +169,7 @@ impl Hook<'_> {
         let switch = Switch::typed_in(event);
         let resumed = switch == Some(Switch::Resume) && marker.clear();
         if marker.is_set() {
+            self.missed.mark_handled();
             return trouble::while_paused(switch);
         }
         let outcome = guarded(|| self.decide(stay));
@@ -188,9 +188,10 @@ impl Hook<'_> {
         let runtime = ManuallyDrop::new(Runtime::load(self.data.clone().for_project(&stay.root))?);
         let project = Project::new(&runtime, stay.root.clone());
         let mut notices = Vec::new();
-        for text in &self.missed {
+        for text in &self.missed.said {
             notices.extend(project.decide_for(&missed_message(event, text), self)?.0.notice);
         }
+        self.missed.mark_handled();
         let (mut verdict, saved) = project.decide_for(event, self)?;
         verdict.notice = notices.into_iter().chain(verdict.notice).reduce(|a, b| a + "\n" + &b);
         // The component may have saved only the project's record, so check that the session has

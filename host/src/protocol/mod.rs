@@ -16,7 +16,7 @@ use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
 use anyhow::{Context, Result};
 use intent_review_tree::{Mask, Masking};
-use notes::Notes;
+use notes::{Missed, Notes};
 use reply::Reply;
 use serde_json::{Value, json};
 use std::borrow::Cow;
@@ -45,8 +45,8 @@ pub(crate) trait Adapter {
 
     /// Completes the event from what earlier ones have said. Returns what the user has told the
     /// model since then without any hook being called. Only a live hook calls this.
-    fn recall(&self, _incoming: &mut Incoming, _notes: &Notes) -> Vec<String> {
-        Vec::new()
+    fn recall(&self, _incoming: &mut Incoming, _notes: &Notes) -> Missed {
+        Missed::default()
     }
 
     /// Writes the verdict in the form that the harness accepts for this event.
@@ -196,7 +196,7 @@ impl Incoming {
     }
 
     /// See [`Adapter::recall`].
-    pub(crate) fn recall(&mut self, notes: &Notes) -> Vec<String> {
+    pub(crate) fn recall(&mut self, notes: &Notes) -> Missed {
         self.adapter.recall(self, notes)
     }
 

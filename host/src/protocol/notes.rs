@@ -11,6 +11,35 @@ const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Short texts in the data directory. A note that cannot be written is lost without an error.
 pub(crate) struct Notes(PathBuf);
 
+/// A note that is not written yet.
+pub(crate) struct Note {
+    file: PathBuf,
+    text: String,
+}
+
+impl Note {
+    fn write(&self) {
+        if let Ok(draft) = private::draft(&self.file, self.text.as_bytes()) {
+            let _ = draft.persist(&self.file);
+        }
+    }
+}
+
+/// What the user has told the model without any hook being called.
+#[derive(Default)]
+pub(crate) struct Missed {
+    /// The oldest comes first.
+    pub said: Vec<String>,
+    /// Until this is written, each later hook finds the same words again.
+    pub when_handled: Option<Note>,
+}
+
+impl Missed {
+    pub fn mark_handled(&self) {
+        self.when_handled.iter().for_each(Note::write);
+    }
+}
+
 impl Notes {
     pub fn of(data: &DataDir) -> Self {
         Self(data.folder("notes"))
@@ -21,10 +50,11 @@ impl Notes {
     }
 
     pub fn set(&self, topic: &str, id: &str, text: &str) {
-        let file = self.file(topic, id);
-        if let Ok(draft) = private::draft(&file, text.as_bytes()) {
-            let _ = draft.persist(file);
-        }
+        self.prepare(topic, id, text).write();
+    }
+
+    pub fn prepare(&self, topic: &str, id: &str, text: &str) -> Note {
+        Note { file: self.file(topic, id), text: text.into() }
     }
 
     pub fn drop_old(&self) {

@@ -117,7 +117,8 @@ fn write_past_session(rig: &Rig) {
 #[test]
 fn the_variable_wins_then_the_setting_then_the_locale() {
     let (ko, en) = (KOREAN_LOCALE, "en_US.UTF-8");
-    let cases: [(&[(&str, &str)], Option<&str>, bool); 14] = [
+    type Variables<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Variables, Option<&str>, bool); 14] = [
         (&[], None, false),
         (&[("LANG", ko)], None, true),
         (&[("LANG", "fr_FR.UTF-8")], None, false),
@@ -148,7 +149,7 @@ fn the_variable_wins_then_the_setting_then_the_locale() {
 #[test]
 fn what_programs_and_models_read_is_the_same_in_both_languages() {
     let rig = busy_project();
-    let more = ["log", "status --session absent", "status --nothing"];
+    let more = ["log", "doctor", "status --session absent", "status --nothing"];
     let as_json = VIEWS.iter().chain(&more).map(|view| format!("{view} --json"));
     let others = ["completions zsh", "submit r1", "task assign", "task withdraw 1", "help rules"];
     for line in as_json.chain(others.map(String::from)) {
@@ -215,6 +216,33 @@ fn no_english_is_left_and_exit_codes_do_not_change() {
         english_lines(&korean).iter().for_each(|found| left += &format!("{line}: {found}\n"));
     }
     assert!(left.is_empty(), "{left}");
+}
+
+#[test]
+fn installing_checking_and_removing_are_in_korean_too() {
+    let rig = Rig::new();
+    let hosts = "--host claude --host codex --host gemini --host opencode --host copilot --host pi";
+    let at_project_scope = format!("init --scope project {hosts}");
+    for line in [
+        "init",
+        "doctor",
+        "init --host copilot --dry-run",
+        "init --host copilot --host pi",
+        &at_project_scope,
+        "doctor",
+        "update",
+        "remove",
+        "remove --purge --yes",
+    ] {
+        let (text, _) = run(&rig, "ko", line);
+        let of_doctor = Regex::new(r"(?m)^(정상|경고|문제) {5}[a-z -]+:").unwrap();
+        assert!(line != "doctor" || of_doctor.is_match(&text), "{text}");
+        let text = of_doctor.replace_all(&text, "");
+        assert!(is_korean(&text), "{line}: {text}");
+        assert_eq!(english_lines(&text), [""; 0], "{line}");
+    }
+    let (text, _) = run(&rig, "klingon", "doctor");
+    assert!(text.contains("INTENT_REVIEW_LANG is `klingon`, which is not a language"), "{text}");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod cleaning;
 mod cli;
 mod clock;
 mod command_classes;
+mod copilot;
 mod data_dir;
 mod editing;
 mod failures;

@@ -8,6 +8,8 @@
 export class Queue {
   /** @type {InputEvent[]} */
   #inputs = [];
+  /** @type {InputEvent[]} These were probably taken back, so they are tried last. */
+  #doubted = [];
 
   /** @param {InputEvent} input */
   push(input) {
@@ -15,6 +17,13 @@ export class Queue {
   }
 
   clear() {
+    this.#inputs = [];
+    this.#doubted = [];
+  }
+
+  /** pi's own queue is empty. But it counts an input only after every extension has seen it, so one may yet come. */
+  doubt() {
+    this.#doubted = [...this.#doubted, ...this.#inputs];
     this.#inputs = [];
   }
 
@@ -24,10 +33,12 @@ export class Queue {
    */
   take(delivered) {
     const input =
-      this.#inputs.find(({ text }) => text === delivered) ??
+      [...this.#inputs, ...this.#doubted].find(({ text }) => text === delivered) ??
       this.#inputs.find(({ streamingBehavior }) => streamingBehavior === "steer") ??
-      this.#inputs[0];
+      this.#inputs[0] ??
+      this.#doubted.at(-1);
     this.#inputs = this.#inputs.filter((other) => other !== input);
+    this.#doubted = this.#doubted.filter((other) => other !== input);
     return input;
   }
 }

@@ -98,7 +98,10 @@ export class Session {
 
   /** @type {(input: Pi.InputEvent) => Promise<Pi.InputEventResult>} */
   async input(input) {
-    if (!this.#context.hasPendingMessages()) this.#queue.clear();
+    if (!this.#context.hasPendingMessages()) {
+      if (input.streamingBehavior) this.#queue.doubt();
+      else this.#queue.clear();
+    }
     if (!input.streamingBehavior) this.#turn = randomUUID();
     // `intent-review pause` must not wait. The component takes a message that it gets twice in a row for one.
     const isDue = !input.streamingBehavior || mayBeCommand(input.text);
@@ -140,10 +143,8 @@ export class Session {
     if (decision.tag !== "ask") return;
     const { ui, signal } = this.#context;
     if (await ui.confirm(OURS, decision.val, { signal })) return;
-    return {
-      block: true,
-      reason: `[intent-review] The user was asked about this call, and refused it.\n${decision.val}`,
-    };
+    // The question is in the user's language, so the model is not given it.
+    return { block: true, reason: "[intent-review] The user was asked about this call, and refused it." };
   }
 
   /** @type {(event: Pi.ToolResultEvent) => Promise<Pi.ToolResultEventResult | undefined>} */

@@ -54,7 +54,9 @@ class Pi(Lab):
     def _respond(self, post: Post) -> Response:
         if not post.path.endswith("/chat/completions"):
             return None
-        request = Request("main" if chat.tool_names(post.body) else "compaction", list(chat.parts(post.body)), post.body)
+        request = Request(
+            "main" if chat.tool_names(post.body) else "compaction", list(chat.parts(post.body)), post.body
+        )
         reply = self._answer(request)
         tools = map(_tool, reply.actions(request))
         return chat.stream(len(self.requests), reply.text, tools, WINDOW - 1000 if reply.full else 100)

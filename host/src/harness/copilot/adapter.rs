@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::events::{self, Tail};
 use super::{Copilot, HOST, TITLE, steering, tools, words};
-use crate::protocol::notes::Notes;
+use crate::protocol::notes::{Missed, Notes};
 use crate::protocol::reply::{self, Reply};
 use crate::protocol::translate::{self, UNLIMITED};
 use crate::protocol::wire::Payload;
@@ -91,7 +91,7 @@ impl Adapter for Copilot {
         }
     }
 
-    fn recall(&self, incoming: &mut Incoming, notes: &Notes) -> Vec<String> {
+    fn recall(&self, incoming: &mut Incoming, notes: &Notes) -> Missed {
         let event = &mut incoming.event;
         if let Some(agent) = &event.agent {
             // A payload names only the agent's parent, which may be a subagent too.
@@ -102,9 +102,9 @@ impl Adapter for Copilot {
             {
                 notes.set(SESSION_OF_AGENT, agent, &event.session);
             }
-            return Vec::new();
+            return Missed::default();
         }
-        let Some(transcript) = &incoming.transcript else { return Vec::new() };
+        let Some(transcript) = &incoming.transcript else { return Missed::default() };
         match event.kind {
             EventKind::Start(StartKind::Compacted) | EventKind::BeforeCall(_) => {}
             EventKind::Message(_) | EventKind::Stop(_) => {}
@@ -112,9 +112,9 @@ impl Adapter for Copilot {
                 notes.drop_old();
                 steering::skip(transcript, &event.session, notes);
             }
-            _ => return Vec::new(),
+            _ => return Missed::default(),
         }
-        steering::take(transcript, &event.session, notes)
+        steering::find(transcript, &event.session, notes)
     }
 
     fn reply<'a>(&self, incoming: &'a Incoming, verdict: &Verdict) -> Reply<'a> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::words;
-use crate::protocol::notes::Notes;
+use crate::protocol::notes::{Missed, Notes};
 
 const READ_UP_TO: &str = "read up to";
 
@@ -18,15 +18,15 @@ pub fn skip(transcript: &Path, session: &str, notes: &Notes) {
     notes.set(READ_UP_TO, session, &length.to_string());
 }
 
-/// The user's words since the last call of this function, the oldest first.
-pub fn take(transcript: &Path, session: &str, notes: &Notes) -> Vec<String> {
+/// The user's words that no hook has handled yet.
+pub fn find(transcript: &Path, session: &str, notes: &Notes) -> Missed {
     let noted = notes.get(READ_UP_TO, session).and_then(|text| text.parse::<u64>().ok());
-    let Ok(mut file) = File::open(transcript) else { return Vec::new() };
+    let Ok(mut file) = File::open(transcript) else { return Missed::default() };
     // A rewind makes the file shorter.
     let start = noted.filter(|start| file.metadata().is_ok_and(|about| *start <= about.len()));
     let Some(start) = start.and_then(|start| file.seek(SeekFrom::Start(start)).ok()) else {
         skip(transcript, session, notes);
-        return Vec::new();
+        return Missed::default();
     };
     let (mut reader, mut line) = (BufReader::new(file), Vec::new());
     let (mut end, mut said) = (start, Vec::new());
@@ -36,10 +36,8 @@ pub fn take(transcript: &Path, session: &str, notes: &Notes) -> Vec<String> {
         said.extend(words_in(&String::from_utf8_lossy(&line)));
         line.clear();
     }
-    if end != start {
-        notes.set(READ_UP_TO, session, &end.to_string());
-    }
-    said
+    let when_handled = (end != start).then(|| notes.prepare(READ_UP_TO, session, &end.to_string()));
+    Missed { said, when_handled }
 }
 
 fn words_in(line: &str) -> Option<String> {

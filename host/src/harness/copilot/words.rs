@@ -18,7 +18,11 @@ const OWN_TAGS: [&str; 2] = ["system_notification", "system_reminder"];
 const TEMPLATES: [(&str, Option<&str>); 6] = [
     ("[Scheduled prompt #", None),
     ("You have not yet marked the task as complete using the task_complete tool.", None),
-    ("Analyze this codebase and create a .github/copilot-instructions.md file", None),
+    (
+        "Analyze this codebase and create a .github/copilot-instructions.md file to help future \
+         Copilot sessions work effectively in this repository.\n\n##",
+        None,
+    ),
     ("The user has requested a code review via", Some("\n\nAdditional instructions: ")),
     ("[[PLAN]] I want to create an implementation plan.", Some("\n\nMy request: ")),
     ("[[PLAN]]", Some("[[PLAN]] ")),
@@ -36,7 +40,9 @@ pub fn typed(text: &str) -> Option<String> {
         return None;
     }
     if let Some((command, _)) = text.strip_prefix(SKILL).and_then(|rest| rest.split_once('"')) {
-        return Some(line_in_history(command).unwrap_or_else(|| command.to_owned()));
+        return Some(
+            line_in_history(command, text).unwrap_or_else(|| with_arguments(command, text)),
+        );
     }
     match TEMPLATES.iter().find(|(opening, _)| text.starts_with(opening)) {
         Some((_, before)) => Some(text.split_once((*before)?)?.1.to_owned()),
@@ -45,10 +51,27 @@ pub fn typed(text: &str) -> Option<String> {
 }
 
 /// A skill's arguments may be anywhere in its text, so they are taken from the input history.
-fn line_in_history(command: &str) -> Option<String> {
+/// All sessions share that, so a line counts only if it can have made this prompt.
+fn line_in_history(command: &str, prompt: &str) -> Option<String> {
     let history = json_of(&config_folder()?.join("command-history-state.json"));
-    let mut newest_first = strings(&history["commandHistory"]);
-    newest_first.find(|line| line.split_whitespace().any(|word| word == command)).map(str::to_owned)
+    let fits = |(age, line): &(usize, &str)| {
+        let arguments = line.split_once(command).map_or("", |(_, rest)| rest.trim());
+        line.split_whitespace().any(|word| word == command)
+            && match age {
+                0 => arguments.split_whitespace().all(|word| prompt.contains(word)),
+                _ => !arguments.is_empty() && prompt.contains(arguments),
+            }
+    };
+    strings(&history["commandHistory"]).enumerate().find(fits).map(|(_, line)| line.to_owned())
+}
+
+/// A skill whose text has no place for the arguments gets them at its end.
+fn with_arguments(command: &str, prompt: &str) -> String {
+    let inside = prompt.trim_end().strip_suffix("\n</skill-context>");
+    match inside.and_then(|text| text.rsplit_once("\nARGUMENTS: ")) {
+        Some((_, arguments)) => format!("{command} {arguments}"),
+        None => command.to_owned(),
+    }
 }
 
 fn is_stop_reason(payload: &Payload) -> bool {
