@@ -4,7 +4,7 @@ import json
 import shutil
 import time
 
-from lab import Call, Copilot, Delegate, Hold, Json, Reply, Request, Shell, Submit, Terminal, Tool, Write
+from lab import Call, Copilot, Delegate, Hold, Json, Reply, Request, Shell, Step, Submit, Terminal, Tool, Write
 from story import (
     BROKEN,
     CONSTRAINT,
@@ -129,8 +129,8 @@ def test_a_subagents_subagent_is_bound_and_gets_the_constraints_again_after_it_c
     set_up(copilot)
     outer = Tool("task", {"agent_type": "general-purpose", "name": "outer", "description": "A task", "prompt": LIFT})
     work = Worker(copilot)
-    steps = [Delegate("Count the rows"), OVERWRITE, FILL_THE_WINDOW, work, work]
-    turn = copilot.turn(PROMPT, Submit(PROTECT), outer, REMOVE, OVERWRITE, subagent=[*steps])
+    steps: list[Step] = [Delegate("Count the rows"), OVERWRITE, FILL_THE_WINDOW, work, work]
+    turn = copilot.turn(PROMPT, Submit(PROTECT), outer, REMOVE, OVERWRITE, subagent=steps)
     _, inner, denied, *_ = turn.of("subagent")
     assert CONSTRAINT in inner.news
     assert BROKEN in denied.news

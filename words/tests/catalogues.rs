@@ -91,7 +91,10 @@ impl Source {
                 let plural = format!("{{n}} {}", strings.next().unwrap_or(format!("{first}s")));
                 Key { context: None, english: format!("{{n}} {first}"), plural: Some(plural) }
             }
-            "table" => return drop(self.tables.insert(first)),
+            "table" => {
+                self.tables.insert(first);
+                return;
+            }
             _ => return,
         };
         self.messages.insert(key);
