@@ -15,7 +15,7 @@ usage: ./x TASK [ARGUMENTS]
   test-harness   run the tests that drive real agent harnesses; arguments go to pytest
   test-embed     run the tests of the Python, Node and Rust embeddings; arguments go to pytest
   test-work      count false alarms on real work in three real projects
-  cross          build for macOS and Linux on Arm, and check both programs; arguments go to pytest
+  cross          build for macOS and Linux on Arm, and check both programs
   fmt            format the Rust code
   lint           run the formatters' checks, the linters and the type checkers
   bench          time whole hook processes
@@ -86,9 +86,13 @@ task_cross() {
     [ "$(uname -sm)" = "Linux x86_64" ] || fail "./x cross runs only on x86-64 Linux" "./x build builds for this machine"
     task_build
     need_cross_tools
-    cargo-zigbuild rustc "${PROGRAM[@]}" --target $MAC
     cargo rustc "${PROGRAM[@]}" --target $ARM_LINUX --config tests/cross/quick.toml -- "${STATIC[@]}"
-    "$VENV/bin/pytest" tests/cross "$@"
+    # qemu keeps one core busy for minutes, so the Mac program is built meanwhile.
+    cargo-zigbuild rustc "${PROGRAM[@]}" --target $MAC &
+    local is_well=true
+    "$VENV/bin/pytest" tests/cross/test_processors.py || is_well=false
+    wait $!
+    "$VENV/bin/pytest" tests/cross/test_mac.py && $is_well
 }
 
 need_cross_tools() {

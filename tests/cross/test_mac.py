@@ -45,7 +45,7 @@ def test_it_is_an_arm64_program_for_macos_13(image: Any) -> None:
 
 
 def test_it_loads_only_libraries_that_every_mac_has_and_no_framework(image: Any) -> None:
-    libraries = {name for _, _, name in image.walkRelocatables(lambda _: True)}
+    libraries = {name for _, _, name in image.walkRelocatables()}
     assert libraries - {"/usr/lib/libiconv.2.dylib", "/usr/lib/libcharset.1.dylib"} == {"/usr/lib/libSystem.B.dylib"}
 
 

@@ -230,7 +230,8 @@ def test_one_session_through_a_refusal_a_manual_compaction_and_a_fork(copilot: C
         assert CONSTRAINT in compacted.news
 
         terminal.type("/fork")
-        terminal.see("Forked")
+        # A prompt that is sent while the fork is still loading is dropped.
+        terminal.see("MCP Servers reloaded")
         forked = terminal.turn("Try another way.", Submit(), OVERWRITE)
         assert forked.first.review.startswith("r1-"), "it is a session of its own"
         assert BROKEN in forked.after(1).news

@@ -1,5 +1,6 @@
 """What `scripts/dist.sh` packs, and `cargo install --git`, each used outside the checkout."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -103,7 +104,9 @@ def target(tmp_path: Path) -> Iterator[Path]:
     folder = tmp_path / "target"
     ours = shutil.ignore_patterns("incremental", "*intent?review*")
     for part in ("release", "component"):
-        shutil.copytree(TARGET / part, folder / part, ignore=ours)
+        # A build that runs beside this test deletes its temporary files. Cargo makes again whatever is missing.
+        with contextlib.suppress(shutil.Error):
+            shutil.copytree(TARGET / part, folder / part, ignore=ours)
     yield folder
     shutil.rmtree(folder)
 

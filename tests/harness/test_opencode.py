@@ -138,10 +138,10 @@ def test_a_constraint_pinned_on_the_command_line_binds(opencode: OpenCode) -> No
     assert is_intact(opencode)
 
 
-def test_a_call_that_needs_a_policy_is_denied_with_the_cause(opencode: OpenCode) -> None:
+def test_a_call_that_needs_a_missing_policy_is_denied_with_the_cause(opencode: OpenCode) -> None:
     constraint = KEEP | {"rules": [{"kind": "policy", "name": "append-only"}]}
     turn = opencode.turn(PROMPT, Submit(constraint), OVERWRITE)
-    assert "append-only: policies cannot run in OpenCode" in turn.after(1).news
+    assert "append-only: it is not installed" in turn.after(1).news
     assert is_intact(opencode)
 
 

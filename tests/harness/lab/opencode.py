@@ -46,7 +46,9 @@ class OpenCode(Lab):
 
     def _send(self, prompt: str) -> str:
         resume = ["--session", self.session] if self.session else []
-        done = self.run(self.program, "run", "--format", "json", *self.args, *resume, stdin=prompt)
+        # It fails when the plugin keeps the prompt from the model.
+        check = not prompt.startswith("intent-review ")
+        done = self.run(self.program, "run", "--format", "json", *self.args, *resume, stdin=prompt, check=check)
         self.session = json.loads(done.stdout.partition("\n")[0])["sessionID"]
         return done.stderr
 
