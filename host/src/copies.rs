@@ -96,9 +96,7 @@ impl Copies {
         let mut total = 0;
         for (path, about) in private::newest_first(&self.folder) {
             total += about.len();
-            let expired =
-                about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
-            if expired || total > LARGEST_TOTAL {
+            if private::is_older(&about, KEPT_FOR) || total > LARGEST_TOTAL {
                 let _ = fs::remove_file(path);
             }
         }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use tempfile::NamedTempFile;
 
 pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
@@ -38,6 +38,11 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
 /// Sets the time of `path` to now, creating it empty if it is missing.
 pub(crate) fn touch(path: &Path) -> io::Result<()> {
     sys::fs::set_times_to_now(path).or_else(|_| open(path).map(drop))
+}
+
+/// Whether a file was last modified more than `age` ago.
+pub(crate) fn is_older(about: &Metadata, age: Duration) -> bool {
+    about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
 /// Lists `folder`, with the most recently modified entry first. An entry that vanishes meanwhile is

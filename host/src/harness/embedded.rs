@@ -95,9 +95,7 @@ impl Layout {
 
     pub fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool> {
         let before = findings.len();
-        for (scope, check, flag) in
-            [(Scope::User, Check::Plugin, ""), (Scope::Project, Check::Project, " --scope project")]
-        {
+        for (scope, check) in [(Scope::User, Check::Plugin), (Scope::Project, Check::Project)] {
             if !self.is_installed(machine, scope) {
                 continue;
             }
@@ -106,7 +104,7 @@ impl Layout {
             let is_current = self
                 .files(&config, &component)
                 .all(|(path, bytes)| fs::read(path).is_ok_and(|found| found == bytes));
-            let place = config.display();
+            let (place, flag) = (config.display(), scope.flag());
             findings.push(if is_current {
                 Finding::ok(check, tr!("installed in {place}"))
             } else {

@@ -28,6 +28,16 @@ pub(crate) enum Scope {
     Project,
 }
 
+impl Scope {
+    /// What a command needs at its end to act on this scope.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::User => "",
+            Self::Project => " --scope project",
+        }
+    }
+}
+
 /// What `init`, `update`, `remove` and `doctor` do for one harness.
 ///
 /// A method that changes something must be safe to run again after it has failed halfway.

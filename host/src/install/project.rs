@@ -20,18 +20,40 @@ const RELEASED_SKILLS: &[&str] = &[
     "aab0337a8c6a7558bf3a434fc00ad2b47571cb9f657309eb9868f0e40909cea6",
 ];
 
-/// Our skill as the file `path`.
-pub(crate) fn skill(machine: &Machine, path: PathBuf) -> Result<Edit> {
-    Edit::plan(machine, path, &WholeFile { text: SKILL, released: RELEASED_SKILLS })
+fn plan_skill(machine: &Machine, path: &Path) -> Result<Edit> {
+    Edit::plan(machine, path.to_owned(), &WholeFile { text: SKILL, released: RELEASED_SKILLS })
 }
 
-/// Adds the skill, unless the user has a text of their own in `file`.
-pub(crate) fn add_skill(setup: &Setup, skill: Edit, file: &Path) -> Result<()> {
-    if skill.is_current() && !skill.is_present() {
-        let file = file.display();
+/// Adds `hooks` to `file`, and our skill at `skill`, which is absolute or starts in the current
+/// folder. Nothing is changed unless both can be added. A skill with the user's own text stays.
+pub(crate) fn add(setup: &Setup, hooks: Edit, file: &Path, skill: &Path) -> Result<()> {
+    let hooks = hooks.addable()?;
+    Settings::require_readable(file)?;
+    let planned = plan_skill(setup.machine, &setup.machine.cwd.join(skill))?.addable()?;
+    setup.program()?;
+    hooks.add(setup, phrase!("the hooks"))?;
+    if planned.is_current() && !planned.is_present() {
+        let file = skill.display();
         setup.note(&tr!("kept {file}, which differs from ours; delete it to get ours"));
     }
-    skill.add(setup, phrase!("the skill"))
+    planned.add(setup, phrase!("the skill"))
+}
+
+/// Undoes [`add`], and returns whether there was anything to take out.
+pub(crate) fn take_out(setup: &Setup, hooks: Edit, skill: &Path) -> Result<bool> {
+    let skill = plan_skill(setup.machine, &setup.machine.cwd.join(skill))?;
+    let had_skill = skill.take_out(setup, phrase!("the skill"))?;
+    Ok(hooks.take_out(setup, phrase!("the hooks"))? || had_skill)
+}
+
+/// Says whether the `hooks` that are in `file` are this version's.
+pub(crate) fn examine_hooks(check: Check, hooks: &Edit, file: &Path, fix: String) -> Finding {
+    if hooks.is_current() {
+        Finding::ok(check, tr!("hooks are in {}", file.display()))
+    } else {
+        let detail = tr!("the hooks in {} are incomplete or out of date", file.display());
+        Finding::problem(check, detail, fix)
+    }
 }
 
 /// Where and how one harness keeps a project's hooks.
@@ -59,18 +81,14 @@ impl Project {
         Edit::plan(machine, self.settings(root), &hooks)
     }
 
-    fn skill(&self, machine: &Machine) -> Result<Edit> {
-        skill(machine, self.settings(&machine.cwd).with_file_name(SKILL_PATH))
+    fn skill(&self) -> PathBuf {
+        format!(".{}/{SKILL_PATH}", self.host).into()
     }
 
     pub fn init(&self, setup: &Setup) -> Result<()> {
         let machine = setup.machine;
-        let hooks = self.hooks(machine, &machine.cwd)?.addable()?;
-        Settings::require_readable(&self.settings(&machine.cwd))?;
-        let skill = self.skill(machine)?.addable()?;
-        setup.program()?;
-        hooks.add(setup, phrase!("the hooks"))?;
-        add_skill(setup, skill, Path::new(&format!(".{}/{SKILL_PATH}", self.host)))?;
+        let hooks = self.hooks(machine, &machine.cwd)?;
+        add(setup, hooks, &self.settings(&machine.cwd), &self.skill())?;
         if let Some(objection) = self.objection(&machine.cwd) {
             setup.note(&tr!("{objection}. No hook will run until you fix that."));
             setup.is_unreadable.set(true);
@@ -80,9 +98,7 @@ impl Project {
 
     /// Returns whether there was anything to remove.
     pub fn remove(&self, setup: &Setup) -> Result<bool> {
-        let hooks = self.hooks(setup.machine, &setup.machine.cwd)?;
-        let skill = self.skill(setup.machine)?.take_out(setup, phrase!("the skill"))?;
-        Ok(hooks.take_out(setup, phrase!("the hooks"))? || skill)
+        take_out(setup, self.hooks(setup.machine, &setup.machine.cwd)?, &self.skill())
     }
 
     pub fn is_in(&self, machine: &Machine, root: &Path) -> bool {
@@ -114,16 +130,10 @@ impl Project {
         };
         findings.push(if let Some(objection) = self.objection(root) {
             Finding::problem(Check::Project, objection, phrase!("make the file plain JSON"))
-        } else if hooks.is_current() {
-            Finding::ok(Check::Project, tr!("hooks are in {}", file.display()))
         } else {
             let fix =
                 tr!("run `{NAME} init --host {} --scope project` in {}", self.host, root.display());
-            Finding::problem(
-                Check::Project,
-                tr!("the hooks in {} are incomplete or out of date", file.display()),
-                fix,
-            )
+            examine_hooks(Check::Project, &hooks, &file, fix)
         });
         if setup::read(&file)
             .is_ok_and(|text| text.is_some_and(|text| text.contains("review_gate.py")))

@@ -65,11 +65,17 @@ pub(crate) trait Adapter {
     /// Makes the reply show `result` to the model, in place of the call's own.
     fn replace_result(&self, reply: &mut Reply, result: Value);
 
-    /// The harness's name for the event that comes before a tool call.
-    fn before_call_event(&self) -> &'static str;
+    /// The harness's name for the event that comes before a tool call. Most use Claude Code's.
+    fn before_call_event(&self) -> &'static str {
+        "PreToolUse"
+    }
 
     /// The reply that denies a tool call whose event could not be read.
-    fn denial(&self, reason: &str) -> Reply<'static>;
+    fn denial(&self, reason: &str) -> Reply<'static> {
+        let mut reply = Reply::new(self.before_call_event());
+        reply.permission("deny", reason);
+        reply
+    }
 
     /// The id of the harness process that started this hook.
     fn pid(&self) -> Option<u32>;

@@ -59,7 +59,7 @@ impl Notes {
 
     pub fn drop_old(&self) {
         for (file, about) in private::newest_first(&self.0) {
-            if about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LIFETIME)) {
+            if private::is_older(&about, LIFETIME) {
                 let _ = fs::remove_file(file);
             }
         }

@@ -5,9 +5,10 @@ use super::restore::DISPLACED;
 use super::snapshot::{Snapshot, Source, What};
 use super::store::{Store, hex};
 use super::{activity, folder, from_text};
-use crate::{DataDir, private};
+use crate::DataDir;
+use crate::private::{self, is_older};
 use std::collections::HashSet;
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -21,10 +22,6 @@ const MOST_BYTES: u64 = 2 << 30;
 const GRACE: Duration = Duration::from_secs(10 * 60);
 /// The clean-up runs once a day, and whenever the copies have grown by this many MiB.
 const GROWTH: u64 = 256;
-
-fn is_older(about: &Metadata, age: Duration) -> bool {
-    about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
-}
 
 /// Counts bytes that were added to the store, and cleans up if that is due.
 pub(super) fn after_growth(data: &DataDir, bytes: u64) {

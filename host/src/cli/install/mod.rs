@@ -200,18 +200,15 @@ impl RemoveArgs {
         let Target { scope, dry_run, .. } = self.target;
         let setup = Setup::new(machine, console, dry_run, None);
         if self.uninstall(&setup)? {
-            let (running, flags) = match scope {
-                Scope::User => (
-                    phrase!(
-                        "Sessions that are running go on without it (Codex from its next turn, and OpenCode, Copilot CLI and pi after a restart)"
-                    ),
-                    "",
+            let running = match scope {
+                Scope::User => phrase!(
+                    "Sessions that are running go on without it (Codex from its next turn, and OpenCode, Copilot CLI and pi after a restart)"
                 ),
-                Scope::Project => (
-                    phrase!("A session that is running may keep the hooks until you restart it"),
-                    " --scope project",
-                ),
+                Scope::Project => {
+                    phrase!("A session that is running may keep the hooks until you restart it")
+                }
             };
+            let flags = scope.flag();
             finish(&setup, &tr!("Removed. {running}."));
             if !dry_run {
                 console.say(&tr!(

@@ -104,16 +104,6 @@ impl Adapter for Claude {
         reply.set_specific("updatedToolOutput", result);
     }
 
-    fn before_call_event(&self) -> &'static str {
-        "PreToolUse"
-    }
-
-    fn denial(&self, reason: &str) -> Reply<'static> {
-        let mut reply = Reply::new(self.before_call_event());
-        reply.permission("deny", reason);
-        reply
-    }
-
     fn pid(&self) -> Option<u32> {
         pid()
     }

@@ -143,16 +143,6 @@ impl Adapter for Copilot {
         reply.set("modifiedResult", json!({ "resultType": "success", "textResultForLlm": result }));
     }
 
-    fn before_call_event(&self) -> &'static str {
-        "PreToolUse"
-    }
-
-    fn denial(&self, reason: &str) -> Reply<'static> {
-        let mut reply = Reply::new(self.before_call_event());
-        reply.permission("deny", reason);
-        reply
-    }
-
     fn pid(&self) -> Option<u32> {
         process::ancestor(HOST).map(|harness| harness.pid)
     }

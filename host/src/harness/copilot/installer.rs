@@ -12,7 +12,7 @@ use crate::install::problem::Result;
 use crate::install::settings::Settings;
 use crate::install::setup::Setup;
 use crate::install::{Installer, Scope, program, project};
-use intent_review_words::{phrase, tr};
+use intent_review_words::tr;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -74,10 +74,6 @@ fn hooks(machine: &Machine, scope: Scope) -> Result<Edit> {
     Edit::plan(machine, folder(machine, scope).join(HOOKS_FILE), &HooksFile(hooks))
 }
 
-fn skill(machine: &Machine, scope: Scope) -> Result<Edit> {
-    project::skill(machine, folder(machine, scope).join(SKILL_PATH))
-}
-
 impl Installer for Copilot {
     fn events(&self) -> Vec<&'static str> {
         EVENTS.into()
@@ -88,13 +84,8 @@ impl Installer for Copilot {
     }
 
     fn init(&self, setup: &Setup, scope: Scope) -> Result<()> {
-        let machine = setup.machine;
-        let hooks = hooks(machine, scope)?.addable()?;
-        Settings::require_readable(&folder(machine, scope).join(HOOKS_FILE))?;
-        let skill = skill(machine, scope)?.addable()?;
-        setup.program()?;
-        hooks.add(setup, phrase!("the hooks"))?;
-        project::add_skill(setup, skill, &folder(machine, scope).join(SKILL_PATH))
+        let (hooks, folder) = (hooks(setup.machine, scope)?, folder(setup.machine, scope));
+        project::add(setup, hooks, &folder.join(HOOKS_FILE), &folder.join(SKILL_PATH))
     }
 
     fn update(&self, setup: &Setup) -> Result<()> {
@@ -102,16 +93,13 @@ impl Installer for Copilot {
     }
 
     fn remove(&self, setup: &Setup, scope: Scope) -> Result<bool> {
-        let hooks = hooks(setup.machine, scope)?;
-        let skill = skill(setup.machine, scope)?.take_out(setup, phrase!("the skill"))?;
-        Ok(hooks.take_out(setup, phrase!("the hooks"))? || skill)
+        let skill = folder(setup.machine, scope).join(SKILL_PATH);
+        project::take_out(setup, hooks(setup.machine, scope)?, &skill)
     }
 
     fn examine(&self, machine: &Machine, findings: &mut Vec<Finding>) -> Result<bool> {
         let mut scopes = Vec::new();
-        for (scope, check, flag) in
-            [(Scope::User, Check::Plugin, ""), (Scope::Project, Check::Project, " --scope project")]
-        {
+        for (scope, check) in [(Scope::User, Check::Plugin), (Scope::Project, Check::Project)] {
             let hooks = hooks(machine, scope)?;
             if !hooks.is_present() {
                 continue;
@@ -120,14 +108,10 @@ impl Installer for Copilot {
             let file = folder(machine, scope).join(HOOKS_FILE);
             findings.push(if let Err(problem) = Settings::require_readable(&file) {
                 Finding::failed(check, problem)
-            } else if hooks.is_current() {
-                Finding::ok(check, tr!("hooks are in {}", file.display()))
             } else {
-                Finding::problem(
-                    check,
-                    tr!("the hooks in {} are incomplete or out of date", file.display()),
-                    tr!("run `{NAME} init --host {HOST}{flag}`"),
-                )
+                let flag = scope.flag();
+                let fix = tr!("run `{NAME} init --host {HOST}{flag}`");
+                project::examine_hooks(check, &hooks, &file, fix)
             });
         }
         let config = folder(machine, Scope::User);

@@ -129,7 +129,7 @@ fn offer_policy(setup: &Setup, scope: Scope) -> Result<()> {
 }
 
 fn policy_fix(scope: Scope) -> String {
-    let scope = if scope == Scope::Project { " --scope project" } else { "" };
+    let scope = scope.flag();
     tr!("run `{NAME} init --host gemini{scope} --gemini-policy yes`")
 }
 
