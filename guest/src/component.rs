@@ -5,7 +5,7 @@ use crate::bindings::wasi::filesystem::types::{
     Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags,
 };
 use crate::wit::types::Situation;
-use crate::wit::{audit, changes, commands, constraints, hooks, ledger};
+use crate::wit::{audit, changes, commands, constraints, hooks, ledger, waivers};
 use crate::{Folder, IoError};
 use intent_review_words::mark;
 
@@ -18,6 +18,15 @@ impl hooks::Guest for Component {
 
     fn idle(session: String, since: u64) -> hooks::IdleState {
         crate::idle(&Preopened::new(), &session, since)
+    }
+}
+
+impl waivers::Guest for Component {
+    fn decide(
+        situation: Situation,
+        event: hooks::Event,
+    ) -> (hooks::Progress, Option<waivers::Waiver>) {
+        crate::decide_and_waive(&Preopened::new(), &situation, &event)
     }
 }
 

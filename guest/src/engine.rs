@@ -7,8 +7,10 @@ use crate::folder::Folder;
 use crate::gate::scheduled::{Scheduling, scheduling};
 use crate::messages::{Completed, Denial, Fault, Notice, Outbox, brief, for_user};
 use crate::pipeline::shortcut::{self, Shortcut};
+use crate::pipeline::waiver;
 use crate::reader::Reader;
 use crate::state::{Session, Task, World};
+use crate::store::premises::Observed;
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
 use crate::store::shelves::{self, Unshelved};
 use crate::store::standing::Writing;
@@ -19,6 +21,7 @@ use crate::wit::hooks::{
     Decision, Event, EventKind, IdleState, Message, Origin, Progress, StartKind, Verdict,
 };
 use crate::wit::types::{Action, Situation};
+use crate::wit::waivers::Waiver;
 use crate::{delivery, pause, pipeline, sessions};
 use intent_review_words::Language;
 
@@ -27,9 +30,36 @@ const SAME_STOP_MS: u64 = 1_500;
 
 /// Decides one event, as `hooks.decide` describes.
 pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Progress {
+    decide_with(folder, situation, event, &mut None)
+}
+
+/// Decides one event, as `waivers.decide` describes.
+pub fn decide_and_waive(
+    folder: &dyn Folder,
+    situation: &Situation,
+    event: &Event,
+) -> (Progress, Option<Waiver>) {
+    let (observed, mut waiver) = (Observed::new(folder), None);
+    let progress = decide_with(&observed, situation, event, &mut waiver);
+    let passes = matches!(progress, Progress::Decided(Verdict { decision: Decision::Pass, .. }));
+    let waiver = waiver.filter(|_| passes).zip(observed.into_premises());
+    let whole = waiver.map(|(mut waiver, mut premises)| {
+        waiver.premises.append(&mut premises);
+        waiver
+    });
+    (progress, whole)
+}
+
+/// `waiver` is set if the shortcut decides and can waive something.
+fn decide_with(
+    folder: &dyn Folder,
+    situation: &Situation,
+    event: &Event,
+    waiver: &mut Option<Waiver>,
+) -> Progress {
     let progress = match as_scheduled(folder, situation, event) {
-        Some(generated) => attempts(folder, situation, &generated, true),
-        None => attempts(folder, situation, event, false),
+        Some(generated) => attempts(folder, situation, &generated, true, waiver),
+        None => attempts(folder, situation, event, false, waiver),
     };
     let facts = Facts::new(situation);
     let language = || Reader::ask(&facts).language(None);
@@ -86,6 +116,7 @@ fn attempts(
     situation: &Situation,
     event: &Event,
     was_scheduled: bool,
+    waiver: &mut Option<Waiver>,
 ) -> Result<Progress, Fault> {
     let facts = Facts::new(situation);
     let language = || {
@@ -107,7 +138,7 @@ fn attempts(
         }
         if attempt == 0
             && shortcut::applies_to(&event.kind)
-            && let Some(progress) = by_outline(folder, situation, event, &slot)
+            && let Some(progress) = by_outline(folder, situation, event, &slot, waiver)
         {
             return Ok(progress);
         }
@@ -128,6 +159,7 @@ fn by_outline(
     situation: &Situation,
     event: &Event,
     slot: &SessionSlot,
+    waiver: &mut Option<Waiver>,
 ) -> Option<Progress> {
     let mut outline = outline::read(folder, slot, !situation.answers.is_empty())?;
     let (mut faults, mut running) = (Vec::new(), slot.running());
@@ -136,12 +168,13 @@ fn by_outline(
     let stamp = layers::stamp(folder, &facts);
     let cx = Context { event, facts: &facts };
     match shortcut::take(&mut outline, &mut running, &project, &stamp, &faults, cx) {
-        Shortcut::Passes | Shortcut::Declines if !facts.complete() => {
+        Shortcut::Passes(_) | Shortcut::Declines if !facts.complete() => {
             outline::set_aside(slot, outline);
             Some(Progress::Questions(facts.questions()))
         }
-        Shortcut::Passes => {
+        Shortcut::Passes(effects) => {
             slot.set_running(folder, &running).ok()?;
+            *waiver = waiver::after(outline, &running, &effects, cx);
             Some(Progress::Decided(verdict(Decision::Pass, None)))
         }
         Shortcut::Declines | Shortcut::Spoiled => None,

@@ -4,6 +4,7 @@
 //! as if the fact were unavailable. The engine then throws that result away and asks the host.
 
 use crate::wit::types::{self, Fact, Listing, Need, Question, Situation};
+use crate::wit::waivers::{OtherAnswer, Premise};
 use intent_review_rules::{Casing, Disk, Place, PlaceKind, Site};
 use intent_review_tree::{
     self as tree, Branch, CheckedOut, Find, IgnoresCase, Uncommitted, UncommittedFile,
@@ -72,6 +73,12 @@ impl<'a> Facts<'a> {
             None if !self.situation.last_round => Answer::Awaited,
             _ => Answer::Unavailable,
         }
+    }
+
+    /// The premise that the host would give this answer.
+    pub fn premise<Q: tree::Question>(question: &Q, answer: &Q::Answer) -> Premise {
+        let text = serde_json::to_string(answer).unwrap_or_default();
+        Premise::Answer(OtherAnswer { name: Q::NAME.into(), question: encoded(question).1, text })
     }
 
     /// Whether the host has answered this question already. It is not asked.
@@ -168,7 +175,7 @@ fn encoded<Q: tree::Question>(question: &Q) -> (String, String) {
 impl Disk for Facts<'_> {
     fn locate(&self, path: &str) -> Option<Place> {
         let Fact::Place(place) =
-            self.ask_disk(format!("locate {path}"), || Need::Locate(path.to_owned()))?
+            self.ask_disk(["locate ", path].concat(), || Need::Locate(path.to_owned()))?
         else {
             return None;
         };

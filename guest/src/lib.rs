@@ -36,7 +36,7 @@ mod text;
 pub use commands::{
     judge_past_calls, plan_audit, run, run_on_changes, run_on_constraints, run_on_ledger,
 };
-pub use engine::{decide, idle};
+pub use engine::{decide, decide_and_waive, idle};
 pub use folder::{Folder, IoError};
 
 #[allow(unsafe_code, clippy::all, reason = "generated code that crosses the component boundary")]
@@ -47,6 +47,6 @@ mod bindings {
 /// The types of the interface.
 pub mod wit {
     pub use crate::bindings::exports::intent_review::core::{
-        audit, changes, commands, constraints, hooks, ledger, types,
+        audit, changes, commands, constraints, hooks, ledger, types, waivers,
     };
 }

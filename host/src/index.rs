@@ -124,6 +124,11 @@ impl Index {
         PauseMarker(self.0.join(name + ".paused"))
     }
 
+    /// The file of the session's waivers. It lies here so that it is pruned with the index.
+    pub fn waivers(&self, session: &str) -> PathBuf {
+        self.0.join(private::digest(session) + ".waivers")
+    }
+
     fn write(&self, session: &str, stays: Vec<Stay>) -> io::Result<()> {
         let path = self.file(session);
         let entry = serde_json::to_vec(&Entry { session: session.to_owned(), stays })?;

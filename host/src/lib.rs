@@ -77,7 +77,7 @@ pub mod adapter {
 /// The component's interface. `wit/*.wit` documents each type.
 pub mod wit {
     pub use crate::runtime::bindings::exports::intent_review::core::{
-        audit, changes, commands, constraints, hooks, ledger, types,
+        audit, changes, commands, constraints, hooks, ledger, types, waivers,
     };
 }
 

@@ -10,6 +10,7 @@ use crate::wit::constraints;
 use crate::wit::hooks::{self, Decision, Event, EventKind, IdleState, Verdict};
 use crate::wit::ledger;
 use crate::wit::types::{Action, Answer, Need, Question, Situation, Timestamp};
+use crate::wit::waivers::Waiver;
 use crate::{Runtime, keep_safe};
 use anyhow::{Context, Result, bail};
 use intent_review_words::{phrase, tr};
@@ -28,6 +29,14 @@ pub(crate) struct Checked {
     pub judgement: Judgement,
     /// A policy crashed or could not be loaded. The component turns that into a denial.
     pub policy_failed: bool,
+}
+
+/// The outcome of [`Project::decide_for`].
+pub(crate) struct Decided {
+    pub verdict: Verdict,
+    pub waiver: Option<Waiver>,
+    /// The component saved something.
+    pub has_saved: bool,
 }
 
 /// One project, as [`Runtime::open`] gives it.
@@ -72,30 +81,27 @@ impl<'a> Project<'a> {
     /// An error means that no verdict was reached. Deny a `before-call` that is not
     /// `converse`, pass any other event, and tell the user why.
     pub fn decide(&self, event: &Event) -> Result<Verdict> {
-        Ok(self.decide_for(event, &InProcess)?.0)
+        Ok(self.decide_for(event, &InProcess)?.verdict)
     }
 
-    /// Works like [`Self::decide`], and also returns whether the component saved anything.
-    pub(crate) fn decide_for(
-        &self,
-        event: &Event,
-        witness: &dyn Witness,
-    ) -> Result<(Verdict, bool)> {
+    pub(crate) fn decide_for(&self, event: &Event, witness: &dyn Witness) -> Result<Decided> {
         let mut instance = self.runtime.instantiate(&self.store, true)?;
-        let verdict = self.converse(&mut self.needs(Some((event, witness))), |situation| {
-            Ok(match instance.decide(situation, event)? {
-                hooks::Progress::Questions(questions) => ControlFlow::Continue(questions),
-                hooks::Progress::Decided(verdict) => ControlFlow::Break(verdict),
-            })
-        })?;
+        let (verdict, waiver) =
+            self.converse(&mut self.needs(Some((event, witness))), |situation| {
+                Ok(match instance.decide(situation, event)? {
+                    (hooks::Progress::Questions(questions), _) => ControlFlow::Continue(questions),
+                    (hooks::Progress::Decided(verdict), waiver) => {
+                        ControlFlow::Break((verdict, waiver))
+                    }
+                })
+            })?;
         if instance.has_saved() || may_leave_a_mark(event) {
             self.keep_safe();
         }
-        let runs = !matches!(verdict.decision, Decision::Deny(_) | Decision::Substitute(_));
-        if let Some(report) = activity::Report::of(event).filter(|_| runs) {
-            report.append(Tree { root: &self.root, data: &self.runtime.data });
+        if !matches!(verdict.decision, Decision::Deny(_) | Decision::Substitute(_)) {
+            activity::report(Tree { root: &self.root, data: &self.runtime.data }, event);
         }
-        Ok((verdict, instance.has_saved()))
+        Ok(Decided { verdict, waiver, has_saved: instance.has_saved() })
     }
 
     /// Carries out one of the user's commands. Never offer these to the model.

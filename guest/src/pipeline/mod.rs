@@ -4,6 +4,7 @@
 
 pub mod shortcut;
 mod tracking;
+pub mod waiver;
 
 use crate::adoption::follow;
 use crate::agent_command::{self, Request};

@@ -5,6 +5,7 @@ mod json;
 pub mod layers;
 mod legacy;
 pub mod outline;
+pub mod premises;
 pub mod record;
 pub mod scheduled;
 mod session;

@@ -10,6 +10,7 @@
 mod adopting;
 mod allowing;
 mod at_stop;
+mod authority;
 mod authorship;
 mod basic_host;
 mod casing;
@@ -32,5 +33,6 @@ mod support;
 mod tasks;
 mod trust;
 mod vetting;
+mod waivers;
 mod wording;
 mod worktrees;

@@ -6,7 +6,7 @@ use crate::tasks::{answer, assign};
 use proptest::prelude::*;
 use std::cell::Cell;
 
-const COMMANDS: [&str; 10] = [
+pub const COMMANDS: [&str; 11] = [
     "ls",
     "python fix.py",
     "python fix.py &",
@@ -14,17 +14,20 @@ const COMMANDS: [&str; 10] = [
     "git commit -m x",
     "git push",
     "apt update",
+    "echo x > a.py",
     "echo x > data/a.csv",
     "cd x && intent-review submit r1",
     "intent-review task list",
 ];
 
-fn rules() -> [Value; 4] {
+fn rules() -> [Value; 6] {
     [
         json!({"kind": "protect-path", "paths": ["data/"]}),
         json!({"kind": "require-before", "commands": ["git commit"], "first": "npm test"}),
         json!({"kind": "command", "commands": ["git push"]}),
         json!({"kind": "command", "commands": ["apt"], "effect": "warn"}),
+        json!({"kind": "before-stop", "run": ["npm test"]}),
+        json!({"kind": "require-before", "paths": ["a.py"], "first": "ls"}),
     ]
 }
 
@@ -37,13 +40,13 @@ fn without_outline(host: &Host) {
 }
 
 /// Makes one move, and returns all that came of it.
-fn play(main: &Agent, (kind, choice, caller): (u8, usize, u8), step: usize) -> String {
+pub fn play(main: &Agent, (kind, choice, caller): (u8, usize, u8), step: usize) -> String {
     let host = main.host;
     let mut agent = if caller < 4 { main.clone() } else { main.subagent(&caller.to_string()) };
     if choice % 7 == 0 {
         agent.event.room = 0;
     }
-    let (command, rule) = (COMMANDS[choice % COMMANDS.len()], rules()[choice % 4].clone());
+    let (command, rule) = (COMMANDS[choice % COMMANDS.len()], rules()[choice % 6].clone());
     let reply = match kind {
         0..=7 => agent.tries(command),
         8..=11 => agent.ended(command, choice % 3 > 0),
@@ -76,7 +79,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: seeded().cases / 4, ..seeded() })]
 
     #[test]
-    fn the_outline_changes_no_verdict(moves in prop::collection::vec((0..28u8, 0..420usize, 0..6u8), 1..30)) {
+    fn the_outline_changes_no_verdict(moves in prop::collection::vec((0..28u8, 0..462usize, 0..6u8), 1..30)) {
         let hosts = [Host::new(), Host::new()];
         let [with, without] = hosts.each_ref().map(|host| {
             host.write("data/a.csv", "original");

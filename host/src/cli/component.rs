@@ -13,7 +13,7 @@ macro_rules! wit {
     ($($name:literal),*) => { [$((concat!("wit/", $name), include_bytes!(concat!("../../../wit/", $name)))),*] };
 }
 
-const WIT: [(&str, &[u8]); 10] = wit![
+const WIT: [(&str, &[u8]); 11] = wit![
     "world.wit",
     "types.wit",
     "hooks.wit",
@@ -22,6 +22,7 @@ const WIT: [(&str, &[u8]); 10] = wit![
     "constraints.wit",
     "audit.wit",
     "ledger.wit",
+    "waivers.wit",
     "deps/filesystem.wit",
     "policy/policy.wit"
 ];

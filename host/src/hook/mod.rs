@@ -10,6 +10,7 @@ pub(crate) mod place;
 mod removed;
 mod trouble;
 mod unsupported;
+mod waivers;
 mod wake;
 
 use crate::harness;
@@ -17,8 +18,10 @@ use crate::index::{Index, Stay};
 use crate::install::Scope;
 use crate::needs::Witness;
 use crate::path::RealPath;
+use crate::project::Decided;
 use crate::protocol::notes::{Missed, Notes};
 use crate::protocol::{Incoming, reply, result};
+use crate::tree::{Tree, activity};
 use crate::wit::commands::{Command, Report, SessionStatus};
 use crate::wit::hooks::{Decision, Event, EventKind, Message, Origin, Verdict};
 use crate::{DataDir, NAME, Project, Runtime, private, sys};
@@ -34,6 +37,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use trouble::{Switch, guarded};
+use waivers::Waivers;
 
 /// An event may be this many bytes long.
 pub(crate) const INPUT_LIMIT: u64 = 64 << 20;
@@ -184,19 +188,33 @@ impl Hook<'_> {
     fn decide(&self, stay: &mut Stay) -> Result<Verdict> {
         self.options.check()?;
         let event = &self.incoming.event;
+        let (root, session) = (stay.root.clone(), &event.session);
+        let tree = Tree { root: &root, data: &self.data };
+        let waivers = Waivers::of(tree, session);
+        if self.missed.said.is_empty() && waivers.cover(event) {
+            self.missed.mark_handled();
+            activity::report(tree, event);
+            return Ok(Verdict {
+                decision: Decision::Pass,
+                context: None,
+                notice: None,
+                alert: None,
+            });
+        }
         // The process is about to end, which unmaps everything faster than dropping would.
         let runtime = ManuallyDrop::new(Runtime::load(self.data.clone().for_project(&stay.root))?);
         let project = Project::new(&runtime, stay.root.clone());
         let mut notices = Vec::new();
         for text in &self.missed.said {
-            notices.extend(project.decide_for(&missed_message(event, text), self)?.0.notice);
+            notices.extend(project.decide_for(&missed_message(event, text), self)?.verdict.notice);
         }
         self.missed.mark_handled();
-        let (mut verdict, saved) = project.decide_for(event, self)?;
+        let Decided { mut verdict, waiver, has_saved } = project.decide_for(event, self)?;
+        waivers.update(event, waiver);
         verdict.notice = notices.into_iter().chain(verdict.notice).reduce(|a, b| a + "\n" + &b);
         // The component may have saved only the project's record, so check that the session has
         // state.
-        stay.has_state = stay.has_state || saved && project.export(&event.session).is_some();
+        stay.has_state = stay.has_state || has_saved && project.export(session).is_some();
         Ok(if runtime.is_uncached { trouble::slow(event, verdict) } else { verdict })
     }
 
@@ -238,7 +256,7 @@ impl Witness for Hook<'_> {
     }
 
     fn output(&self) -> Option<String> {
-        Some(result::text(&self.incoming.result))
+        Some(result::text(self.incoming.result.as_text()))
     }
 
     fn last_message(&self) -> Option<String> {

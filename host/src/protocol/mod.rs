@@ -3,6 +3,7 @@
 //! An adapter turns a harness's hook JSON into the component's event, and the component's verdict
 //! back into JSON. It decides nothing.
 
+pub(crate) mod json;
 pub(crate) mod notes;
 pub(crate) mod reply;
 pub(crate) mod result;
@@ -16,6 +17,7 @@ use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
 use anyhow::{Context, Result};
 use intent_review_tree::{Mask, Masking};
+use json::Json;
 use notes::{Missed, Notes};
 use reply::Reply;
 use serde_json::{Value, json};
@@ -143,7 +145,7 @@ pub struct Incoming {
     /// Who said each text of a `model-request`.
     pub(crate) roles: Vec<String>,
     /// The result of a call that has ended, in the harness's own shape.
-    pub(crate) result: Value,
+    pub(crate) result: Json,
     /// What the agent has said, as the harness gives it at the end of a turn.
     pub(crate) said: Option<String>,
     /// When the harness sent the event, in its own words. It is empty if the harness does not say.
@@ -185,11 +187,7 @@ impl Incoming {
             project_dir: given(reading.project_dir),
             transcript: given(payload.transcript_path),
             roles: payload.llm_request.messages.into_iter().map(|message| message.role).collect(),
-            result: if payload.tool_response.is_null() {
-                payload.error
-            } else {
-                payload.tool_response
-            },
+            result: payload.tool_response.or(payload.error),
             said: payload.last_assistant_message.or(payload.prompt_response),
             timestamp: payload.timestamp,
             adapter,
@@ -211,13 +209,14 @@ impl Incoming {
     }
 
     pub(crate) fn masking(&self) -> Masking {
-        self.adapter.masking(&self.name)
+        // A result that cannot be built cannot be given back in its own shape.
+        self.result.build().map_or(Masking::Impossible, |_| self.adapter.masking(&self.name))
     }
 
     /// Like [`Self::reply`], but some text of the call's result is hidden from the model.
     pub(crate) fn masked_reply(&self, verdict: &Verdict, mask: &Mask) -> Option<Value> {
         let mut reply = self.adapter.reply(self, verdict);
-        self.adapter.replace_result(&mut reply, result::masked(self.result.clone(), mask));
+        self.adapter.replace_result(&mut reply, result::masked(self.result.value(), mask));
         reply.finish()
     }
 

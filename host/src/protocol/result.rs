@@ -1,19 +1,21 @@
 //! The text in a call's result, which each harness and tool shapes in its own way.
 
+use super::json;
 use intent_review_tree::Mask;
 use serde_json::Value;
 
 /// The component is given this many bytes of a result. Harnesses show the model far fewer.
 const LONGEST_TEXT: usize = 2 << 20;
 
-/// Every string in the result, each starting on a line of its own.
-pub(crate) fn text(result: &Value) -> String {
-    let mut text = match result {
-        Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().map(text).collect::<Vec<_>>().join("\n"),
-        Value::Object(fields) => fields.values().map(text).collect::<Vec<_>>().join("\n"),
-        _ => String::new(),
-    };
+/// Every string in the result, which is JSON text, each starting on a line of its own.
+pub(crate) fn text(result: &str) -> String {
+    let mut text = String::new();
+    for (number, string) in json::strings(result).enumerate() {
+        text.extend([if number > 0 { "\n" } else { "" }, &string]);
+        if text.len() >= LONGEST_TEXT {
+            break;
+        }
+    }
     text.truncate(text.floor_char_boundary(LONGEST_TEXT));
     text
 }

@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::json::{self, Json};
 
 /// Only the first two fields are required. Fields that are not listed are skipped unread.
 #[derive(Deserialize)]
@@ -42,20 +45,26 @@ pub struct Payload {
     pub tool_name: String,
     #[serde(default, deserialize_with = "or_default")]
     pub tool_use_id: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::arguments")]
     pub tool_input: Value,
     #[serde(default)]
-    pub tool_response: Value,
+    pub tool_response: Json,
     /// Copilot CLI has the result of a call here.
-    #[serde(default)]
-    pub tool_result: Value,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tool_result: ToolResult,
     /// Claude Code has the output of a failed call here.
     #[serde(default)]
-    pub error: Value,
+    pub error: Json,
     #[serde(default, deserialize_with = "or_default")]
     pub tool_calls: Vec<EndedCall>,
     #[serde(default, deserialize_with = "or_default")]
     pub llm_request: ModelRequest,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ToolResult {
+    #[serde(default)]
+    pub text_result_for_llm: Json,
 }
 
 /// One call of Claude Code's `PostToolBatch`.
@@ -64,7 +73,7 @@ pub struct EndedCall {
     #[serde(default, deserialize_with = "or_default")]
     pub tool_use_id: Option<String>,
     #[serde(default)]
-    pub tool_response: Value,
+    pub tool_response: Json,
 }
 
 /// The request in Gemini CLI's `BeforeModel`.
@@ -81,9 +90,7 @@ pub struct ModelMessage {
 
 impl Payload {
     pub fn decode(bytes: &[u8]) -> serde_json::Result<Self> {
-        serde_json::from_slice(bytes).or_else(|_| {
-            serde_json::from_str(&replace_lone_surrogates(String::from_utf8_lossy(bytes)))
-        })
+        serde_json::from_str(&replace_lone_surrogates(String::from_utf8_lossy(bytes)))
     }
 }
 
@@ -95,14 +102,13 @@ fn current_folder() -> String {
 fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
     field: D,
 ) -> Result<T, D::Error> {
-    Ok(serde_json::from_value(Value::deserialize(field)?).unwrap_or_default())
+    Ok(serde_json::from_str(<&RawValue>::deserialize(field)?.get()).unwrap_or_default())
 }
 
 /// JavaScript writes half of a surrogate pair when it has cut a string in the middle of an emoji.
 /// Rust strings cannot hold one, so it becomes U+FFFD.
-fn replace_lone_surrogates(json: Cow<'_, str>) -> String {
+fn replace_lone_surrogates(mut json: Cow<'_, str>) -> Cow<'_, str> {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut json = json.into_owned();
     let mut from = 0;
     while let Some(at) = json.get(from..).and_then(|rest| rest.find('\\')).map(|found| from + found)
     {
@@ -110,7 +116,7 @@ fn replace_lone_surrogates(json: Cow<'_, str>) -> String {
         from = match (unit_at(0), unit_at(6)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at + 12,
             (Some(0xD800..=0xDFFF), _) => {
-                json.replace_range(at..at + 6, "\\uFFFD");
+                json.to_mut().replace_range(at..at + 6, "\\uFFFD");
                 at + 6
             }
             _ => at + 2,

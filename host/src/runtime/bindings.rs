@@ -4,7 +4,7 @@
 wasmtime::component::bindgen!({
     path: "../wit",
     world: "intent-review:core/review",
-    additional_derives: [PartialEq],
+    additional_derives: [PartialEq, Hash],
     imports: { default: trappable },
     with: {
         "wasi:filesystem/types.descriptor": super::filesystem::Descriptor,

@@ -7,7 +7,7 @@ pub(crate) mod exposure;
 mod filesystem;
 
 use crate::wit::types::{Action, Call, Fact, Situation};
-use crate::wit::{audit, changes, commands, constraints, hooks, ledger};
+use crate::wit::{audit, changes, commands, constraints, hooks, ledger, waivers};
 use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
 use bindings::Review;
@@ -22,7 +22,7 @@ use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
 /// The component that this build carries.
 pub(crate) static COMPONENT: &[u8] =
     include_bytes!(concat!(env!("OUT_DIR"), "/intent-review.wasm"));
-const COMPONENT_SHA256: &str = env!("COMPONENT_SHA256");
+pub(crate) const COMPONENT_SHA256: &str = env!("COMPONENT_SHA256");
 
 const MEMORY_LIMIT: usize = 1 << 30;
 /// One unit of fuel pays for about one instruction. A call gets enough for a few seconds, and more
@@ -35,6 +35,7 @@ pub struct Runtime {
     prepared: InstancePre<Sandbox>,
     hooks: hooks::GuestIndices,
     commands: commands::GuestIndices,
+    waivers: Option<waivers::GuestIndices>,
     pub(crate) data: DataDir,
     /// No folder could safely keep the compiled code, so every run compiles it again.
     pub(crate) is_uncached: bool,
@@ -81,7 +82,8 @@ impl Runtime {
         // A component of the first release has no other interface, so only these two are required.
         let hooks = hooks::GuestIndices::new(&prepared)?;
         let commands = commands::GuestIndices::new(&prepared)?;
-        Ok(Self { prepared, hooks, commands, data, is_uncached: false })
+        let waivers = waivers::GuestIndices::new(&prepared).ok();
+        Ok(Self { prepared, hooks, commands, waivers, data, is_uncached: false })
     }
 
     pub(crate) fn instantiate(&self, root: &Path, may_create: bool) -> Result<Instance<'_>> {
@@ -123,10 +125,14 @@ impl Instance<'_> {
         &mut self,
         situation: &Situation,
         event: &hooks::Event,
-    ) -> Result<hooks::Progress> {
+    ) -> Result<(hooks::Progress, Option<waivers::Waiver>)> {
         self.refuel(situation, event_bytes(event))?;
+        if let Some(waivers) = &self.runtime.waivers {
+            let waivers = waivers.load(&mut self.store, &self.exports)?;
+            return waivers.call_decide(&mut self.store, situation, event).map_err(explain);
+        }
         let hooks = self.runtime.hooks.load(&mut self.store, &self.exports)?;
-        hooks.call_decide(&mut self.store, situation, event).map_err(explain)
+        Ok((hooks.call_decide(&mut self.store, situation, event).map_err(explain)?, None))
     }
 
     pub(crate) fn idle(&mut self, session: &str, since: u64) -> Result<hooks::IdleState> {

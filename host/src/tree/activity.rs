@@ -52,7 +52,7 @@ enum Step {
 
 impl Report {
     /// `None` for an event that says nothing about who may be changing files.
-    pub fn of(event: &Event) -> Option<Self> {
+    fn of(event: &Event) -> Option<Self> {
         let name = |call: &Call| call.id.clone().unwrap_or_else(|| call.tool.clone());
         let step = match &event.kind {
             EventKind::BeforeCall(call) => {
@@ -74,6 +74,13 @@ impl Report {
         if let Ok(line) = serde_json::to_string(&(file_time_now(), self)) {
             let _ = file.write_all(format!("{line}\n").as_bytes());
         }
+    }
+}
+
+/// Notes an event that was allowed to happen.
+pub(crate) fn report(tree: Tree, event: &Event) {
+    if let Some(report) = Report::of(event) {
+        report.append(tree);
     }
 }
 

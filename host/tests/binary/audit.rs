@@ -1,6 +1,6 @@
 //! `audit`, on transcripts that have the rows of the real harnesses.
 
-mod rows;
+pub mod rows;
 
 use crate::rig::{Rig, files, no_push, protect};
 use rows::{Act, End, FORMATS, Format, Transcript};

@@ -70,3 +70,48 @@ fn an_event_past_the_limit_is_refused_by_name_and_a_prompt_is_not_swallowed() {
     agent.say(&text).passes().tells_user("64 MiB");
     agent.shell("ls").passes();
 }
+
+fn small_values(bytes: usize) -> String {
+    format!("[{}0]", r#"{"a":0},"#.repeat(bytes / 8))
+}
+
+/// The event with `json` in place of the string "HERE". The test does not build it either.
+fn holding(event: String, json: &str) -> String {
+    event.replace(r#""HERE""#, json)
+}
+
+#[test]
+fn a_result_of_twenty_megabytes_of_small_values_is_not_built() {
+    let rig = Rig::new();
+    rig.write(".env", "API_KEY=sk-4f9a8b7c6d5e\n");
+    let mut agent = capped(&rig);
+    agent.is_told("c3", "No secrets", json!({"kind": "no-read", "paths": [".env"]}));
+    let result = small_values(20 * MB).replace("0]", r#""API_KEY=sk-4f9a8b7c6d5e"]"#);
+    let batch = agent.event("PostToolBatch", json!({"tool_calls": [{"tool_response": "HERE"}]}));
+    agent.send_raw(holding(batch, &result)).passes();
+    for (host, name, field) in [
+        ("claude", "PostToolUse", "tool_response"),
+        ("claude", "PostToolUseFailure", "error"),
+        ("codex", "PostToolUse", "tool_response"),
+        ("gemini", "AfterTool", "tool_response"),
+    ] {
+        agent.host = host;
+        let event = agent
+            .event(name, json!({"tool_name": "mcp__db__query", "tool_input": {}, field: "HERE"}));
+        agent.send_raw(holding(event, &result)).passes().tells_user("has seen");
+    }
+}
+
+#[test]
+fn arguments_with_too_many_values_are_refused_by_name() {
+    let rig = Rig::new();
+    let agent = capped(&rig);
+    let event = || {
+        agent.event(
+            "PreToolUse",
+            json!({"tool_name": "mcp__db__insert", "tool_input": {"rows": "HERE"}}),
+        )
+    };
+    agent.send_raw(holding(event(), &small_values(790_000))).passes();
+    agent.send_raw(holding(event(), &small_values(20 * MB))).denies("200000 values");
+}

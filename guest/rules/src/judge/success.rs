@@ -35,11 +35,8 @@ impl<'r> Successes<'r> {
 
 /// Whether this call's success shows that `first` succeeded after the call's last edit.
 pub fn proves(effects: &Effects, first: &str, site: &Site) -> bool {
-    is_fresh(
-        &latest_successes(effects, first),
-        effects.proof,
-        effects.edit_steps(site).iter().max(),
-    )
+    let is_after_edits = |step| effects.edit_steps(site).iter().all(|edit| *edit <= step);
+    proven_at(effects, first).is_some_and(is_after_edits)
 }
 
 /// The latest step at which `first` has succeeded, if the whole call has.

@@ -60,8 +60,17 @@ impl Casing {
         if folder.is_empty() {
             return Some(path);
         }
+        let folder = folder.trim_end_matches('/');
+        // Every path rule asks this many times, and mostly the bytes settle it.
+        let by_bytes = path.split_at_checked(folder.len()).and_then(|(start, rest)| {
+            let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+            self.same(start, folder).then_some(rest)
+        });
+        if by_bytes.is_some() || (folder.is_ascii() && path.is_ascii()) {
+            return by_bytes;
+        }
         let mut rest = Some(path);
-        for name in folder.trim_end_matches('/').split('/') {
+        for name in folder.split('/') {
             let mut pieces = rest?.splitn(2, '/');
             pieces.next().filter(|first| self.same(first, name))?;
             rest = pieces.next();

@@ -1,6 +1,6 @@
 //! Globs. They are matched one name at a time, so that we can also ask whether a folder may hold a match.
 
-use super::{AbsPath, Casing, RelPath, composed, join, name, segments};
+use super::{AbsPath, Casing, RelPath, composed, join, name, segments, tidied};
 use crate::text::UNKNOWN;
 
 /// The most segments in a glob. Each one takes one bit of the matcher's state.
@@ -18,11 +18,18 @@ pub fn is_wild(text: &str) -> bool {
 
 /// Whether a glob gives the character a meaning.
 pub fn is_special(c: char) -> bool {
-    c == '\\' || WILDCARDS.contains(&c)
+    matches!(c, '\\' | '*' | '?' | '[' | '{')
+}
+
+fn has_special(text: &str) -> bool {
+    text.bytes().any(|byte| is_special(byte.into()))
 }
 
 /// The glob that matches exactly this text.
 pub fn escape(text: &str) -> String {
+    if !has_special(text) {
+        return text.to_owned();
+    }
     text.chars().flat_map(|c| is_special(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
@@ -36,7 +43,7 @@ fn characters(glob: &str) -> impl Iterator<Item = (char, bool)> {
 }
 
 fn has_any(glob: &str, wildcards: &[char]) -> bool {
-    characters(glob).any(|(c, literal)| !literal && wildcards.contains(&c))
+    has_special(glob) && characters(glob).any(|(c, literal)| !literal && wildcards.contains(&c))
 }
 
 /// Whether one file name matches one segment of a glob.
@@ -56,7 +63,7 @@ pub fn name_matches(glob: &str, name: &str) -> bool {
     };
     glob == name
         || (glob.len().max(name.len()) <= MAX_NAME
-            && glob.contains(is_special)
+            && has_special(glob)
             && (matches(glob) || (name.contains('[') && matches(&with_plain_brackets()))))
 }
 
@@ -78,7 +85,7 @@ pub struct Glob(String);
 impl Glob {
     /// Reads text that is meant as a pattern.
     pub fn new(pattern: &str) -> Self {
-        Self(segments(&composed(pattern)).collect::<Vec<_>>().join("/"))
+        Self(tidied(&composed(pattern)))
     }
 
     /// The glob that matches only this path.
@@ -128,7 +135,10 @@ impl Glob {
 
     /// The path that it spells, with each wildcard taken as a plain character.
     pub fn spelled(&self) -> RelPath {
-        RelPath::new(&characters(&self.0).map(|(c, _)| c).collect::<String>())
+        match has_special(&self.0) {
+            true => RelPath::new(&characters(&self.0).map(|(c, _)| c).collect::<String>()),
+            false => RelPath::new(&self.0),
+        }
     }
 
     /// The real path in which all its matches lie, and the pattern below that path.

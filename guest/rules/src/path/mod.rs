@@ -39,27 +39,41 @@ pub(crate) const TEMP_FOLDERS: &[&str] = &[
 ];
 
 pub fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.split('/').filter(|segment| !matches!(*segment, "" | "."))
+    // A list of one character is searched for in a plain loop, which is faster for text as short as a name.
+    path.split(['/']).filter(|segment| !matches!(*segment, "" | "."))
+}
+
+/// The path's [`segments`], with one slash between each two.
+fn tidied(path: &str) -> String {
+    let mut tidy = String::with_capacity(path.len());
+    for segment in segments(path) {
+        if !tidy.is_empty() {
+            tidy.push('/');
+        }
+        tidy.push_str(segment);
+    }
+    tidy
 }
 
 /// The absolute form of `path`, without `.` or `..`.
 pub fn resolve(cwd: &str, path: &str) -> String {
     let start = if path.starts_with('/') { "" } else { cwd };
-    let mut kept = Vec::new();
+    let mut kept = String::with_capacity(start.len() + path.len() + 2);
     for segment in segments(start).chain(segments(path)) {
         if segment == ".." {
-            kept.pop();
+            kept.truncate(kept.rfind('/').unwrap_or(0));
         } else {
-            kept.push(segment);
+            kept.push('/');
+            kept.push_str(segment);
         }
     }
-    format!("/{}", kept.join("/"))
+    if kept.is_empty() { "/".into() } else { kept }
 }
 
 pub fn join(folder: &str, name: &str) -> String {
     match (folder, name) {
         ("", only) | (only, "") => only.to_owned(),
-        _ => format!("{}/{name}", folder.trim_end_matches('/')),
+        _ => [folder.trim_end_matches('/'), "/", name].concat(),
     }
 }
 

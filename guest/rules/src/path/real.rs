@@ -1,6 +1,6 @@
 //! Real paths. Every character in one stands for itself.
 
-use super::{Casing, composed, join, name, parent, resolve, segments};
+use super::{Casing, composed, join, name, parent, resolve, segments, tidied};
 
 /// An absolute path with no `.`, `..` or trailing slash. Its names keep their bytes, so the disk can be asked about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub struct RelPath(String);
 
 impl RelPath {
     pub fn new(path: &str) -> Self {
-        Self(segments(&composed(path)).collect::<Vec<_>>().join("/"))
+        Self(tidied(&composed(path)))
     }
 
     pub fn as_str(&self) -> &str {

@@ -8,6 +8,7 @@ use intent_review_guest::wit::constraints;
 use intent_review_guest::wit::hooks::{self, Event, Verdict};
 use intent_review_guest::wit::ledger;
 use intent_review_guest::wit::types::{Answer, Fact, Need, Place, PlaceKind, Question, Situation};
+use intent_review_guest::wit::waivers::Waiver;
 use intent_review_tree::MainCheckout;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
@@ -88,6 +89,15 @@ impl Host {
             match intent_review_guest::decide(folder, situation, event) {
                 hooks::Progress::Questions(questions) => Err(questions),
                 hooks::Progress::Decided(verdict) => Ok(verdict),
+            }
+        })
+    }
+
+    pub fn decide_and_waive(&self, event: &Event) -> (Verdict, Option<Waiver>) {
+        self.converse(&|| (), |situation| {
+            match intent_review_guest::decide_and_waive(&self.folder, situation, event) {
+                (hooks::Progress::Questions(questions), _) => Err(questions),
+                (hooks::Progress::Decided(verdict), waiver) => Ok((verdict, waiver)),
             }
         })
     }
@@ -200,7 +210,7 @@ impl Host {
         panic!("64 rounds were not enough");
     }
 
-    fn fact(&self, need: &Need) -> Fact {
+    pub fn fact(&self, need: &Need) -> Fact {
         let spelled = format!("{need:?}");
         if let Some((_, fact)) =
             self.facts.borrow().iter().rev().find(|(start, _)| spelled.starts_with(start))

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use intent_review_tree::Masking;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Claude, lookalikes, words};
@@ -39,11 +40,12 @@ impl Adapter for Claude {
         let project_dir = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
         let after_call = |payload: &Payload, succeeded| {
             let mut call = translate::call(payload, action);
+            let response = payload.tool_response.value();
             // A timeout or the user can also move a command to the background.
             if let Action::Shell(shell) = &mut call.action {
-                shell.background |= payload.tool_response["backgroundTaskId"].is_string();
+                shell.background |= response["backgroundTaskId"].is_string();
             }
-            let succeeded = succeeded && payload.tool_response["interrupted"] != true;
+            let succeeded = succeeded && response["interrupted"] != true;
             EventKind::AfterCall(CallResult { call, succeeded: Some(succeeded) })
         };
         let (kind, room) = match payload.hook_event_name.as_str() {
@@ -189,15 +191,22 @@ fn pid() -> Option<u32> {
     env::var("CLAUDE_PID").ok()?.parse().ok()
 }
 
+/// The rest of a transcript's row may be a large result, and is not built.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Ancestry {
+    forked_from: Value,
+    request_session_id: Value,
+}
+
 /// A fork of a fork names older ancestors too, in earlier lines.
 fn parent_in_transcript(session: &str, transcript: &Path) -> Option<String> {
     let lines = BufReader::new(File::open(transcript).ok()?).lines().map_while(Result::ok);
     lines
         .filter(|line| line.contains("\"forkedFrom\"") || line.contains("\"requestSessionId\""))
         .filter_map(|line| {
-            let entry: Value = serde_json::from_str(&line).ok()?;
-            let id =
-                entry["forkedFrom"]["sessionId"].as_str().or(entry["requestSessionId"].as_str())?;
+            let Ancestry { forked_from, request_session_id } = serde_json::from_str(&line).ok()?;
+            let id = forked_from["sessionId"].as_str().or(request_session_id.as_str())?;
             (id != session).then(|| id.to_owned())
         })
         .last()

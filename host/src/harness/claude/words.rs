@@ -86,9 +86,10 @@ fn is_saved_task(prompt: &str, project: &Path) -> bool {
 
 /// The answers in the result of `AskUserQuestion`.
 pub fn in_answers(payload: &Payload) -> Option<EventKind> {
-    let response = &payload.tool_response;
+    let response =
+        (payload.tool_name == "AskUserQuestion").then(|| payload.tool_response.value())?;
     // With a timeout, the dialog answered itself because the user was away.
-    if payload.tool_name != "AskUserQuestion" || !response["afkTimeoutMs"].is_null() {
+    if !response["afkTimeoutMs"].is_null() {
         return None;
     }
     let notes = items(&response["annotations"]).map(|annotation| &annotation["notes"]);
@@ -100,7 +101,7 @@ pub fn in_answers(payload: &Payload) -> Option<EventKind> {
 /// What the user typed when refusing calls of a batch.
 pub fn in_refusals(payload: &Payload) -> Vec<String> {
     let typed = |call: &EndedCall| {
-        let response = &call.tool_response;
+        let response = call.tool_response.value();
         let text = response.as_str().or_else(|| response[0]["text"].as_str())?;
         let (_, lead) = REFUSALS.iter().find(|(opening, _)| text.starts_with(opening))?;
         let (_, words) = text.split_once(lead)?;

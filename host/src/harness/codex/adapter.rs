@@ -119,7 +119,7 @@ impl Adapter for Codex {
 
     /// The call has run, so blocking it only puts the reason in place of its output.
     fn replace_result(&self, reply: &mut Reply, result: Value) {
-        reply.decision("block", &result::text(&result));
+        reply.decision("block", &result::text(&result.to_string()));
     }
 
     fn pid(&self) -> Option<u32> {

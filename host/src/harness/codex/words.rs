@@ -60,11 +60,11 @@ fn after_editor_context(prompt: &str) -> &str {
 
 /// The answers in the result of `request_user_input`, which waits for them.
 pub fn in_answers(payload: &Payload) -> Option<EventKind> {
-    let response = &payload.tool_response;
-    let response = match (payload.tool_name.as_str(), response.as_str()) {
-        ("request_user_input", Some(text)) => serde_json::from_str(text).ok()?,
-        ("request_user_input", None) => response.clone(),
-        _ => return None,
+    let response =
+        (payload.tool_name == "request_user_input").then(|| payload.tool_response.value());
+    let response = match response? {
+        Value::String(text) => serde_json::from_str(&text).ok()?,
+        response => response,
     };
     let given = items(&response["answers"])
         .flat_map(|answer| items(&answer["answers"]))

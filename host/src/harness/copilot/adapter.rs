@@ -50,9 +50,8 @@ impl Adapter for Copilot {
         } else if payload.transcript_path.is_none() {
             payload.transcript_path = events::file_of(&payload.session_id);
         }
-        if let Some(text) = payload.tool_result.get_mut("text_result_for_llm") {
-            payload.tool_response = take(text);
-        }
+        let text = take(&mut payload.tool_result.text_result_for_llm);
+        payload.tool_response = text.or(take(&mut payload.tool_response));
         let tail = |payload: &Payload| Tail::of(payload.transcript_path.as_deref()?);
         let (kind, room) = match payload.hook_event_name.as_str() {
             // A session starts only with its first prompt, whose reply can carry the context.
@@ -192,7 +191,7 @@ fn after_call(payload: &Payload, has_result: bool) -> EventKind {
         && has_result
     {
         // A command that outlasts its wait, or that the user moves to the background, runs on.
-        let code = payload.tool_response.as_str().and_then(tools::exit_code);
+        let code = payload.tool_response.value().as_str().and_then(tools::exit_code);
         shell.background |= code.is_none();
         succeeded = code.is_none_or(|code| code == 0);
     }

@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
-use serde_json::Value;
-
 use super::words;
+use crate::protocol::json::Json;
 use crate::protocol::notes::{Missed, Notes};
 
 const READ_UP_TO: &str = "read up to";
@@ -44,7 +43,8 @@ fn words_in(line: &str) -> Option<String> {
     if !line.contains("\"steering\"") && !line.contains("\"feedback\"") {
         return None;
     }
-    let row: Value = serde_json::from_str(line).ok()?;
+    // The row may hold a tool's result.
+    let row = serde_json::from_str::<Json>(line).ok()?.build()?;
     let data = &row["data"];
     match row["type"].as_str()? {
         // Only a message that the user did not write names its source.

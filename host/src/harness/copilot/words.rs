@@ -84,7 +84,8 @@ fn is_stop_reason(payload: &Payload) -> bool {
 
 /// The answers in the result of `ask_user`, or the feedback on a plan.
 pub fn in_answers(payload: &Payload) -> Option<EventKind> {
-    let (result, input) = (payload.tool_response.as_str()?, &payload.tool_input);
+    let response = payload.tool_response.value();
+    let (result, input) = (response.as_str()?, &payload.tool_input);
     match payload.tool_name.as_str() {
         "AskUserQuestion" => {
             let said = ["User responded: ", "User selected: "];

@@ -108,14 +108,15 @@ impl Adapter for Gemini {
     /// The call has run, so denying it only puts the reason in place of its output. Gemini CLI then
     /// neither shortens that nor adds our context.
     fn replace_result(&self, reply: &mut Reply, result: Value) {
-        let mut output = result::text(&result["llmContent"]);
+        let mut output = result::text(&result["llmContent"].to_string());
         if output.len() > OUTPUT_BYTES {
             let start = output.floor_char_boundary(OUTPUT_BYTES / 4);
             let end = output.ceil_char_boundary(output.len() - OUTPUT_BYTES * 3 / 4);
             output.replace_range(start..end, "\n[…]\n");
         }
         let context = reply.take_specific("additionalContext").unwrap_or_default();
-        reply.decision("deny", format!("{output}\n\n{}", result::text(&context)).trim_end());
+        let context = context.as_str().unwrap_or_default();
+        reply.decision("deny", format!("{output}\n\n{context}").trim_end());
     }
 
     fn before_call_event(&self) -> &'static str {
@@ -191,10 +192,11 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
 fn succeeded(payload: &Payload) -> Option<bool> {
     let failed = payload.tool_name == "run_shell_command"
         && result_has_line(payload, &["Exit Code: ", "Signal: ", "Command was "]);
-    Some(!failed && payload.tool_response["error"].is_null())
+    Some(!failed && payload.tool_response.value()["error"].is_null())
 }
 
 fn result_has_line(payload: &Payload, openings: &[&str]) -> bool {
-    let mut lines = payload.tool_response["llmContent"].as_str().unwrap_or_default().lines();
+    let response = payload.tool_response.value();
+    let mut lines = response["llmContent"].as_str().unwrap_or_default().lines();
     lines.any(|line| openings.iter().any(|opening| line.starts_with(opening)))
 }

@@ -137,16 +137,18 @@ fn history(transcript: &Path) -> Option<Vec<Input>> {
 
 /// The answers in the result of `ask_user`, or the feedback on a plan.
 pub fn in_answers(payload: &Payload) -> Option<EventKind> {
-    let response = &payload.tool_response;
+    let response = || payload.tool_response.value();
     let questions = &payload.tool_input["questions"];
     match payload.tool_name.as_str() {
         "ask_user" => {
-            let content: Value = serde_json::from_str(response["llmContent"].as_str()?).ok()?;
+            let content: Value = serde_json::from_str(response()["llmContent"].as_str()?).ok()?;
             answers(questions, items(&content["answers"]).filter_map(Value::as_str), None)
         }
-        "exit_plan_mode" => {
-            answers(questions, response["returnDisplay"].as_str()?.strip_prefix("Feedback: "), None)
-        }
+        "exit_plan_mode" => answers(
+            questions,
+            response()["returnDisplay"].as_str()?.strip_prefix("Feedback: "),
+            None,
+        ),
         _ => None,
     }
 }

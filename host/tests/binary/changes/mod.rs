@@ -9,6 +9,7 @@ mod git;
 mod kinds;
 mod leaks;
 mod limits;
+mod model;
 mod names;
 mod outside;
 mod protected;
@@ -31,13 +32,13 @@ fn only(path: &str) -> Value {
 }
 
 impl Rig {
-    fn without_git(script: &str) -> Self {
+    pub fn without_git(script: &str) -> Self {
         let rig = Self::new();
         rig.sh(&format!("rmdir .git; mkdir .intent-review; {script}"));
         rig
     }
 
-    fn bound(&self, rule: Value) -> Agent<'_> {
+    pub fn bound(&self, rule: Value) -> Agent<'_> {
         let agent = self.session("s");
         agent.is_told("c1", TEXT, rule);
         agent
@@ -45,7 +46,7 @@ impl Rig {
 
     /// The agent makes a call that says nothing, and `script` is what really happens.
     #[track_caller]
-    fn does(&self, agent: &Agent, script: &str) -> Reply {
+    pub fn does(&self, agent: &Agent, script: &str) -> Reply {
         agent.runs(OPAQUE, "PostToolUse", || drop(self.sh(script)))
     }
 
@@ -59,11 +60,11 @@ impl Rig {
     }
 
     /// The files of the open breaches, each as `changed docs/conf.py`, in order.
-    fn breaches(&self) -> Vec<String> {
+    pub fn breaches(&self) -> Vec<String> {
         self.listed("breaches")
     }
 
-    fn listed(&self, key: &str) -> Vec<String> {
+    pub fn listed(&self, key: &str) -> Vec<String> {
         let changes = self.json(&["changes"]);
         let files =
             changes[key].as_array().unwrap().iter().flat_map(|it| it["files"].as_array().unwrap());
@@ -76,7 +77,7 @@ impl Rig {
     }
 
     /// Everything in the project, with its mode and its contents or target.
-    fn tree(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+    pub fn tree(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
         let is_own = |entry: &walkdir::DirEntry| {
             entry.file_name() != ".git" && entry.file_name() != ".intent-review"
         };
@@ -93,7 +94,7 @@ impl Rig {
     }
 
     /// Whether some file in the data directory's folder of displaced files has this text.
-    fn has_displaced(&self, text: &str) -> bool {
+    pub fn has_displaced(&self, text: &str) -> bool {
         let files = crate::rig::files(&self.data.join("displaced"));
         files.iter().any(|file| fs::read(file).unwrap() == text.as_bytes())
     }
