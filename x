@@ -29,7 +29,7 @@ END
 TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 export INTENT_REVIEW_BIN=$TARGET_DIR/bin/intent-review
 
-PROGRAM=(--release --package intent-review --bin intent-review)
+PROGRAM=(--package intent-review --bin intent-review)
 # A static program at a fixed address has nothing to link or relocate on each of its many starts.
 STATIC=(-C target-feature=+crt-static -C relocation-model=static)
 MAC=aarch64-apple-darwin
@@ -38,12 +38,17 @@ ARM_LINUX=aarch64-unknown-linux-gnu
 task_build() {
     # .ci/run builds once, so that later tasks need not wait for another one's cargo.
     [ -z "${INTENT_REVIEW_IS_BUILT:-}" ] || return 0
+    build_with release
+}
+
+# Builds the program with a profile of Cargo.toml.
+build_with() {
     need_rust
     local link=()
     [ "$(uname)" != Linux ] || link=("${STATIC[@]}")
-    cargo rustc "${PROGRAM[@]}" -- ${link[@]+"${link[@]}"}
+    cargo rustc "${PROGRAM[@]}" --profile "$1" -- ${link[@]+"${link[@]}"}
     mkdir -p "$TARGET_DIR/bin"
-    cp "$TARGET_DIR/release/intent-review" "$INTENT_REVIEW_BIN.$$"
+    cp "$TARGET_DIR/$1/intent-review" "$INTENT_REVIEW_BIN.$$"
     mv "$INTENT_REVIEW_BIN.$$" "$INTENT_REVIEW_BIN"
 }
 
@@ -86,9 +91,9 @@ task_cross() {
     [ "$(uname -sm)" = "Linux x86_64" ] || fail "./x cross runs only on x86-64 Linux" "./x build builds for this machine"
     task_build
     need_cross_tools
-    cargo rustc "${PROGRAM[@]}" --target $ARM_LINUX --config tests/cross/quick.toml -- "${STATIC[@]}"
+    cargo rustc "${PROGRAM[@]}" --release --target $ARM_LINUX --config tests/cross/quick.toml -- "${STATIC[@]}"
     # qemu keeps one core busy for minutes, so the Mac program is built meanwhile.
-    cargo-zigbuild rustc "${PROGRAM[@]}" --target $MAC &
+    cargo-zigbuild rustc "${PROGRAM[@]}" --release --target $MAC &
     local is_well=true
     "$VENV/bin/pytest" tests/cross/test_processors.py || is_well=false
     wait $!
@@ -105,12 +110,12 @@ need_cross_tools() {
 }
 
 task_bench() {
-    task_build
+    build_with packaged
     scripts/bench.sh "$INTENT_REVIEW_BIN" "$@"
 }
 
 task_dist() {
-    task_build
+    build_with packaged
     scripts/dist.sh "$INTENT_REVIEW_BIN" "$TARGET_DIR/dist"
 }
 

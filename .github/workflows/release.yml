@@ -20,7 +20,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     env:
-      # As in .ci/run, so that the released program is compiled like the tested one.
+      # These are as in .ci/run.
       CARGO_INCREMENTAL: "0"
       CARGO_PROFILE_RELEASE_CODEGEN_UNITS: "1"
     steps:
@@ -39,6 +39,8 @@ jobs:
       - run: ./x test
       - run: ./x test-embed
       - run: ./x dist
+      - name: Test the packaged program too
+        run: PROGRAM_UNDER_TEST="$PWD/target/bin/intent-review" ./x cargo test --release --package intent-review --test binary
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$(target/bin/intent-review --version)" = "intent-review ${GITHUB_REF_NAME#v}"

@@ -62,13 +62,9 @@ pub enum Reading {
 }
 
 impl Rule {
-    /// Adds what must be watched for this rule to `scope`.
+    /// Adds what must be watched for this rule to `scope`, even if it is there already.
     pub fn widen(&self, scope: &mut Scope) {
-        let add = |sets: &mut Vec<Vec<String>>, set: &[String]| {
-            if !sets.iter().any(|known| known == set) {
-                sets.push(set.to_vec());
-            }
-        };
+        let add = |sets: &mut Vec<Vec<String>>, set: &[String]| sets.push(set.to_vec());
         let add_all = |scope: &mut Scope| match self.within.paths() {
             Some(within) => add(&mut scope.sources, within.written()),
             None => scope.all = true,

@@ -110,7 +110,7 @@ impl Sight<'_> {
 pub fn scope<'r>(rules: impl IntoIterator<Item = &'r Rule>) -> Scope {
     let mut scope = Scope::default();
     rules.into_iter().for_each(|rule| rule.widen(&mut scope));
-    scope
+    scope.without_repeats()
 }
 
 impl Watcher<'_> {

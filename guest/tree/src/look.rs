@@ -2,6 +2,7 @@
 
 use crate::{Commit, Question, Version, Wanted};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// Compares the project with a snapshot, and takes a new one.
 ///
@@ -42,6 +43,15 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Keeps the first of each set of patterns that is there several times.
+    pub fn without_repeats(mut self) -> Self {
+        for sets in [&mut self.sources, &mut self.named, &mut self.listed] {
+            let mut known = BTreeSet::new();
+            sets.retain(|set| known.insert(set.clone()));
+        }
+        self
+    }
+
     pub fn has_files(&self) -> bool {
         self.all || [&self.sources, &self.named, &self.listed].iter().any(|sets| !sets.is_empty())
     }

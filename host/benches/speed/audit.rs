@@ -1,6 +1,7 @@
 //! What `audit` costs on a large history that all three harnesses have written.
 
 use crate::Timer;
+use crate::dice::Dice;
 use crate::rig::Rig;
 use crate::rows::{Act, End, FORMATS, Transcript};
 use crate::scenario::rule;
@@ -11,20 +12,10 @@ const RUNS: usize = 3;
 const FILES: usize = 5_000;
 const CALLS_PER_TURN: usize = 12;
 
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
-    }
-
-    /// Lines of code. Most texts are short, and a few are long.
-    fn code(&mut self, most_lines: usize) -> String {
-        let (lines, name) = (1 + (most_lines >> self.below(9)), self.below(1_000_000));
-        format!("    let total_{name} = orders.get(\"amount\").map(|it| it * 2);\n").repeat(lines)
-    }
+/// Lines of code. Most texts are short, and a few are long.
+fn code(dice: &mut Dice, most_lines: usize) -> String {
+    let (lines, name) = (1 + (most_lines >> dice.below(9)), dice.below(1_000_000));
+    format!("    let total_{name} = orders.get(\"amount\").map(|it| it * 2);\n").repeat(lines)
 }
 
 fn file(number: usize) -> String {
@@ -33,15 +24,16 @@ fn file(number: usize) -> String {
 
 /// Makes one call: half are commands, a quarter reads, and the rest edits and new files.
 fn call(past: &mut Transcript, dice: &mut Dice) {
-    let (path, number, output) = (file(dice.below(FILES)), dice.below(1_000_000), dice.code(160));
+    let (path, number, output) = (file(dice.below(FILES)), dice.below(1_000_000), code(dice, 160));
     let command = match dice.below(100) {
         0..25 => return past.call(Act::Read(&path), End::Prints(&output)),
         25..44 => {
-            return past.call(Act::Edit(&path, &dice.code(30), &dice.code(40)), End::Prints("ok"));
+            return past
+                .call(Act::Edit(&path, &code(dice, 30), &code(dice, 40)), End::Prints("ok"));
         }
         44..50 => {
             return past.call(
-                Act::Write(&format!("src/new{number}.rs"), &dice.code(300)),
+                Act::Write(&format!("src/new{number}.rs"), &code(dice, 300)),
                 End::Prints("ok"),
             );
         }
@@ -79,13 +71,13 @@ pub fn print(megabytes: usize) {
     }
 
     eprintln!("Writing {megabytes} MB of transcripts");
-    let (mut dice, mut bytes, mut calls, mut sessions) = (Dice(1), 0, 0, 0);
+    let (mut dice, mut bytes, mut calls, mut sessions) = (Dice::seeded(), 0, 0, 0);
     while bytes < megabytes * 1_000_000 {
         let format = FORMATS[sessions % FORMATS.len()];
         let mut past =
             Transcript::begin(&rig, format, &format!("s{sessions}"), &rig.project, "main");
         for _ in 0..1 + (100 >> dice.below(7)) {
-            past.say(&dice.code(20));
+            past.say(&code(&mut dice, 20));
             (0..CALLS_PER_TURN).for_each(|_| call(&mut past, &mut dice));
             calls += CALLS_PER_TURN;
         }

@@ -7,9 +7,13 @@
 )]
 
 mod audit;
+#[path = "../../tests/binary/dice.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod dice;
 mod growth;
 #[path = "../../tests/binary/large.rs"]
 mod large;
+mod limits;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/binary/rig.rs"]
 mod rig;
@@ -19,6 +23,7 @@ mod rows;
 mod scenario;
 mod snapshots;
 
+use dice::{Dice, setting};
 use rig::{Reply, Rig, files};
 use scenario::{Scenario, Size};
 use serde_json::json;
@@ -76,6 +81,15 @@ impl Timer {
         output
     }
 
+    /// Adds a row whose samples are the sums of those of `parts`, round by round.
+    fn add_sum(&mut self, name: String, parts: &[String]) {
+        let parts: Vec<_> = parts.iter().map(|part| &self.0[part]).collect();
+        let sum = |round: usize| parts.iter().map(|part| part.milliseconds[round]).sum::<f64>();
+        let milliseconds = (0..parts[0].milliseconds.len()).map(sum).collect();
+        let peak_bytes = parts.iter().map(|part| part.peak_bytes).max().unwrap();
+        self.0.insert(name, Samples { milliseconds, peak_bytes });
+    }
+
     fn print(&self) {
         let baseline = self.0[BASELINE].percentile(50);
         println!(
@@ -90,21 +104,24 @@ impl Timer {
 }
 
 fn main() {
-    let number = |name, default| env::var(name).map_or(default, |value| value.parse().unwrap());
     let named = |name| env::var(name).expect("run this with `./x bench`");
-    let rounds = number("BENCH_ROUNDS", 500);
-    let trees = || snapshots::print(&[20_000, number("BENCH_FILES", 200_000)], rounds.div_ceil(10));
+    let rounds = setting("BENCH_ROUNDS", 500);
+    let trees =
+        || snapshots::print(&[20_000, setting("BENCH_FILES", 200_000)], rounds.div_ceil(10));
     if env::var_os("BENCH_ONLY_SNAPSHOTS").is_some() {
         return trees();
     }
-    let history = || audit::print(number("BENCH_AUDIT_MB", 1000));
+    if let Ok(only) = env::var("BENCH_ONLY_LIMITS") {
+        return limits::print(&only);
+    }
+    let history = || audit::print(setting("BENCH_AUDIT_MB", 1000));
     if env::var_os("BENCH_ONLY_AUDIT").is_some() {
         return history();
     }
     let large = Size {
         constraints: 200,
-        turns: number("BENCH_TURNS", 10_000),
-        sessions: number("BENCH_SESSIONS", 1000),
+        turns: setting("BENCH_TURNS", 10_000),
+        sessions: setting("BENCH_SESSIONS", 1000),
     };
 
     let rigs = [(); 3].map(|()| Rig::within(env!("CARGO_TARGET_TMPDIR").as_ref(), "project"));
@@ -126,21 +143,16 @@ fn main() {
         .denies("git reset --hard");
 
     eprintln!("Timing {rounds} rounds");
-    let (mut timer, mut random) = (Timer::default(), 1_u64);
+    let (mut timer, mut dice) = (Timer::default(), Dice::seeded());
     for round in 0..WARM_UP_ROUNDS + rounds {
         if round == WARM_UP_ROUNDS {
             timer = Timer::default();
         }
         // A new order each round, so that nothing always runs after the same neighbour.
         let mut order =
-            [vec![0, 1, 2], vec![3; scenario::STEPS], vec![4; scenario::STEPS]].concat();
-        order.sort_by_cached_key(|_| {
-            random = random
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1_442_695_040_888_963_407);
-            random >> 32
-        });
-        let event = agent.shell_event(scenario::COMMAND);
+            [vec![0, 1, 2], vec![3; scenario::TURN.len()], vec![4; scenario::TURN.len()]].concat();
+        order.sort_by_cached_key(|_| dice.below(usize::MAX));
+        let event = agent.shell_event(scenario::OPAQUE);
         for subject in order {
             match subject {
                 0 => drop(timer.run(BASELINE, &mut others.spawnable(BASELINE), &event)),
@@ -154,10 +166,15 @@ fn main() {
             }
         }
     }
+    scenarios.iter().for_each(|scenario| scenario.add_whole_calls(&mut timer));
     timer.print();
+    if env::var_os("BENCH_ONLY_HOOKS").is_some() {
+        return;
+    }
     growth::print();
     trees();
     history();
+    limits::print("");
 
     println!("\n| Size | Bytes |\n|---|--:|");
     let bytes = |folder: &Path| {

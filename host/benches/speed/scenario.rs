@@ -1,13 +1,37 @@
 //! A project of a given size, built through the hook, and the turn that is timed in it.
 
 use crate::Timer;
-use crate::rig::{Agent, BREAKS, Reply, Rig, no_push, protect};
+use crate::rig::{Agent, BREAKS, Reply, Rig, no_push, protect, stdout};
 use serde_json::{Value, json};
 
-/// This command breaks no rule, so every rule has to examine it.
-pub const COMMAND: &str = "cd src && cargo test --workspace 2>&1 | tail -n 20 > ../test.log";
-/// The events of one turn.
-pub const STEPS: usize = 5;
+/// Neither command breaks a rule, so every rule has to examine them. The text of this one shows all
+/// that it does.
+const UNDERSTOOD: &str =
+    "cd src && grep -n main main.rs | tail -n 20 && echo checked > ../notes.txt";
+/// No one can tell what `cargo test` writes, so the hooks around it look at the project.
+pub const OPAQUE: &str = "cd src && cargo test --workspace 2>&1 | tail -n 20 > ../test.log";
+const CALL_HOOKS: [&str; 3] = ["PreToolUse", "PostToolUse", "PostToolBatch"];
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Prompt,
+    Submission,
+    /// A command, and the place of its hook in [`CALL_HOOKS`].
+    Call(&'static str, usize),
+    Stop,
+}
+
+pub const TURN: [Step; 9] = [
+    Step::Prompt,
+    Step::Submission,
+    Step::Call(UNDERSTOOD, 0),
+    Step::Call(UNDERSTOOD, 1),
+    Step::Call(UNDERSTOOD, 2),
+    Step::Call(OPAQUE, 0),
+    Step::Call(OPAQUE, 1),
+    Step::Call(OPAQUE, 2),
+    Step::Stop,
+];
 
 pub struct Size {
     /// Every second constraint has a rule.
@@ -44,6 +68,31 @@ pub fn rule(number: usize) -> Value {
     }
 }
 
+/// Spreads the constraints evenly over the five layers.
+fn bind(rig: &Rig, agent: &Agent, constraints: usize) {
+    let (mut adopted, mut sentences) = (Vec::new(), String::new());
+    for number in 0..constraints {
+        let text =
+            format!("Condition {number}: keep to what we agreed about this part of the project");
+        let rules: Vec<_> = (number % 2 == 0).then(|| rule(number / 2)).into_iter().collect();
+        let mut add = json!({"op": "add", "id": format!("c{number}"), "text": text, "source_quote": text, "rules": rules});
+        match ["session", "adopted", "--local", "--pin", "--global"][number / 2 % 5] {
+            "session" => drop(agent.reviews(&text, &json!([add]))),
+            "adopted" => {
+                sentences += &format!("- {text}\n");
+                add["source_file"] = "CLAUDE.md".into();
+                adopted.push(add);
+            }
+            layer => {
+                let rules = rules.iter().flat_map(|rule| ["--rule".into(), rule.to_string()]);
+                stdout(rig.command(&["constraint", "add", &text, layer]).args(rules));
+            }
+        }
+    }
+    rig.write("CLAUDE.md", sentences);
+    agent.reviews("intent-review adopt", &adopted.into());
+}
+
 impl<'a> Scenario<'a> {
     pub fn new(name: &'static str, rig: &'a Rig, size: &Size) -> Self {
         rig.write("src/main.rs", "");
@@ -51,6 +100,8 @@ impl<'a> Scenario<'a> {
             rig.write(format!("data/orders-{set}.csv"), "id,total\n1,9.90\n");
             rig.write(format!("migrations/{set}/001.sql"), "create table orders ();\n");
         }
+        rig.git(&["init", "--quiet"]);
+        rig.commit();
         // Each has a constraint and can be resumed, so none may be cleaned up.
         for number in 0..size.sessions {
             let old = rig.agent(&format!("old-{number}"));
@@ -61,15 +112,9 @@ impl<'a> Scenario<'a> {
         }
         let agent = rig.agent("timed").with("CLAUDE_PROJECT_DIR", &rig.project);
         agent.start("startup");
-        for number in 0..size.constraints {
-            let text = format!(
-                "Condition {number}: keep to what we agreed about this part of the project"
-            );
-            let rules: Vec<_> = (number % 2 == 0).then(|| rule(number / 2)).into_iter().collect();
-            let add = json!({"op": "add", "id": format!("c{number}"), "text": text, "source_quote": text, "rules": rules});
-            agent.reviews(&text, &json!([add]));
-        }
-        for turn in 0..size.turns {
+        bind(rig, &agent, size.constraints);
+        // At least one turn follows, so that the session has been told of every layer.
+        for turn in 0..size.turns.max(1) {
             agent
                 .reviews(&format!("Go on with file {turn}, and tell me what you find"), &json!([]));
         }
@@ -81,29 +126,51 @@ impl<'a> Scenario<'a> {
     /// Times the turn's next event, and checks the reply.
     pub fn step(&mut self, timer: &mut Timer) {
         let agent = &self.agent;
-        let (turn, step) = (self.steps / STEPS, self.steps % STEPS);
-        let call = json!({"tool_name": "Bash", "tool_input": {"command": COMMAND}, "tool_use_id": format!("call-{turn}")});
-        let (what, event) = match step {
-            0 => (
-                "prompt",
-                agent.event("UserPromptSubmit", json!({"prompt": format!("Now for step {turn}")})),
-            ),
-            1 => ("submission", agent.submit_event(&self.review, &json!([]))),
-            2 => ("PreToolUse", agent.event("PreToolUse", call)),
-            3 => ("PostToolUse", agent.event("PostToolUse", call)),
-            _ => ("PostToolBatch", agent.event("PostToolBatch", json!({"tool_calls": []}))),
+        let (turn, step) = (self.steps / TURN.len(), TURN[self.steps % TURN.len()]);
+        let event = match step {
+            Step::Prompt => {
+                agent.event("UserPromptSubmit", json!({"prompt": format!("Now for step {turn}")}))
+            }
+            Step::Submission => agent.submit_event(&self.review, &json!([])),
+            Step::Call(command, hook) => {
+                let id = format!("call-{turn}-{}", command.len());
+                let call = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id});
+                agent.event(
+                    CALL_HOOKS[hook],
+                    if hook < 2 { call } else { json!({"tool_calls": []}) },
+                )
+            }
+            Step::Stop => agent.event("Stop", json!({"stop_hook_active": false})),
         };
-        let reply = Reply::from_output(&timer.run(
-            &format!("{}: {what}", self.name),
-            &mut agent.hook(),
-            &event,
-        ));
+        let reply = Reply::from_output(&timer.run(&self.row(step), &mut agent.hook(), &event));
         match step {
-            0 => self.review = reply.review(),
-            1 => assert!(reply.is_recorded(), "{reply:?}"),
-            _ => assert!(reply.0.is_null(), "{reply:?}"),
+            Step::Prompt => self.review = reply.review(),
+            Step::Submission => assert!(reply.is_recorded(), "{reply:?}"),
+            Step::Call(..) | Step::Stop => assert!(reply.0.is_null(), "{reply:?}"),
         }
         self.steps += 1;
+    }
+
+    fn row(&self, step: Step) -> String {
+        match step {
+            Step::Prompt => format!("{}: prompt", self.name),
+            Step::Submission => format!("{}: submission", self.name),
+            Step::Call(command, hook) => {
+                format!("{}, {}", self.call_row(command), CALL_HOOKS[hook])
+            }
+            Step::Stop => format!("{}: Stop", self.name),
+        }
+    }
+
+    fn call_row(&self, command: &str) -> String {
+        format!("{}: {} call", self.name, if command == OPAQUE { "opaque" } else { "understood" })
+    }
+
+    pub fn add_whole_calls(&self, timer: &mut Timer) {
+        for command in [UNDERSTOOD, OPAQUE] {
+            let hooks = [0, 1, 2].map(|hook| self.row(Step::Call(command, hook)));
+            timer.add_sum(format!("{}, all three hooks", self.call_row(command)), &hooks);
+        }
     }
 
     pub fn restore(&self) -> String {

@@ -161,7 +161,7 @@ fn translate(host: Host, tool: &str, input: &str, cwd: &str) -> Result<Call> {
     let payload = format!(
         r#"{{"hook_event_name":"{event}","session_id":"","cwd":{cwd},"tool_name":{tool},"tool_input":{input}}}"#
     );
-    match adapter.read(&mut Payload::decode(payload.as_bytes())?).kind {
+    match adapter.read(&mut Payload::decode(payload.as_bytes()).map_err(|_| no_call())?).kind {
         EventKind::BeforeCall(call) => Ok(call),
         _ => Err(no_call()),
     }

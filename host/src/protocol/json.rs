@@ -3,13 +3,13 @@
 //! A tool's result such as `[{"a":0},{"a":1},…]` takes about a hundred times its length as a
 //! [`Value`]. So it is kept as text, and built only where it is read and only if it has few values.
 
-use serde::de::{Error, IgnoredAny};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// This many values take at most about 130 MB when they are built.
-const MOST_VALUES: usize = 200_000;
+pub const MOST_VALUES: usize = 200_000;
 
 /// It is `None` for `null`, and for a field that is absent.
 #[derive(Default, Deserialize)]
@@ -34,17 +34,6 @@ impl Json {
     pub fn value(&self) -> Value {
         self.build().unwrap_or_default()
     }
-}
-
-/// Reads a call's arguments, which must be built in order to be judged.
-pub fn arguments<'de, D: Deserializer<'de>>(field: D) -> Result<Value, D::Error> {
-    let text = <&RawValue>::deserialize(field)?.get();
-    if !has_few_values(text) {
-        return Err(Error::custom(format!(
-            "the call's arguments have more than the limit of {MOST_VALUES} values"
-        )));
-    }
-    serde_json::from_str(text).map_err(Error::custom)
 }
 
 /// The strings in valid JSON, in their order and without the keys.

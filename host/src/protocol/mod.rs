@@ -15,7 +15,7 @@ pub(crate) mod words;
 
 use crate::path::{AbsolutePath, to_text};
 use crate::wit::hooks::{CallResult, Event, EventKind, Harness, Verdict};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use intent_review_tree::{Mask, Masking};
 use json::Json;
 use notes::{Missed, Notes};
@@ -27,11 +27,6 @@ use wire::Payload;
 
 /// How one harness talks to `intent-review hook`.
 pub(crate) trait Adapter {
-    /// Parses the hook's input. A harness with field names of its own overrides this.
-    fn decode(&self, input: &[u8]) -> serde_json::Result<Payload> {
-        Payload::decode(input)
-    }
-
     /// Recognises input from another harness, which has loaded this one's hooks by itself.
     fn unsupported_sender(&self, _input: &[u8]) -> Option<Unsupported> {
         None
@@ -161,7 +156,7 @@ impl Incoming {
         input: &[u8],
         describe: impl FnOnce(&Reading) -> Harness,
     ) -> Result<Self> {
-        let mut payload = adapter.decode(input).context("the hook's input is not a hook event")?;
+        let mut payload = Payload::decode(input)?;
         payload.cwd = to_text(&AbsolutePath::new(&payload.cwd));
         let mut reading = adapter.read(&mut payload);
         // An adapter may have given the call a folder of its own.

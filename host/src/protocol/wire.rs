@@ -1,14 +1,16 @@
 //! Hook input as the harnesses write it. They share most field names, so one type reads them all.
 
 use std::borrow::Cow;
+use std::mem::take;
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::json::{self, Json};
+use super::json::{Json, MOST_VALUES};
 
 /// Only the first two fields are required. Fields that are not listed are skipped unread.
 #[derive(Deserialize)]
@@ -45,7 +47,10 @@ pub struct Payload {
     pub tool_name: String,
     #[serde(default, deserialize_with = "or_default")]
     pub tool_use_id: Option<String>,
-    #[serde(default, deserialize_with = "json::arguments")]
+    #[serde(default, rename = "tool_input")]
+    arguments: Json,
+    /// The call's arguments, which [`Self::decode`] builds.
+    #[serde(skip)]
     pub tool_input: Value,
     #[serde(default)]
     pub tool_response: Json,
@@ -89,8 +94,17 @@ pub struct ModelMessage {
 }
 
 impl Payload {
-    pub fn decode(bytes: &[u8]) -> serde_json::Result<Self> {
-        serde_json::from_str(&replace_lone_surrogates(String::from_utf8_lossy(bytes)))
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let text = replace_lone_surrogates(String::from_utf8_lossy(bytes));
+        let mut payload: Self =
+            serde_json::from_str(&text).context("the hook's input is not a hook event")?;
+        payload.tool_input = take(&mut payload.arguments).build().with_context(|| {
+            format!(
+                "the call's arguments have over {MOST_VALUES} values or nest too deeply. \
+                 Split it into smaller calls"
+            )
+        })?;
+        Ok(payload)
     }
 }
 

@@ -5,8 +5,9 @@ pub(crate) mod cache;
 pub(crate) mod engine;
 pub(crate) mod exposure;
 mod filesystem;
+mod fuel;
 
-use crate::wit::types::{Action, Call, Fact, Situation};
+use crate::wit::types::Situation;
 use crate::wit::{audit, changes, commands, constraints, hooks, ledger, waivers};
 use crate::{DataDir, roots};
 use anyhow::{Context, Result, anyhow};
@@ -14,6 +15,7 @@ use bindings::Review;
 use cache::Cache;
 use engine::Addresses;
 use filesystem::Filesystem;
+use fuel::{call_bytes, event_bytes};
 use intent_review_words::phrase;
 use std::path::{Path, PathBuf};
 use wasmtime::component::{Component, HasSelf, InstancePre, Linker};
@@ -25,10 +27,6 @@ pub(crate) static COMPONENT: &[u8] =
 pub(crate) const COMPONENT_SHA256: &str = env!("COMPONENT_SHA256");
 
 const MEMORY_LIMIT: usize = 1 << 30;
-/// One unit of fuel pays for about one instruction. A call gets enough for a few seconds, and more
-/// if its input is long.
-const BASE_FUEL: u64 = 5_000_000_000;
-const FUEL_PER_BYTE: u64 = 4_000;
 
 /// The compiled component. Load it once; it serves any number of projects and threads.
 pub struct Runtime {
@@ -44,6 +42,8 @@ pub struct Runtime {
 struct Sandbox {
     files: Filesystem,
     limits: StoreLimits,
+    /// How many more of the bytes that this call reads will earn it fuel.
+    bytes_that_earn: u64,
 }
 
 impl Runtime {
@@ -78,6 +78,7 @@ impl Runtime {
         Review::add_to_linker::<_, HasSelf<_>>(&mut linker, |sandbox: &mut Sandbox| {
             &mut sandbox.files
         })?;
+        fuel::pay_for_reads(&mut linker)?;
         let prepared = linker.instantiate_pre(component)?;
         // A component of the first release has no other interface, so only these two are required.
         let hooks = hooks::GuestIndices::new(&prepared)?;
@@ -91,9 +92,10 @@ impl Runtime {
         let limits =
             StoreLimitsBuilder::new().memory_size(MEMORY_LIMIT).memories(1).table_elements(100_000);
         let limits = limits.trap_on_grow_failure(true).build();
-        let mut store = Store::new(self.prepared.engine(), Sandbox { files, limits });
+        let mut store =
+            Store::new(self.prepared.engine(), Sandbox { files, limits, bytes_that_earn: 0 });
         store.limiter(|sandbox| &mut sandbox.limits);
-        store.set_fuel(BASE_FUEL)?;
+        store.set_fuel(fuel::BASE)?;
         let exports = self.prepared.instantiate(&mut store).map_err(explain)?;
         Ok(Instance { runtime: self, store, exports })
     }
@@ -113,12 +115,7 @@ impl Instance<'_> {
     }
 
     fn refuel(&mut self, situation: &Situation, input_bytes: usize) -> Result<()> {
-        let texts = situation.answers.iter().map(|answer| match &answer.fact {
-            Fact::Text(text) => text.len(),
-            _ => 0,
-        });
-        let bytes = input_bytes + texts.sum::<usize>();
-        Ok(self.store.set_fuel(BASE_FUEL + FUEL_PER_BYTE * bytes as u64)?)
+        fuel::refill(&mut self.store, situation, input_bytes)
     }
 
     pub(crate) fn decide(
@@ -212,32 +209,6 @@ impl Instance<'_> {
     fn audit(&mut self) -> Result<audit::Guest> {
         let indices = audit::GuestIndices::new(&self.runtime.prepared)?;
         Ok(indices.load(&mut self.store, &self.exports)?)
-    }
-}
-
-fn event_bytes(event: &hooks::Event) -> usize {
-    use hooks::EventKind;
-    match &event.kind {
-        EventKind::Message(message) => message.text.len(),
-        EventKind::BeforeCall(call) | EventKind::AfterCall(hooks::CallResult { call, .. }) => {
-            call_bytes(call)
-        }
-        EventKind::CallsDone(texts) | EventKind::ModelRequest(texts) => {
-            texts.iter().map(String::len).sum()
-        }
-        _ => 0,
-    }
-}
-
-fn call_bytes(call: &Call) -> usize {
-    match &call.action {
-        Action::Shell(shell) => shell.command.len(),
-        Action::Write(write) => write.text.len(),
-        Action::Edit(edit) => {
-            edit.replacements.iter().map(|each| each.old.len() + each.new.len()).sum()
-        }
-        Action::Patch(text) | Action::Other(text) => text.len(),
-        _ => 0,
     }
 }
 

@@ -270,7 +270,7 @@ fn search(
             old_links: &old.links,
             links: links.to_vec(),
             found: BTreeMap::new(),
-            names: 0,
+            most_names: MOST_NAMES,
         };
         if walk.run().is_some() {
             let Walk { links, found, .. } = walk;

@@ -156,7 +156,8 @@ pub(super) struct Walk<'a> {
     /// The links that are known to be there. The walk adds those that it finds.
     pub links: Vec<Link>,
     pub found: BTreeMap<String, Found>,
-    pub names: usize,
+    /// Each of the two walks gives up after this many names.
+    pub most_names: usize,
 }
 
 impl Walk<'_> {
@@ -166,19 +167,15 @@ impl Walk<'_> {
             self.sources()?;
         }
         if !self.sets.named.is_empty() {
-            self.named(&Link { alias: String::new(), target: String::new() }, false)?;
+            let mut left = self.most_names;
+            self.named(&Link { alias: String::new(), target: String::new() }, false, &mut left)?;
             let mut done = 0;
             while let Some(link) = self.links.get(done).cloned() {
-                self.named(&link, !self.old_links.contains(&link))?;
+                self.named(&link, !self.old_links.contains(&link), &mut left)?;
                 done += 1;
             }
         }
         Some(())
-    }
-
-    fn count(&mut self) -> Option<()> {
-        self.names += 1;
-        (self.names <= MOST_NAMES).then_some(())
     }
 
     fn sources(&mut self) -> Option<()> {
@@ -198,8 +195,9 @@ impl Walk<'_> {
                 && (!is_output(name) || own_outputs.contains(&path))
                 && !is_cache(name, entry.path())
         });
+        let mut left = self.most_names;
         for entry in walk.build().flatten() {
-            self.count()?;
+            left = left.checked_sub(1)?;
             let path = self.tree.name_of(entry.path());
             if entry.file_type().is_some_and(|kind| kind.is_dir()) || self.sets.is_source(&path) {
                 self.found.insert(path, Found { ignored: false, through_new_link: false });
@@ -208,12 +206,12 @@ impl Walk<'_> {
         Some(())
     }
 
-    fn named(&mut self, start: &Link, through_new_link: bool) -> Option<()> {
+    fn named(&mut self, start: &Link, through_new_link: bool, left: &mut usize) -> Option<()> {
         let mut walk =
             WalkDir::new(self.tree.locate(&start.target)).follow_root_links(false).into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            self.count()?;
+            *left = left.checked_sub(1)?;
             let (path, kind) = (self.tree.name_of(entry.path()), entry.file_type());
             let alias = start.alias_of(&path).filter(|_| !start.alias.is_empty());
             let alias = alias.as_deref().unwrap_or(&path);
@@ -315,4 +313,34 @@ pub(super) fn find(find: &Find) -> Vec<String> {
         set.matches(&(name(entry.path(), root) + slash)).then(|| name(entry.path(), &start) + slash)
     });
     matches.take(MOST_MATCHES).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::DataDir;
+
+    #[test]
+    fn a_file_that_both_walks_pass_counts_once_toward_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        (1..10).for_each(|name| std::fs::write(folder.path().join(name.to_string()), "").unwrap());
+        let (root, data) = (RealPath::new(folder.path()), DataDir::at(folder.path().join("data")));
+        let tree = Tree { root: &root, data: &data };
+        let scope = Scope { all: true, named: vec![vec![".env".into()]], ..Scope::default() };
+        let fits = |most_names| {
+            let mut walk = Walk {
+                tree,
+                sets: &Sets::new(tree, &scope, Reach::Whole),
+                plan: Arc::new(Plan::everything()),
+                reach: Reach::Whole,
+                own_outputs: &BTreeSet::new(),
+                old_links: &[],
+                links: Vec::new(),
+                found: BTreeMap::new(),
+                most_names,
+            };
+            walk.run().is_some()
+        };
+        assert_eq!([fits(9), fits(10)], [false, true]);
+    }
 }

@@ -1,7 +1,7 @@
 //! Large input, with the hook's address space capped at 1 GiB.
 
 use crate::large::{MB, guarded, log};
-use crate::rig::{Agent, BREAKS, GATED, Rig};
+use crate::rig::{Agent, BREAKS, GATED, Rig, protect};
 use serde_json::json;
 
 fn capped(rig: &Rig) -> Agent<'_> {
@@ -100,6 +100,20 @@ fn a_result_of_twenty_megabytes_of_small_values_is_not_built() {
             .event(name, json!({"tool_name": "mcp__db__query", "tool_input": {}, field: "HERE"}));
         agent.send_raw(holding(event, &result)).passes().tells_user("has seen");
     }
+}
+
+#[test]
+fn a_session_with_thousands_of_rules_takes_more() {
+    let rig = Rig::new();
+    let agent = capped(&rig);
+    for batch in 0..2 {
+        let add = |number: usize| {
+            let rules: Vec<_> = (0..20).map(|n| protect(&format!("d/{number}/{n}"))).collect();
+            json!({"op": "add", "id": format!("k{number}"), "text": number.to_string(), "source_quote": "Keep", "rules": rules})
+        };
+        agent.reviews("Keep these", &(batch * 400..batch * 400 + 400).map(add).collect());
+    }
+    assert_eq!(agent.constraint_ids().len(), 802);
 }
 
 #[test]
