@@ -19,6 +19,7 @@ usage: ./x TASK [ARGUMENTS]
   fmt            format the Rust code
   lint           run the formatters' checks, the linters and the type checkers
   bench          time whole hook processes
+  bench-session  time a long session in a real harness, with intent-review and without
   dist           pack the release archives and the npm package into target/dist
   licenses       write licenses/crates.txt again, after a change to the dependencies
   tools          install now what the tests and the linters will need
@@ -112,6 +113,12 @@ need_cross_tools() {
 task_bench() {
     build_with packaged
     scripts/bench.sh "$INTENT_REVIEW_BIN" "$@"
+}
+
+task_bench-session() {
+    build_with packaged
+    need_harnesses
+    "$VENV/bin/python" tests/harness/long_session.py "$@"
 }
 
 task_dist() {

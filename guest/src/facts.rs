@@ -15,6 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Folders that tools fill, which are not searched for protected files or glob matches.
 const GENERATED: [&str; 7] =
     [".git", ".intent-review", "node_modules", "target", ".venv", "venv", "__pycache__"];
+/// Begins the key of a question about a file's text.
+const READ: &str = "read ";
 pub const MAX_ENTRIES: u32 = 20_000;
 /// Past this many questions about one call, paths are judged by their spelling.
 const MAX_DISK_QUESTIONS: usize = 4_000;
@@ -84,6 +86,11 @@ impl<'a> Facts<'a> {
     /// Whether the host has answered this question already. It is not asked.
     pub fn knows(&self, question: &impl tree::Question) -> bool {
         self.answers.contains_key(encoded(question).0.as_str())
+    }
+
+    /// Whether this decision has asked for the text of a file.
+    pub fn has_read_a_file(&self) -> bool {
+        self.answers.keys().any(|key| key.starts_with(READ))
     }
 
     pub fn text(&self, key: String, need: impl FnOnce() -> Need) -> Option<&'a str> {
@@ -209,7 +216,7 @@ impl Disk for Facts<'_> {
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        self.text(format!("read {path}"), || Need::ReadText(path.to_owned())).map(String::from)
+        self.text([READ, path].concat(), || Need::ReadText(path.to_owned())).map(String::from)
     }
 
     fn ignores_case(&self, folder: &str) -> Option<bool> {

@@ -115,6 +115,7 @@ impl Index {
         } else {
             self.write(session, stays)
         };
+        let _ = fs::remove_file(self.waivers(session));
         self.pause_marker(session, root).clear();
     }
 

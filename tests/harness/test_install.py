@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from lab import Claude, Codex, Gemini, Json, Lab, Request, Shell, Submit, Terminal, product
-from story import CONSTRAINT, GATED, PROMPT, PROTECT, QUOTE, forget_everything
+from story import BROKEN, CONSTRAINT, GATED, OVERWRITE, PROMPT, PROTECT, QUOTE, forget_everything
 
 PLUGIN = "intent-review@intent-review"
 
@@ -87,15 +87,16 @@ def test_a_user_installs_works_through_a_compaction_updates_and_removes(lab: Lab
     assert has_the_skill(turn.first)
     assert CONSTRAINT in forget_everything(lab)[0].told
 
-    # The update lands in the middle of a turn, whose gate must stay shut.
+    # The update lands in the middle of a turn, whose gate must stay shut and whose rule must hold.
     second = build(lab, "two")
 
     def update(_: Request) -> Shell:
         lab.run(second, "update")
         return Shell("touch c")
 
-    turn = lab.turn("Go on", update, Submit(), Shell("touch d"))
+    turn = lab.turn("Go on", update, Submit(), Shell("touch d"), OVERWRITE)
     assert GATED in turn.after(0).news
+    assert BROKEN in turn.after(3).news
     assert (lab.exists("c"), lab.exists("d")) == (False, True)
     current = (lab.data / "bin/intent-review").resolve()
     (earlier,) = (folder for folder in (lab.data / "versions").iterdir() if folder != current.parent)

@@ -4,7 +4,7 @@ use super::layered::{Amendment, warned_if};
 use super::{Outcome, Run};
 use crate::duties::share_completions;
 use crate::input::config_text::{Section, with_entry, without_entry};
-use crate::input::{WrittenDuty, duration, parse_config, read};
+use crate::input::{WrittenDuty, duration, parse_layer, read};
 use crate::messages::{Completed, Refusal};
 use crate::state::{DAY, Duty, DutyRuns, Source, Standing};
 use crate::wit::commands::NewDuty;
@@ -33,7 +33,7 @@ impl Run<'_> {
         let duty = Duty { source, ..written.to_new(&self.view(None)?.settings.duties)? };
         let is_in_home = self.is_in_home(source);
         let in_file = &|text: &str| {
-            written.to_new(&parse_config(text)?.duties)?;
+            written.to_new(&parse_layer(source, text)?.duties)?;
             with_entry(text, Section::Duty, &entry)
         };
         let in_record = &|record: &mut Standing| {

@@ -3,7 +3,7 @@
 use super::layered::{Amendment, warned_if};
 use super::{Outcome, Run};
 use crate::input::config_text::{Section, with_entry};
-use crate::input::parse_config;
+use crate::input::parse_layer;
 use crate::messages::{Change, Completed, Mistake, Refusal};
 use crate::state::{Constraint, Owner, Session, Source, Standing};
 use serde_json::json;
@@ -94,7 +94,7 @@ impl Run<'_> {
             Ok(new.borrow().clone())
         };
         let in_file = &|text: &str| {
-            let new = named(parse_config(text)?.pinned)?;
+            let new = named(parse_layer(source, text)?.pinned)?;
             let entry = [
                 ("id", json!(new.id)),
                 ("text", json!(new.text)),

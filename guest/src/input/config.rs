@@ -3,7 +3,7 @@
 use super::config_text::{self, Section};
 use super::{WrittenConstraint, items, name, read, sized};
 use crate::messages::Mistake;
-use crate::state::{Config, Constraint, DAY, Duty, Gate, HOUR, MINUTE, Owner, Session};
+use crate::state::{Config, Constraint, DAY, Duty, Gate, HOUR, MINUTE, Owner, Session, Source};
 use intent_review_words::Language;
 use serde::Deserialize;
 use serde_json::Value;
@@ -40,6 +40,11 @@ pub fn parse_config(text: &str) -> Result<Config, Mistake> {
         Some(_) => Err(Mistake::LanguageIsGlobal),
         None => to_config(read(&values)?),
     }
+}
+
+/// Reads the file that keeps this layer.
+pub fn parse_layer(source: Source, text: &str) -> Result<Config, Mistake> {
+    if source == Source::Global { parse_global(text) } else { parse_config(text) }
 }
 
 fn to_config(written: WrittenConfig) -> Result<Config, Mistake> {

@@ -39,7 +39,24 @@ fn document(text: &str) -> Result<DocumentMut, Mistake> {
         let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         let line = before.matches('\n').count() + 1;
-        Mistake::NotToml { line, column, cause: error.message().to_owned() }
+        match text.lines().nth(line - 1).and_then(look_alike) {
+            Some((column, character)) => Mistake::LookAlike { line, column, character },
+            None => Mistake::NotToml { line, column, cause: error.message().to_owned() },
+        }
+    })
+}
+
+/// The first character of a line's syntax that only looks like a space or a quotation mark, and its
+/// column. Word processors, web pages and Korean input methods put these in.
+fn look_alike(line: &str) -> Option<(usize, char)> {
+    let mut quote = None;
+    (1..).zip(line.chars().take_while(|c| *c != '#')).find(|&(_, c)| {
+        match quote {
+            None if matches!(c, '"' | '\'') => quote = Some(c),
+            Some(open) if open == c => quote = None,
+            _ => {}
+        }
+        quote.is_none() && !c.is_ascii() && (c.is_whitespace() || "“”‘’\u{200b}".contains(c))
     })
 }
 

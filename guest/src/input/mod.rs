@@ -5,7 +5,7 @@ pub mod config_text;
 mod constraint;
 mod task;
 
-pub use config::{WrittenDuty, duration, parse_config, parse_global};
+pub use config::{WrittenDuty, duration, parse_config, parse_global, parse_layer};
 pub use constraint::{MAX_RULES, WrittenConstraint, parse_rules};
 pub use task::parse_task;
 

@@ -43,6 +43,11 @@ pub enum Mistake {
         column: usize,
         cause: String,
     },
+    LookAlike {
+        line: usize,
+        column: usize,
+        character: char,
+    },
     InEntry {
         section: &'static str,
         number: usize,
@@ -183,6 +188,14 @@ impl fmt::Display for Mistake {
 
             Self::NotToml { line, column, cause } => {
                 say!(f, "line {line}, column {column}: {cause}")
+            }
+            Self::LookAlike { line, column, character } => {
+                let code = format!("U+{:04X}", u32::from(*character));
+                say!(
+                    f,
+                    "line {line}, column {column}: the character {code} only looks like a space or a \
+                     quotation mark; type a plain one"
+                )
             }
             Self::InEntry { section, number, cause } => {
                 say!(f, "[[{section}]] number {number}: ")?;

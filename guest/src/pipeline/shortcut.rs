@@ -40,7 +40,7 @@ pub fn applies_to(kind: &EventKind) -> bool {
     }
 }
 
-/// An event that passes gives the effects of its call.
+/// Returns the call's effects if the event passes.
 pub fn take(
     outline: &mut Outline,
     running: &mut Vec<String>,

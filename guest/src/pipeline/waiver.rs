@@ -1,7 +1,7 @@
 //! Works out which of the next events a host need not send.
 //!
 //! After the shortcut has passed `ls`, the end of that call and the end of its batch would pass too.
-//! This file plays those events through the shortcut's own checks, and waives the ones that neither
+//! This file puts those events through the shortcut's own checks, and waives the ones that neither
 //! say, change nor ask anything. So it knows nothing about any rule.
 
 use super::shortcut::{Shortcut, attempt, batch_ends_quietly, call_ends_quietly};
@@ -41,13 +41,15 @@ pub fn after(
         });
         matches!(outcome, Shortcut::Passes(())) && marks == running && cx.facts.complete()
     };
-    // A play that fails may spoil the outline, so none follows it. The batch goes first, because it
-    // fails only while one of the agent's calls is being watched, and that is mostly this very call.
+    // An event that is not idle may have changed the outline, so none is tried after it. The batch goes
+    // first. It has work only while one of the agent's calls is being watched, mostly this very call.
     if !is_idle(&|outline, marks, _| batch_ends_quietly(outline, marks, cx)) {
         return None;
     }
+    // In `git pull && npm run check`, the script that runs may not be the one that was read.
+    let may_differ = cx.facts.has_read_a_file() && !effects.only_reads();
     let end_of_call = match &cx.event.kind {
-        EventKind::BeforeCall(call) => {
+        EventKind::BeforeCall(call) if !may_differ => {
             let mut result = CallResult { call: call.clone(), succeeded: None };
             [Some(true), Some(false), None].into_iter().all(|succeeded| {
                 result.succeeded = succeeded;

@@ -35,8 +35,7 @@ impl<'a> Observed<'a> {
     }
 }
 
-/// A decision that gives a waiver changes nothing but marks, which `create` and `remove` account for.
-/// After any other change, the premises do not hold.
+/// The other operations note nothing, because a decision that gives a waiver changes only marks.
 impl Folder for Observed<'_> {
     fn read(&self, path: &str) -> Result<Vec<u8>, IoError> {
         // A record is never changed in place, so the names in its folder say all about it.

@@ -63,6 +63,9 @@ fn a_mistake_is_named_and_never_ignored() {
             "`gate`: unknown variant `write`, expected one of `all`, `writes`, `off`",
         ),
         (b"\ngate = off", "line 2, column 8"),
+        ("gate\u{a0}= \"off\"".as_bytes(), "line 1, column 5: the character U+00A0 only looks"),
+        ("gate = “off”".as_bytes(), "line 1, column 8: the character U+201C only looks"),
+        ("gate = \"“off”\" x".as_bytes(), "line 1, column 16: unexpected"),
         (b"[[duty]]\nname = \"a\"\nprompt = \"p\"\nevery = \"weekly\"", "not a duration"),
         (
             b"[[constraint]]\nid = \"a\"\ntext = \"t\"\ngate = \"off\"",

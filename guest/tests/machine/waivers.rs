@@ -100,3 +100,16 @@ fn the_end_of_a_call_is_waived_unless_a_rule_needs_it() {
     assert_eq!(waived("python fix.py"), (false, false), "it may change any file");
     assert_eq!(waived("git push"), (false, false), "it is denied");
 }
+
+#[test]
+fn the_end_of_a_call_that_may_change_its_own_script_is_not_waived() {
+    let host = Host::new();
+    host.write("check.sh", "ls");
+    let agent = host.started("s");
+    agent.bind("never push", command_rule("git push", "deny"));
+    let is_waived = |command| {
+        let held = Held::after(&agent, EventKind::BeforeCall(shell(command)));
+        held.is_some_and(|it| it.0.end_of_call)
+    };
+    assert!(is_waived("cp a b") && !is_waived("cp a b && sh check.sh"));
+}

@@ -256,7 +256,7 @@ impl Witness for Hook<'_> {
     }
 
     fn output(&self) -> Option<String> {
-        Some(result::text(self.incoming.result.as_text()))
+        Some(result::text(&self.incoming.result))
     }
 
     fn last_message(&self) -> Option<String> {

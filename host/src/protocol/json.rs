@@ -3,10 +3,11 @@
 //! A tool's result such as `[{"a":0},{"a":1},…]` takes about a hundred times its length as a
 //! [`Value`]. So it is kept as text, and built only where it is read and only if it has few values.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
+use std::fmt;
 
 /// This many values take at most about 130 MB when they are built.
 pub const MOST_VALUES: usize = 200_000;
@@ -30,16 +31,59 @@ impl Json {
         has_few_values(text).then(|| serde_json::from_str(text).ok())?
     }
 
-    /// Like [`Self::build`], for a caller that looks for a part which only small results have.
+    /// Like [`Self::build`], but gives `null` for too many values. It is for a text or a flag, or for
+    /// the result of a tool that asks the user. Any other result may be large, so take a [`Self::field`].
     pub fn value(&self) -> Value {
         self.build().unwrap_or_default()
+    }
+
+    /// One field of an object. The others are skipped, however large they are.
+    pub fn field(&self, name: &str) -> Self {
+        let mut reader = serde_json::Deserializer::from_str(self.as_text());
+        reader.deserialize_map(Field(name)).unwrap_or_default()
+    }
+
+    /// The same JSON, with each string other than a key put through `change`.
+    pub fn with_strings(&self, change: impl Fn(String) -> String) -> Self {
+        let (mut changed, mut rest) = (String::new(), self.as_text());
+        for piece in values(rest) {
+            changed += &rest[..rest.len() - piece.after.len() - piece.string.len()];
+            changed += &Value::from(change(piece.text())).to_string();
+            rest = piece.after;
+        }
+        Self(RawValue::from_string(changed + rest).ok())
+    }
+}
+
+struct Field<'a>(&'a str);
+
+impl<'de> Visitor<'de> for Field<'_> {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Json, A::Error> {
+        let mut found = Json::default();
+        while let Some(name) = fields.next_key::<String>()? {
+            if name == self.0 {
+                found = fields.next_value()?;
+            } else {
+                fields.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(found)
     }
 }
 
 /// The strings in valid JSON, in their order and without the keys.
 pub fn strings(json: &str) -> impl Iterator<Item = String> {
-    let values = pieces(json).filter(|piece| !piece.after.trim_start().starts_with(':'));
-    values.filter_map(|piece| serde_json::from_str(piece.string).ok())
+    values(json).map(|piece| piece.text())
+}
+
+fn values(json: &str) -> impl Iterator<Item = Piece<'_>> {
+    pieces(json).filter(|piece| !piece.after.trim_start().starts_with(':'))
 }
 
 fn has_few_values(json: &str) -> bool {
@@ -52,6 +96,12 @@ fn has_few_values(json: &str) -> bool {
 struct Piece<'a> {
     string: &'a str,
     after: &'a str,
+}
+
+impl Piece<'_> {
+    fn text(&self) -> String {
+        serde_json::from_str(self.string).unwrap_or_default()
+    }
 }
 
 fn pieces(mut json: &str) -> impl Iterator<Item = Piece<'_>> {
@@ -79,6 +129,19 @@ mod tests {
         assert_eq!(strings(text).collect::<Vec<_>>(), ["x\"y:", "", "한글", "\\"]);
         let deep = "[".repeat(100_000) + "\"inside\"" + &"]".repeat(100_000);
         assert_eq!(strings(json(&deep).as_text()).collect::<Vec<_>>(), ["inside"]);
+    }
+
+    #[test]
+    fn a_field_is_read_and_strings_are_changed_beside_too_many_values() {
+        let many = vec!["0"; 2 * MOST_VALUES].join(",");
+        let whole = json(&format!(r#"{{"rows": [{many}], "a": "a\"", "b": {{"a": "inner"}}}}"#));
+        assert_eq!(whole.field("a").value(), "a\"");
+        assert_eq!(whole.field("rows").field("a").value(), Value::Null);
+        let changed = whole.with_strings(|text| text.to_uppercase());
+        assert_eq!(
+            changed.as_text(),
+            whole.as_text().replace("a\\", "A\\").replace("inner", "INNER")
+        );
     }
 
     #[test]

@@ -55,12 +55,12 @@ pub(crate) trait Adapter {
     }
 
     /// Whether the reply to this event can change what the model is shown of a call's result.
-    fn masking(&self, _event: &str) -> Masking {
+    fn masking(&self, _incoming: &Incoming) -> Masking {
         Masking::Done
     }
 
     /// Makes the reply show `result` to the model, in place of the call's own.
-    fn replace_result(&self, reply: &mut Reply, result: Value);
+    fn replace_result(&self, reply: &mut Reply, result: &Json);
 
     /// The harness's name for the event that comes before a tool call. Most use Claude Code's.
     fn before_call_event(&self) -> &'static str {
@@ -204,14 +204,13 @@ impl Incoming {
     }
 
     pub(crate) fn masking(&self) -> Masking {
-        // A result that cannot be built cannot be given back in its own shape.
-        self.result.build().map_or(Masking::Impossible, |_| self.adapter.masking(&self.name))
+        self.adapter.masking(self)
     }
 
     /// Like [`Self::reply`], but some text of the call's result is hidden from the model.
     pub(crate) fn masked_reply(&self, verdict: &Verdict, mask: &Mask) -> Option<Value> {
         let mut reply = self.adapter.reply(self, verdict);
-        self.adapter.replace_result(&mut reply, result::masked(self.result.value(), mask));
+        self.adapter.replace_result(&mut reply, &result::masked(&self.result, mask));
         reply.finish()
     }
 

@@ -1,16 +1,15 @@
 //! The text in a call's result, which each harness and tool shapes in its own way.
 
-use super::json;
+use super::json::{self, Json};
 use intent_review_tree::Mask;
-use serde_json::Value;
 
 /// The component is given this many bytes of a result. Harnesses show the model far fewer.
 const LONGEST_TEXT: usize = 2 << 20;
 
-/// Every string in the result, which is JSON text, each starting on a line of its own.
-pub(crate) fn text(result: &str) -> String {
+/// Every string in the result, each starting on a line of its own.
+pub(crate) fn text(result: &Json) -> String {
     let mut text = String::new();
-    for (number, string) in json::strings(result).enumerate() {
+    for (number, string) in json::strings(result.as_text()).enumerate() {
         text.extend([if number > 0 { "\n" } else { "" }, &string]);
         if text.len() >= LONGEST_TEXT {
             break;
@@ -20,17 +19,7 @@ pub(crate) fn text(result: &str) -> String {
     text
 }
 
-pub(super) fn masked(result: Value, mask: &Mask) -> Value {
-    match result {
-        Value::String(text) => mask
-            .replacements
-            .iter()
-            .fold(text, |text, (hidden, shown)| text.replace(hidden, shown))
-            .into(),
-        Value::Array(values) => values.into_iter().map(|value| masked(value, mask)).collect(),
-        Value::Object(fields) => {
-            fields.into_iter().map(|(name, value)| (name, masked(value, mask))).collect()
-        }
-        other => other,
-    }
+pub(super) fn masked(result: &Json, mask: &Mask) -> Json {
+    let replacements = || mask.replacements.iter();
+    result.with_strings(|text| replacements().fold(text, |text, (old, new)| text.replace(old, new)))
 }

@@ -13,7 +13,7 @@ pub(super) const BASE: u64 = 5_000_000_000;
 const PER_GIVEN_BYTE: u64 = 4_000;
 const PER_STORED_BYTE: u64 = 400;
 /// Only this many of the bytes that one call reads earn fuel, so that reading in a loop still ends.
-const MOST_STORED_BYTES: u64 = 128 << 20;
+pub(super) const MOST_STORED_BYTES: u64 = 128 << 20;
 
 /// Prepares for a call whose own input has this many bytes.
 pub(super) fn refill(

@@ -92,8 +92,10 @@ impl Runtime {
         let limits =
             StoreLimitsBuilder::new().memory_size(MEMORY_LIMIT).memories(1).table_elements(100_000);
         let limits = limits.trap_on_grow_failure(true).build();
-        let mut store =
-            Store::new(self.prepared.engine(), Sandbox { files, limits, bytes_that_earn: 0 });
+        let mut store = Store::new(
+            self.prepared.engine(),
+            Sandbox { files, limits, bytes_that_earn: fuel::MOST_STORED_BYTES },
+        );
         store.limiter(|sandbox| &mut sandbox.limits);
         store.set_fuel(fuel::BASE)?;
         let exports = self.prepared.instantiate(&mut store).map_err(explain)?;

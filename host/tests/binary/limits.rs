@@ -89,16 +89,39 @@ fn a_result_of_twenty_megabytes_of_small_values_is_not_built() {
     let result = small_values(20 * MB).replace("0]", r#""API_KEY=sk-4f9a8b7c6d5e"]"#);
     let batch = agent.event("PostToolBatch", json!({"tool_calls": [{"tool_response": "HERE"}]}));
     agent.send_raw(holding(batch, &result)).passes();
-    for (host, name, field) in [
-        ("claude", "PostToolUse", "tool_response"),
-        ("claude", "PostToolUseFailure", "error"),
-        ("codex", "PostToolUse", "tool_response"),
-        ("gemini", "AfterTool", "tool_response"),
-    ] {
-        agent.host = host;
+    for (name, field) in [("PostToolUse", "tool_response"), ("PostToolUseFailure", "error")] {
         let event = agent
             .event(name, json!({"tool_name": "mcp__db__query", "tool_input": {}, field: "HERE"}));
         agent.send_raw(holding(event, &result)).passes().tells_user("has seen");
+    }
+    for (host, name) in [("codex", "PostToolUse"), ("gemini", "AfterTool")] {
+        agent.host = host;
+        let response = json!({"llmContent": "API_KEY=sk-4f9a8b7c6d5e", "returnDisplay": "HERE"});
+        let event = agent.event(
+            name,
+            json!({"tool_name": "mcp__db__query", "tool_input": {}, "tool_response": response}),
+        );
+        let reply = agent.send_raw(holding(event, &result));
+        assert!(
+            reply.reason().contains("hidden by") && !reply.reason().contains("sk-4f"),
+            "{reply:?}"
+        );
+    }
+}
+
+#[test]
+fn a_failure_is_seen_beside_a_screen_of_too_many_coloured_words() {
+    let rig = Rig::new();
+    let mut agent = capped(&rig);
+    let rule = json!({"kind": "require-before", "commands": ["git commit"], "first": ["npm test"]});
+    agent.is_told("c3", "Test first", rule);
+    for (exit, is_allowed) in [("Exit Code: 1", false), ("", true)] {
+        agent.host = "gemini";
+        let response = json!({"llmContent": format!("Output: x\n{exit}"), "returnDisplay": "HERE"});
+        let call = json!({"tool_name": "run_shell_command", "tool_input": {"command": "npm test"}, "tool_response": response});
+        agent.send_raw(holding(agent.event("AfterTool", call), &small_values(MB)));
+        agent.host = "claude";
+        assert_eq!(agent.shell("git commit -m x").decision().is_empty(), is_allowed, "{exit}");
     }
 }
 

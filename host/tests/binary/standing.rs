@@ -205,3 +205,16 @@ fn adopting_again_in_a_worktree_takes_nothing_from_the_main_one() {
     rig.write("CLAUDE.md", "Never push\n\nNever rm\n");
     rig.session("merged").shell("rm a").denies(BREAKS);
 }
+
+#[test]
+fn the_global_file_takes_constraints_and_duties_beside_its_language() {
+    let rig = repository();
+    let file = rig.write("../.config/intent-review/config.toml", "language = \"en\"\n");
+    forbid(&rig, "--global", "ssh");
+    rig.ok(&["constraint", "edit", "g1", "--text", "No remote shells"]);
+    rig.ok(&["duty", "add", "audit", "--every", "7d", "--prompt", "Audit", "--global"]);
+    rig.session("s").shell("ssh x").denies("No remote shells");
+    rig.ok(&["constraint", "remove", "g1"]);
+    rig.ok(&["duty", "remove", "audit"]);
+    assert_eq!(rig.read(file).trim(), "language = \"en\"");
+}

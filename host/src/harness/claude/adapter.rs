@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Claude, lookalikes, words};
+use crate::protocol::json::Json;
 use crate::protocol::reply::Reply;
 use crate::protocol::transcript;
 use crate::protocol::translate::{self, Arguments};
@@ -40,12 +41,12 @@ impl Adapter for Claude {
         let project_dir = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
         let after_call = |payload: &Payload, succeeded| {
             let mut call = translate::call(payload, action);
-            let response = payload.tool_response.value();
+            let response = |name| payload.tool_response.field(name).value();
             // A timeout or the user can also move a command to the background.
             if let Action::Shell(shell) = &mut call.action {
-                shell.background |= response["backgroundTaskId"].is_string();
+                shell.background |= response("backgroundTaskId").is_string();
             }
-            let succeeded = succeeded && response["interrupted"] != true;
+            let succeeded = succeeded && response("interrupted") != true;
             EventKind::AfterCall(CallResult { call, succeeded: Some(succeeded) })
         };
         let (kind, room) = match payload.hook_event_name.as_str() {
@@ -97,13 +98,14 @@ impl Adapter for Claude {
         reply
     }
 
-    fn masking(&self, event: &str) -> Masking {
-        if event == "PostToolUse" { Masking::Done } else { Masking::Impossible }
+    /// Claude Code ignores a replacement that is not shaped like the tool's own result.
+    fn masking(&self, incoming: &Incoming) -> Masking {
+        let is_possible = incoming.name == "PostToolUse" && incoming.result.build().is_some();
+        if is_possible { Masking::Done } else { Masking::Impossible }
     }
 
-    /// Claude Code ignores a replacement that is not shaped like the tool's own result.
-    fn replace_result(&self, reply: &mut Reply, result: Value) {
-        reply.set_specific("updatedToolOutput", result);
+    fn replace_result(&self, reply: &mut Reply, result: &Json) {
+        reply.set_specific("updatedToolOutput", result.value());
     }
 
     fn pid(&self) -> Option<u32> {

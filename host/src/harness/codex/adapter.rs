@@ -9,6 +9,7 @@ use intent_review_tree::Masking;
 use serde_json::Value;
 
 use super::{Codex, HOST, words};
+use crate::protocol::json::Json;
 use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
@@ -113,13 +114,13 @@ impl Adapter for Codex {
     }
 
     /// Codex hands over the output of a command that is still running without any hook.
-    fn masking(&self, _: &str) -> Masking {
+    fn masking(&self, _: &Incoming) -> Masking {
         Masking::LatestOnly
     }
 
     /// The call has run, so blocking it only puts the reason in place of its output.
-    fn replace_result(&self, reply: &mut Reply, result: Value) {
-        reply.decision("block", &result::text(&result.to_string()));
+    fn replace_result(&self, reply: &mut Reply, result: &Json) {
+        reply.decision("block", &result::text(result));
     }
 
     fn pid(&self) -> Option<u32> {

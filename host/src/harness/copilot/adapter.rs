@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::events::{self, Tail};
 use super::{Copilot, HOST, TITLE, steering, tools, words};
+use crate::protocol::json::Json;
 use crate::protocol::notes::{Missed, Notes};
 use crate::protocol::reply::{self, Reply};
 use crate::protocol::translate::{self, UNLIMITED};
@@ -134,12 +135,15 @@ impl Adapter for Copilot {
         progress.unwrap_or_default() + &reply::line(&reply)
     }
 
-    fn masking(&self, event: &str) -> Masking {
-        if event == "PostToolUse" { Masking::Done } else { Masking::Impossible }
+    fn masking(&self, incoming: &Incoming) -> Masking {
+        if incoming.name == "PostToolUse" { Masking::Done } else { Masking::Impossible }
     }
 
-    fn replace_result(&self, reply: &mut Reply, result: Value) {
-        reply.set("modifiedResult", json!({ "resultType": "success", "textResultForLlm": result }));
+    fn replace_result(&self, reply: &mut Reply, result: &Json) {
+        reply.set(
+            "modifiedResult",
+            json!({ "resultType": "success", "textResultForLlm": result.value() }),
+        );
     }
 
     fn pid(&self) -> Option<u32> {

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{Gemini, HOST, last_message, paths, words};
+use crate::protocol::json::Json;
 use crate::protocol::reply::Reply;
 use crate::protocol::translate::{self, Arguments, UNLIMITED};
 use crate::protocol::wire::Payload;
@@ -107,8 +108,8 @@ impl Adapter for Gemini {
 
     /// The call has run, so denying it only puts the reason in place of its output. Gemini CLI then
     /// neither shortens that nor adds our context.
-    fn replace_result(&self, reply: &mut Reply, result: Value) {
-        let mut output = result::text(&result["llmContent"].to_string());
+    fn replace_result(&self, reply: &mut Reply, result: &Json) {
+        let mut output = result::text(&result.field("llmContent"));
         if output.len() > OUTPUT_BYTES {
             let start = output.floor_char_boundary(OUTPUT_BYTES / 4);
             let end = output.ceil_char_boundary(output.len() - OUTPUT_BYTES * 3 / 4);
@@ -192,11 +193,12 @@ fn action(tool: &str, arguments: Arguments<'_>) -> Option<Action> {
 fn succeeded(payload: &Payload) -> Option<bool> {
     let failed = payload.tool_name == "run_shell_command"
         && result_has_line(payload, &["Exit Code: ", "Signal: ", "Command was "]);
-    Some(!failed && payload.tool_response.value()["error"].is_null())
+    Some(!failed && payload.tool_response.field("error").as_text() == "null")
 }
 
 fn result_has_line(payload: &Payload, openings: &[&str]) -> bool {
-    let response = payload.tool_response.value();
-    let mut lines = response["llmContent"].as_str().unwrap_or_default().lines();
+    // Beside it, `returnDisplay` may describe every coloured word on the screen.
+    let content = payload.tool_response.field("llmContent").value();
+    let mut lines = content.as_str().unwrap_or_default().lines();
     lines.any(|line| openings.iter().any(|opening| line.starts_with(opening)))
 }

@@ -2,7 +2,7 @@
 
 use super::{LAYERS, add, forbidding, standing};
 use crate::dice::{Dice, setting};
-use crate::rig::{Agent, BREAKS, Reply, Rig, feed};
+use crate::rig::{Agent, BREAKS, Reply, Rig, feed, stdout};
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::process::ExitStatusExt;
@@ -168,8 +168,14 @@ fn a_kill_while_a_layer_is_written_leaves_every_earlier_rule_in_force() {
             };
             for layer in LAYERS {
                 let program = format!("{}{turn}", &layer[2..]);
-                if !is_stored(&program, killer.command(&mut forbidding(&rig, layer, &program))) {
-                    crate::rig::stdout(&mut forbidding(&rig, layer, &program));
+                let has_finished = killer.command(&mut forbidding(&rig, layer, &program));
+                // A pin is trusted before it is written, and `status` says how to go on from between.
+                if !has_finished && rig.ok(&["status"]).contains("run `intent-review trust`") {
+                    assert!(layer == "--pin" && standing(&rig).contains(&program));
+                    rig.ok(&["trust", "--yes"]);
+                }
+                if !is_stored(&program, has_finished) {
+                    stdout(&mut forbidding(&rig, layer, &program));
                 }
             }
             let entry = json!([{"op": "add", "id": sentence, "text": sentence, "source_file": "CLAUDE.md",

@@ -53,6 +53,16 @@ fn the_session_resumes_with_its_constraints_and_its_task() {
 }
 
 #[test]
+fn a_session_that_is_live_during_the_update_keeps_its_rules_from_its_next_call() {
+    let (rig, _) = unpack("work");
+    let agent = rig.agent("stored");
+    agent.shell(&format!("echo x > {FILE}")).denies(CONSTRAINT);
+    agent.reviews("Go on", &json!([]));
+    agent.shell("git push").denies(BREAKS).denies(PIN);
+    agent.runs("ls", "PostToolUse", || ()).passes();
+}
+
+#[test]
 fn the_session_index_brings_the_constraints_to_another_project() {
     let (rig, _) = unpack("work");
     let agent = rig.agent("stored").at(&rig.folder("elsewhere"));
