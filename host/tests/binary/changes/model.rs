@@ -30,8 +30,10 @@ fn damage(dice: &mut Dice, call: usize) -> String {
     script
 }
 
+type Event = fn(&Rig, &Agent);
+
 /// Things that must not close a breach.
-const EVENTS: [(&str, fn(&Rig, &Agent)); 9] = [
+const EVENTS: [(&str, Event); 9] = [
     ("a message", |_, agent| drop(agent.reviews("Looks fine to me", &json!([])))),
     ("the end of the turn", |_, agent| drop([agent.stop(), agent.stop()])),
     ("a compaction", |_, agent| drop(agent.start("compact"))),
