@@ -5,6 +5,7 @@ use crate::support::{MemoryDisk, call, site};
 use intent_review_rules::breach::Chain;
 use intent_review_rules::{Action, Disk, Place, analyse};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -139,6 +140,8 @@ const PIECES: &[&str] = &[
 ];
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
     #[test]
     fn any_text_can_be_opened(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40)) {
         let text = pieces.concat();
