@@ -118,7 +118,8 @@ impl<'a> Scenario<'a> {
             agent
                 .reviews(&format!("Go on with file {turn}, and tell me what you find"), &json!([]));
         }
-        assert_eq!(agent.constraint_ids().len(), size.constraints);
+        let standing = rig.json(&["status"])["pinned"].as_array().unwrap().len();
+        assert_eq!(agent.constraint_ids().len() + standing, size.constraints);
         agent.shell("rm data/orders-0.csv").denies(BREAKS);
         Self { name, agent, review: String::new(), steps: 0 }
     }
