@@ -24,13 +24,14 @@ use crate::wit::types::{Action, Situation};
 use crate::wit::waivers::Waiver;
 use crate::{delivery, pause, pipeline, sessions};
 use intent_review_words::Language;
+use std::cell::Cell;
 
 /// The hook that waits to wake a session starts beside that Stop's own hook, within this time.
 const SAME_STOP_MS: u64 = 1_500;
 
 /// Decides one event, as `hooks.decide` describes.
 pub fn decide(folder: &dyn Folder, situation: &Situation, event: &Event) -> Progress {
-    decide_with(folder, situation, event, &mut None)
+    decide_with(folder, situation, event, None)
 }
 
 /// Decides one event, as `waivers.decide` describes.
@@ -39,10 +40,13 @@ pub fn decide_and_waive(
     situation: &Situation,
     event: &Event,
 ) -> (Progress, Option<Waiver>) {
-    let (observed, mut waiver) = (Observed::new(folder), None);
-    let progress = decide_with(&observed, situation, event, &mut waiver);
+    if !shortcut::applies_to(&event.kind) {
+        return (decide(folder, situation, event), None);
+    }
+    let (observed, waiver) = (Observed::new(folder), Cell::new(None));
+    let progress = decide_with(&observed, situation, event, Some(&waiver));
     let passes = matches!(progress, Progress::Decided(Verdict { decision: Decision::Pass, .. }));
-    let waiver = waiver.filter(|_| passes).zip(observed.into_premises());
+    let waiver = waiver.take().filter(|_| passes).zip(observed.into_premises());
     let whole = waiver.map(|(mut waiver, mut premises)| {
         waiver.premises.append(&mut premises);
         waiver
@@ -50,12 +54,12 @@ pub fn decide_and_waive(
     (progress, whole)
 }
 
-/// `waiver` is set if the shortcut decides and can waive something.
+/// If the caller wants a `waiver`, it is set when the shortcut decides and can waive something.
 fn decide_with(
     folder: &dyn Folder,
     situation: &Situation,
     event: &Event,
-    waiver: &mut Option<Waiver>,
+    waiver: Option<&Cell<Option<Waiver>>>,
 ) -> Progress {
     let progress = match as_scheduled(folder, situation, event) {
         Some(generated) => attempts(folder, situation, &generated, true, waiver),
@@ -116,7 +120,7 @@ fn attempts(
     situation: &Situation,
     event: &Event,
     was_scheduled: bool,
-    waiver: &mut Option<Waiver>,
+    waiver: Option<&Cell<Option<Waiver>>>,
 ) -> Result<Progress, Fault> {
     let facts = Facts::new(situation);
     let language = || {
@@ -159,7 +163,7 @@ fn by_outline(
     situation: &Situation,
     event: &Event,
     slot: &SessionSlot,
-    waiver: &mut Option<Waiver>,
+    waiver: Option<&Cell<Option<Waiver>>>,
 ) -> Option<Progress> {
     let mut outline = outline::read(folder, slot, !situation.answers.is_empty())?;
     let (mut faults, mut running) = (Vec::new(), slot.running());
@@ -174,7 +178,9 @@ fn by_outline(
         }
         Shortcut::Passes(effects) => {
             slot.set_running(folder, &running).ok()?;
-            *waiver = waiver::after(outline, &running, &effects, cx);
+            if let Some(wanted) = waiver {
+                wanted.set(waiver::after(outline, &running, &effects, cx));
+            }
             Some(Progress::Decided(verdict(Decision::Pass, None)))
         }
         Shortcut::Declines | Shortcut::Spoiled => None,

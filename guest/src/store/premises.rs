@@ -20,7 +20,9 @@ impl<'a> Observed<'a> {
     }
 
     fn note(&self, premise: Premise) {
-        self.premises.borrow_mut().iter_mut().for_each(|all| all.push(premise.clone()));
+        if let Some(premises) = self.premises.borrow_mut().as_mut() {
+            premises.push(premise);
+        }
     }
 
     /// Lets `change` work on the names beside `path`. Returns whether its folder has been listed.

@@ -2,7 +2,7 @@
 //! Nothing may crash, and the session must work afterwards.
 
 use crate::large::{guarded, log};
-use crate::rig::{Agent, Reply, Rig, UNCHECKED, protect};
+use crate::rig::{Agent, Reply, Rig, UNCHECKED, protect, shell_call};
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::time::Instant;
@@ -168,7 +168,7 @@ fn result(agent: &Agent, response: Value) -> String {
 
 /// The end of a call that says nothing of its `effect`.
 fn opaque(agent: &Agent, effect: impl FnOnce()) -> String {
-    let call = json!({"tool_name": "Bash", "tool_input": {"command": "frobnicate"}, "tool_use_id": "call"});
+    let call = shell_call("frobnicate", "call");
     agent.send("PreToolUse", call.clone()).passes();
     effect();
     agent.event("PostToolUse", call)

@@ -1,7 +1,7 @@
 //! A project of a given size, built through the hook, and the turn that is timed in it.
 
 use crate::Timer;
-use crate::rig::{Agent, BREAKS, Reply, Rig, no_push, protect, stdout};
+use crate::rig::{Agent, BREAKS, Reply, Rig, no_push, protect, shell_call, stdout};
 use serde_json::{Value, json};
 
 /// Neither command breaks a rule, so every rule has to examine them. The text of this one shows all
@@ -135,7 +135,7 @@ impl<'a> Scenario<'a> {
             Step::Submission => agent.submit_event(&self.review, &json!([])),
             Step::Call(command, hook) => {
                 let id = format!("call-{turn}-{}", command.len());
-                let call = json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id});
+                let call = shell_call(command, &id);
                 agent.event(
                     CALL_HOOKS[hook],
                     if hook < 2 { call } else { json!({"tool_calls": []}) },

@@ -188,18 +188,12 @@ impl Hook<'_> {
     fn decide(&self, stay: &mut Stay) -> Result<Verdict> {
         self.options.check()?;
         let event = &self.incoming.event;
-        let (root, session) = (stay.root.clone(), &event.session);
-        let tree = Tree { root: &root, data: &self.data };
-        let waivers = Waivers::of(tree, session);
+        let tree = Tree { root: &stay.root, data: &self.data };
+        let waivers = Waivers::of(tree, &event.session);
         if self.missed.said.is_empty() && waivers.cover(event) {
             self.missed.mark_handled();
             activity::report(tree, event);
-            return Ok(Verdict {
-                decision: Decision::Pass,
-                context: None,
-                notice: None,
-                alert: None,
-            });
+            return Ok(trouble::only(Decision::Pass));
         }
         // The process is about to end, which unmaps everything faster than dropping would.
         let runtime = ManuallyDrop::new(Runtime::load(self.data.clone().for_project(&stay.root))?);
@@ -214,7 +208,7 @@ impl Hook<'_> {
         verdict.notice = notices.into_iter().chain(verdict.notice).reduce(|a, b| a + "\n" + &b);
         // The component may have saved only the project's record, so check that the session has
         // state.
-        stay.has_state = stay.has_state || has_saved && project.export(session).is_some();
+        stay.has_state = stay.has_state || has_saved && project.export(&event.session).is_some();
         Ok(if runtime.is_uncached { trouble::slow(event, verdict) } else { verdict })
     }
 

@@ -148,6 +148,6 @@ pub(super) fn withhold(reason: impl Into<String>) -> Verdict {
     only(Decision::Withhold(reason.into()))
 }
 
-fn only(decision: Decision) -> Verdict {
+pub(super) fn only(decision: Decision) -> Verdict {
     Verdict { decision, context: None, notice: None, alert: None }
 }

@@ -4,7 +4,7 @@
 
 use crate::audit::rows::{Act, End, FORMATS, Transcript};
 use crate::dice::{Dice, setting};
-use crate::rig::{Rig, feed, files, no_push};
+use crate::rig::{Rig, feed, files, no_push, shell_call};
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
@@ -144,7 +144,7 @@ fn no_damage_to_gits_files_or_to_a_snapshot_crashes_a_look() {
         rig.sh("git checkout -qb side; echo b > b; git stash -qu; git gc -q; git commit -q --allow-empty -m more");
         let agent = rig.bound(json!({"kind": "read-only"}));
         for turn in 0..10 {
-            let call = json!({"tool_name": "Bash", "tool_input": {"command": "frobnicate"}, "tool_use_id": "call"});
+            let call = shell_call("frobnicate", "call");
             agent.send("PreToolUse", call.clone());
             rig.sh(&format!(
                 "echo {case} {turn} > d/a; git commit -qam work; git checkout -qB b{turn}"

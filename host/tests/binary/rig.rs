@@ -215,6 +215,11 @@ pub fn command_tree() -> Vec<(Vec<String>, bool)> {
     found
 }
 
+/// The fields that the events before and after one shell call share.
+pub fn shell_call(command: &str, id: &str) -> Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id})
+}
+
 pub fn protect(path: &str) -> Value {
     json!({"kind": "protect-path", "paths": [path]})
 }
@@ -324,8 +329,7 @@ impl Agent<'_> {
     #[track_caller]
     pub fn runs(&self, command: &str, ending: &str, effect: impl FnOnce()) -> Reply {
         let id = format!("call-{}", self.events.get());
-        let call =
-            json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id});
+        let call = shell_call(command, &id);
         self.send("PreToolUse", call.clone()).passes();
         effect();
         let reply = self.send(ending, call);

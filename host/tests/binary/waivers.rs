@@ -1,11 +1,11 @@
 //! An event that the component has waived starts no sandbox, and every other event still does.
 
-use crate::rig::{Agent, Reply, Rig, no_push, protect};
+use crate::rig::{Agent, Reply, Rig, no_push, protect, shell_call};
 use serde_json::{Value, json};
 use std::fs;
 
 fn shell(command: &str) -> Value {
-    json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call"})
+    shell_call(command, "call")
 }
 
 /// Sends an event, and says whether the hook loaded the compiled code.

@@ -18,7 +18,7 @@ pub fn is_wild(text: &str) -> bool {
 
 /// Whether a glob gives the character a meaning.
 pub fn is_special(c: char) -> bool {
-    matches!(c, '\\' | '*' | '?' | '[' | '{')
+    c == '\\' || WILDCARDS.contains(&c)
 }
 
 fn has_special(text: &str) -> bool {

@@ -16,7 +16,7 @@ mod protected;
 mod restoring;
 mod spellings;
 
-use crate::rig::{Agent, Reply, Rig};
+use crate::rig::{Agent, Reply, Rig, shell_call as shell};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
@@ -98,10 +98,6 @@ impl Rig {
         let files = crate::rig::files(&self.data.join("displaced"));
         files.iter().any(|file| fs::read(file).unwrap() == text.as_bytes())
     }
-}
-
-fn shell(command: &str, id: &str) -> Value {
-    json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id})
 }
 
 /// A file's time is only exact to a few milliseconds, so this sets two moments clearly apart.

@@ -2,7 +2,7 @@
 
 use super::{LAYERS, add, forbidding, standing};
 use crate::dice::{Dice, setting};
-use crate::rig::{Agent, BREAKS, Reply, Rig, feed, stdout};
+use crate::rig::{Agent, BREAKS, Reply, Rig, feed, shell_call, stdout};
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::process::ExitStatusExt;
@@ -119,7 +119,7 @@ fn a_kill_during_a_snapshot_or_a_restore_loses_no_version_of_a_file() {
         for turn in 0..10 {
             rig.sh(&format!("echo user {round} {turn} | tee docs/1 docs/deep/untracked"));
             let before = rig.tree();
-            let call = json!({"tool_name": "Bash", "tool_input": {"command": "frobnicate"}, "tool_use_id": turn.to_string()});
+            let call = shell_call("frobnicate", &turn.to_string());
             while killer.hook(&agent, agent.event("PreToolUse", call.clone())).is_none() {}
             rig.sh(&format!("echo agent {turn} | tee docs/1 docs/2 docs/new; rm -r docs/deep"));
             let reply = killer.hook(&agent, agent.event("PostToolUse", call));

@@ -1,7 +1,7 @@
 //! Many processes that write at once.
 
 use super::{LAYERS, add, forbidding, standing};
-use crate::rig::{BREAKS, GATED, Reply, Rig, stdout};
+use crate::rig::{BREAKS, GATED, Reply, Rig, shell_call, stdout};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::thread;
@@ -84,7 +84,7 @@ fn sixty_four_calls_in_two_sessions_of_two_projects_can_all_be_undone() {
             let (rig, session) = (&rigs[number % 2], number / 2 % 2);
             threads.spawn(move || {
                 let agent = rig.agent(&format!("s{session}"));
-                let call = json!({"tool_name": "Bash", "tool_input": {"command": "frobnicate"}, "tool_use_id": number.to_string()});
+                let call = shell_call("frobnicate", &number.to_string());
                 agent.send("PreToolUse", call.clone()).passes();
                 rig.write(protected(session).nth(number / 4 % 8).unwrap(), "ruined");
                 if number % 16 < 2 {
