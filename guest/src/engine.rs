@@ -10,12 +10,13 @@ use crate::pipeline::shortcut::{self, Shortcut};
 use crate::pipeline::waiver;
 use crate::reader::Reader;
 use crate::state::{Session, Task, World};
+use crate::store::layers::Version;
 use crate::store::premises::Observed;
 use crate::store::record::{CONTENDED, MAX_TRIES, WriteError};
-use crate::store::shelves::{self, Unshelved};
+use crate::store::shelves::Unshelved;
 use crate::store::standing::Writing;
 use crate::store::trust::Trust;
-use crate::store::{self, Extent, Loaded, SessionSlot, layers, outline, scheduled};
+use crate::store::{self, Earlier, Extent, Loaded, SessionSlot, layers, outline, scheduled};
 use crate::sweep::Sweep;
 use crate::wit::hooks::{
     Decision, Event, EventKind, IdleState, Message, Origin, Progress, StartKind, Verdict,
@@ -25,6 +26,7 @@ use crate::wit::waivers::Waiver;
 use crate::{delivery, pause, pipeline, sessions};
 use intent_review_words::Language;
 use std::cell::Cell;
+use std::mem;
 
 /// The hook that waits to wake a session starts beside that Stop's own hook, within this time.
 const SAME_STOP_MS: u64 = 1_500;
@@ -122,7 +124,7 @@ fn attempts(
     was_scheduled: bool,
     waiver: Option<&Cell<Option<Waiver>>>,
 ) -> Result<Progress, Fault> {
-    let facts = Facts::new(situation);
+    let (facts, mut earlier) = (Facts::new(situation), Earlier::take());
     let language = || {
         Reader::ask(&facts).language(store::peek(folder, &event.session, situation.now).as_ref())
     };
@@ -150,7 +152,8 @@ fn attempts(
         if was_scheduled {
             out.tell(Notice::ScheduledPrompt);
         }
-        if let Some(progress) = by_session(folder, situation, event, slot, &mut out)? {
+        let earlier = mem::take(&mut earlier);
+        if let Some(progress) = by_session(folder, situation, event, slot, earlier, &mut out)? {
             return Ok(progress);
         }
     }
@@ -193,6 +196,7 @@ fn by_session(
     situation: &Situation,
     event: &Event,
     slot: SessionSlot,
+    earlier: Earlier,
     out: &mut Outbox,
 ) -> Result<Option<Progress>, Fault> {
     let extent = match event.kind {
@@ -200,33 +204,35 @@ fn by_session(
         _ => Extent::Session,
     };
     let (now, facts) = (situation.now, Facts::new(situation));
-    let stamp = layers::stamp(folder, &facts);
-    shelves::read(&facts);
+    Version::ask(&facts);
     Reader::ask(&facts);
     if !facts.complete() {
         return Ok(Some(Progress::Questions(facts.questions())));
     }
+    let version = Version::take(folder, &facts);
+    let earlier = earlier.checked_against(&version);
     let Loaded { mut world, origin, faults } =
-        store::load(folder, &facts, Some(slot), extent, out)?;
+        store::load_after(earlier, folder, &facts, Some(slot), extent, out)?;
     let cx = Context { event, facts: &facts };
     let mut decided =
         pipeline::step(&mut world, &faults, &|id| store::peek(folder, id, now), cx, out);
     let has_changed = origin.session_has_changed(&world.session);
     // With the stamp, calls take the shortcut, so the user must have been told of any fault first.
     if (has_changed || !world.is_new) && delivery::reaches_user(event) {
-        world.session.following.stamps.layers = stamp;
+        world.session.following.stamps.layers.clone_from(&version.stamp);
     }
     sessions::after_event(&mut world, has_changed, cx);
     let starts = matches!(event.kind, EventKind::Start(StartKind::Fresh)) && cx.is_main();
     let sweep = starts.then(|| Sweep::some(folder, &world, &facts));
     let is_occasion = matches!(event.kind, EventKind::Start(_) | EventKind::Message(_));
     let writing = if is_occasion { Writing::Everything } else { Writing::Changes };
-    let shared = origin.standing.share(&facts, &world.standing, writing);
+    let shared = origin.layers.kept.share(&facts, &world.standing, writing);
     if !facts.complete() {
+        origin.into_earlier(version).set_aside();
         return Ok(Some(Progress::Questions(facts.questions())));
     }
     let saved = match shared {
-        Ok(unsaved) => origin.standing.save(folder, &facts, unsaved),
+        Ok(unsaved) => origin.layers.kept.save(folder, &facts, unsaved),
         Err(Unshelved::Awaited) => return Ok(None),
         Err(Unshelved::Failed(fault)) if matches!(decided.decision, Decision::Substitute(_)) => {
             return Err(fault);
@@ -240,7 +246,7 @@ fn by_session(
     };
     if is_occasion {
         // If this fails, the version is still trusted by its content.
-        let _ = Trust::new(folder, situation, &origin.standing).catch_up();
+        let _ = Trust::new(folder, situation, &origin.layers.kept).catch_up();
     }
     let decided = match saved.and_then(|()| origin.save(folder, &world, now)) {
         Err(WriteError::Conflict) => return Ok(None),

@@ -37,7 +37,7 @@ pub fn listen(session: &mut Session, message: &str) {
 pub fn command<T>(facts: &Facts, questions: fn(Vec<Question>) -> T, run: impl FnOnce() -> T) -> T {
     if matches!(facts.query(&tree::Language {}), Answer::Awaited) {
         // Nearly every command asks this next, so asking now saves a round.
-        shelves::read(facts);
+        shelves::ask(facts);
         return questions(facts.questions());
     }
     Reader::ask(facts).language(None).speak(run)

@@ -4,6 +4,9 @@ use intent_review_rules::composed;
 use sha2::{Digest, Sha256};
 use std::fmt::Write;
 
+const QUOTE_MARKS: [char; 16] =
+    ['"', '＂', '`', '‘', '’', '‚', '‛', '“', '”', '„', '«', '»', '「', '」', '『', '』'];
+
 /// SHA-256, in hex, of the parts joined by NUL.
 pub fn digest(parts: &[&str]) -> String {
     let mut hasher = Sha256::new();
@@ -33,14 +36,14 @@ pub fn comparable(text: &str) -> String {
         c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
     };
     let mark = |c| {
-        if "\"＂`‘’‚‛“”„«»「」『』".contains(c) { '\'' } else { narrow(c) }
+        if QUOTE_MARKS.contains(&c) { '\'' } else { narrow(c) }
     };
     composed(text).chars().filter(|c| !unseen(c)).map(mark).collect()
 }
 
 /// The same for a quote from Markdown, whose marks of emphasis and of quotation a model leaves out.
 pub fn without_markup(text: &str) -> String {
-    comparable(text).chars().filter(|c| !"*_'>#\\".contains(*c)).collect()
+    comparable(text).chars().filter(|c| !matches!(c, '*' | '_' | '\'' | '>' | '#' | '\\')).collect()
 }
 
 /// The hash of a block of Markdown. Wrapping it anew, or renumbering its list, changes nothing.

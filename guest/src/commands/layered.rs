@@ -19,7 +19,7 @@ pub(super) struct Amendment<'a> {
 impl Run<'_> {
     /// It may ask questions, so it must come before anything else that a command saves.
     pub(super) fn amend(&self, source: Source, amendment: &Amendment) -> Outcome<()> {
-        let kept = self.load(None)?.origin.standing;
+        let kept = self.load(None)?.origin.layers.kept;
         self.settled()?;
         match source {
             Source::Project => {

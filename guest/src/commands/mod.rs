@@ -210,8 +210,9 @@ impl<'a> Run<'a> {
             let completed = change(&mut world, out)?;
             self.settled()?;
             out.post(&mut world, None, self.now);
-            let unsaved = origin.standing.share(self.facts, &world.standing, Writing::Changes)?;
-            let saved = origin.standing.save(self.folder, self.facts, unsaved);
+            let unsaved =
+                origin.layers.kept.share(self.facts, &world.standing, Writing::Changes)?;
+            let saved = origin.layers.kept.save(self.folder, self.facts, unsaved);
             match saved.and_then(|()| origin.save(self.folder, &world, self.now)) {
                 Ok(()) => return Ok(completed),
                 Err(WriteError::Conflict) => {}

@@ -11,7 +11,7 @@ pub(super) const CONFIG: &str = ".intent-review/config.toml";
 impl Run<'_> {
     pub(super) fn origins(&self) -> Outcome<OriginList> {
         let Loaded { world, origin, .. } = self.load(None)?;
-        let shelved = &origin.standing.shelved;
+        let shelved = &origin.layers.kept.shelved;
         let of = |name: &str, source: Source| Origin {
             name: name.to_owned(),
             layer: source.layer().to_owned(),

@@ -45,7 +45,7 @@ impl Run<'_> {
     fn require_movable(&self, constraint: &Constraint, to: Source) -> Outcome<()> {
         match constraint.source {
             Source::MainWorktree => {
-                let main = self.load(None)?.origin.standing.shelved.main;
+                let main = self.load(None)?.origin.layers.kept.shelved.main;
                 let root = main.map(|main| main.root).unwrap_or_default();
                 Err(Refusal::InMainWorktree { name: constraint.id.clone(), root })
             }

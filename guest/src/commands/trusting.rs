@@ -22,7 +22,7 @@ struct Proposed {
 
 impl Run<'_> {
     pub(super) fn propose_trust(&self) -> Outcome<TrustProposal> {
-        let kept = self.load(None)?.origin.standing;
+        let kept = self.load(None)?.origin.layers.kept;
         let proposed = self.proposed(&Trust::new(self.folder, self.facts.situation, &kept))?;
         let changes = proposed.differences.iter().map(Difference::to_string).collect();
         Ok(TrustProposal { changes, version: digest(&[&proposed.text]) })
@@ -30,7 +30,7 @@ impl Run<'_> {
 
     /// `version` is that of the proposal which the user has agreed to, if they were asked.
     pub(super) fn trust(&self, version: Option<&str>) -> Outcome {
-        let kept = self.load(None)?.origin.standing;
+        let kept = self.load(None)?.origin.layers.kept;
         let trust = Trust::new(self.folder, self.facts.situation, &kept);
         let Proposed { text, unmatched, differences } = self.proposed(&trust)?;
         if version.is_some_and(|version| version != digest(&[&text])) {
@@ -42,7 +42,7 @@ impl Run<'_> {
 
     /// Writes `config.toml` again as it was trusted, after something has deleted it.
     pub(super) fn restore_config(&self) -> Outcome {
-        let kept = self.load(None)?.origin.standing;
+        let kept = self.load(None)?.origin.layers.kept;
         let trust = Trust::new(self.folder, self.facts.situation, &kept);
         trust.edit(&|_, _| Ok(()), |text| match text {
             "" => Err(Refusal::NoCopy(CONFIG.to_owned())),

@@ -5,7 +5,7 @@ use crate::state::{Constraint, Session, Settings, World};
 
 pub fn copy_in(session: &mut Session, settings: &Settings, out: &mut Outbox) {
     let partial = if settings.is_partial { " in part" } else { "" };
-    let digest = settings.pins_digest() + partial + &session.following.lifted.concat();
+    let digest = [settings.pins_digest(), partial, &session.following.lifted.concat()].concat();
     if session.pins_digest == digest {
         return;
     }

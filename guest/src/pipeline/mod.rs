@@ -57,7 +57,10 @@ pub fn step(
         faults.iter().for_each(|fault| out.tell(Notice::Fault(fault.clone())));
     }
     if matches!(cx.event.kind, EventKind::Start(_) | EventKind::Message(_)) {
-        vet::warn_of_duds(&world.session.constraints, out);
+        // This parses every command in the rules, which is lost on a round that must be run again.
+        if cx.facts.complete() {
+            vet::warn_of_duds(&world.session.constraints, out);
+        }
         policies::warn_of_those_set_aside(&world.session.constraints, cx.facts, out);
     }
     delivery::reply(outcome, world, cx, out)

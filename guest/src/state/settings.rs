@@ -3,6 +3,7 @@
 use super::{Config, Constraint, Duty, Gate, Owner, Standings};
 use crate::text::short_digest;
 use serde::{Deserialize, Serialize};
+use std::cell::OnceCell;
 
 /// Where a standing constraint or a duty comes from.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -46,12 +47,14 @@ impl Source {
     }
 }
 
+#[derive(Clone)]
 pub struct Settings {
     pub gate: Gate,
     pub max_open_tasks: usize,
     pub duties: Vec<Duty>,
     /// No two have the same id.
     pins: Vec<Constraint>,
+    pins_digest: OnceCell<String>,
     /// The ids and names that were changed because another layer has them, each with the stored one.
     renamed: Vec<(String, String)>,
     /// Some layer could not be read, so a constraint that is missing here may still stand.
@@ -67,8 +70,9 @@ impl Default for Settings {
 impl Settings {
     pub fn new(config: Config, source: Source) -> Self {
         let Config { gate, max_open_tasks, pinned, duties: own } = config;
-        let (duties, pins, renamed) = Default::default();
-        let mut settings = Self { gate, max_open_tasks, duties, pins, renamed, is_partial: false };
+        let (duties, pins, pins_digest, renamed, is_partial) = Default::default();
+        let mut settings =
+            Self { gate, max_open_tasks, duties, pins, pins_digest, renamed, is_partial };
         settings.add(source, pinned, own);
         settings
     }
@@ -84,6 +88,7 @@ impl Settings {
             self.renamed.push((name.clone(), stored));
             name
         };
+        self.pins_digest.take();
         for pin in constraints {
             let id = free(pin.id, &|id| self.pins.iter().any(|other| other.id == id));
             // No message of this session has set it, and the model may not weaken it unasked.
@@ -105,12 +110,17 @@ impl Settings {
 
     /// Replaces all the layers but those from `config.toml`.
     pub fn set_standing(&mut self, Standings { project, user, worktree, .. }: &Standings) {
-        self.pins.retain(|pin| pin.source.is_config());
+        let (before, digest) =
+            (std::mem::take(&mut self.pins), std::mem::take(&mut self.pins_digest));
+        self.pins.extend(before.iter().filter(|pin| pin.source.is_config()).cloned());
         self.duties.retain(|duty| duty.source.is_config());
         self.add(Source::Local, project.constraints.clone(), project.duties.clone());
         self.add(Source::Adopted, project.adopted_in_force(worktree.as_ref()), Vec::new());
         self.add(Source::UserWide, user.adopted_in_force(None), Vec::new());
         self.add(Source::Global, user.constraints.clone(), user.duties.clone());
+        if self.pins == before {
+            self.pins_digest = digest;
+        }
     }
 
     /// The constraints that every session gets.
@@ -123,11 +133,11 @@ impl Settings {
     }
 
     /// This changes whenever a pin does, and is empty when there are none.
-    pub fn pins_digest(&self) -> String {
-        match self.pins.is_empty() {
+    pub fn pins_digest(&self) -> &str {
+        self.pins_digest.get_or_init(|| match self.pins.is_empty() {
             true => String::new(),
             false => short_digest(&[&serde_json::to_string(&self.pins).unwrap_or_default()]),
-        }
+        })
     }
 
     pub fn duty(&self, name: &str) -> Option<&Duty> {

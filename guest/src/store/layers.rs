@@ -11,20 +11,50 @@ use crate::text::short_digest;
 use intent_review_tree::{Held, Shelved, Stamp};
 use xxhash_rust::xxh64::Xxh64;
 
-/// What the user should put right is added to `faults`.
-pub fn read(folder: &dyn Folder, facts: &Facts, faults: &mut Vec<Fault>) -> (Settings, Kept) {
+/// The layers as they were read.
+pub struct Layers {
+    pub settings: Settings,
+    pub kept: Kept,
+    /// What the user should put right.
+    pub faults: Vec<Fault>,
+}
+
+/// Two rounds of a decision read the same layers if this is equal.
+#[derive(PartialEq)]
+pub struct Version {
+    pub stamp: String,
+    /// The host's part of the stamp is the same in every round, so this counts its new readings.
+    attempt: usize,
+}
+
+impl Version {
+    /// Asks the host what [`Self::take`] and [`read`] will need to know.
+    pub fn ask(facts: &Facts) {
+        facts.query(&Stamp::default());
+        shelves::ask(facts);
+    }
+
+    pub fn take(folder: &dyn Folder, facts: &Facts) -> Self {
+        Self { stamp: stamp(folder, facts), attempt: shelves::attempt(facts) }
+    }
+}
+
+pub fn read(folder: &dyn Folder, facts: &Facts) -> Layers {
+    let mut faults = Vec::new();
     let shelved = match shelves::read(facts) {
         Answer::Given(shelved) => shelved,
         Answer::Failed(cause) => Shelved { user: Held::Unreadable(cause), ..Shelved::default() },
         Answer::Awaited | Answer::Unavailable => Shelved::default(),
     };
     let worktree = shelved.main.as_ref().map(|_| short_digest(&[&facts.situation.project_root]));
-    let mut kept = Kept::read(folder, &facts.situation.user_key, shelved, faults);
+    let mut kept = Kept::read(folder, &facts.situation.user_key, shelved, &mut faults);
     kept.standings.worktree = worktree;
-    let mut settings = trust::Trust::new(folder, facts.situation, &kept).in_force(faults);
+    let mut settings = trust::Trust::new(folder, facts.situation, &kept).in_force(&mut faults);
     settings.set_standing(&kept.standings);
     settings.is_partial = kept.is_partial;
-    (settings, kept)
+    // Each round works on a copy of the settings, which then has the digest already.
+    settings.pins_digest();
+    Layers { settings, kept, faults }
 }
 
 /// A short text that changes whenever the result of [`read`] may have. It parses nothing, so that a

@@ -1,6 +1,7 @@
 //! Loads a `World` from `.intent-review/`, and saves what has changed in it.
 
 mod checksum;
+mod earlier;
 mod json;
 pub mod layers;
 mod legacy;
@@ -14,6 +15,7 @@ pub mod standing;
 pub mod trust;
 pub mod upgrade;
 
+pub use earlier::Earlier;
 pub use json::encode;
 pub use session::{PAUSED, SESSIONS, SessionSlot, peek, stored_ids};
 
@@ -23,9 +25,9 @@ use crate::messages::{Fault, Outbox};
 use crate::reader::Reader;
 use crate::state::{Project, Session, SessionList, World};
 use intent_review_words::mark;
+use layers::{Layers, Version};
 use record::{ReadError, Slot, Versioned, WriteError};
 use serde::Serialize;
-use standing::Kept;
 
 const PROJECT: &str = "project";
 const SESSION_LIST: &str = "roster";
@@ -53,12 +55,24 @@ pub struct Origin {
     project: Shared<Project>,
     list: Shared<SessionList>,
     /// [`Self::save`] leaves these records alone, because writing them takes questions.
-    pub standing: Kept,
+    pub layers: Layers,
 }
 
 /// Loads the project's state, and that of the session if one is given. What the session's user and
 /// agent must hear about damage goes to `out`.
 pub fn load(
+    folder: &dyn Folder,
+    facts: &Facts,
+    slot: Option<SessionSlot>,
+    extent: Extent,
+    out: &mut Outbox,
+) -> Result<Loaded, Fault> {
+    load_after(Earlier::default(), folder, facts, slot, extent, out)
+}
+
+/// Like [`load`], but does not parse again what the round before has parsed.
+pub fn load_after(
+    mut earlier: Earlier,
     folder: &dyn Folder,
     facts: &Facts,
     mut slot: Option<SessionSlot>,
@@ -68,7 +82,10 @@ pub fn load(
     let situation = facts.situation;
     let (mut world, mut stored_session) = (World::default(), None);
     if let Some(slot) = &mut slot {
-        let found = slot.read(folder, situation.now, out)?;
+        let found = match earlier.session_in(slot) {
+            Some(session) => Some(session),
+            None => slot.read(folder, situation.now, out)?,
+        };
         world.is_new = found.is_none() || slot.is_empty();
         let is_imported = found.is_some() && !slot.has_generation();
         world.session = found.unwrap_or_else(|| Session::new(&slot.id, situation.now));
@@ -76,9 +93,9 @@ pub fn load(
         stored_session = (!is_imported).then(|| world.session.clone());
     }
     world.reader = Reader::ask(facts);
-    let mut faults = Vec::new();
-    let (settings, standing) = layers::read(folder, facts, &mut faults);
-    (world.settings, world.standing) = (settings, standing.standings.clone());
+    let layers = earlier.layers.map_or_else(|| layers::read(folder, facts), |(_, layers)| layers);
+    let mut faults = layers.faults.clone();
+    (world.settings, world.standing) = (layers.settings.clone(), layers.kept.standings.clone());
     let project = Shared::<Project>::read(folder, PROJECT, &mut faults);
     let list = match extent == Extent::WithList || world.is_new {
         true => Shared::<SessionList>::read(folder, SESSION_LIST, &mut faults),
@@ -87,7 +104,7 @@ pub fn load(
     (world.project, world.list) = (project.stored.clone(), list.stored.clone());
     Ok(Loaded {
         world,
-        origin: Origin { session: slot, stored_session, project, list, standing },
+        origin: Origin { session: slot, stored_session, project, list, layers },
         faults,
     })
 }
@@ -98,6 +115,13 @@ pub fn read_project(folder: &dyn Folder, faults: &mut Vec<Fault>) -> Project {
 }
 
 impl Origin {
+    /// A session that is damaged or edited is left out, since reading it is what tells the user so.
+    pub fn into_earlier(self, version: Version) -> Earlier {
+        let slot = self.session.filter(|it| it.has_generation() && it.slot.is_sound());
+        let session = slot.map(|it| it.slot.latest_file()).zip(self.stored_session);
+        Earlier { session, layers: Some((version, self.layers)) }
+    }
+
     pub fn session_has_changed(&self, session: &Session) -> bool {
         self.stored_session.as_ref() != Some(session)
     }

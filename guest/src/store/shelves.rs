@@ -15,8 +15,15 @@ pub enum Unshelved {
 }
 
 /// The number of the latest reading that the host has given.
-fn attempt(facts: &Facts) -> usize {
+pub fn attempt(facts: &Facts) -> usize {
     (1..).take_while(|&attempt| facts.knows(&Shelves { attempt })).count()
+}
+
+/// Asks for the shelves, without parsing an answer that is there already.
+pub fn ask(facts: &Facts) {
+    if !facts.knows(&Shelves { attempt: 0 }) {
+        read(facts);
+    }
 }
 
 pub fn read(facts: &Facts) -> Answer<Shelved> {

@@ -116,6 +116,14 @@ impl Kept {
     fn read_folder(&mut self, folder: &dyn Folder, key: &str) -> Result<(), Fault> {
         let mut slot = Slot::open(folder, folder_of(key))
             .map_err(|error| ReadError::from(error).at(RECORDS))?;
+        // The two copies are nearly always the same, and checking a signature is slow.
+        if let Held::Text(shelved) = &self.shelved.repository
+            && self.on_shelf.revision > 0
+            && folder.read(&slot.latest_file()).is_ok_and(|bytes| bytes == shelved.as_bytes())
+        {
+            (self.in_folder, self.slot) = (self.on_shelf.clone(), Some(slot));
+            return Ok(());
+        }
         let record = slot.read::<Record>(folder).map_err(|error| error.at(RECORDS))?;
         let opened = record.and_then(|record| record.open(key));
         let is_sound = slot.damaged.is_empty() && (opened.is_some() || slot.latest() == 0);

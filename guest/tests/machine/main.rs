@@ -25,6 +25,7 @@ mod ledger;
 mod mending;
 mod model;
 mod restore;
+mod rounds;
 mod scripts;
 mod search;
 mod shortcut;

@@ -24,18 +24,19 @@ impl Rule {
         if folder.0.is_root() && paths.is_empty() {
             return self;
         }
-        let mut rule = self.relative_to(site);
+        let rule = self.relative_to(site);
+        let mut raw = serde_json::Map::clone(&rule.raw);
         for field in rule.path_fields().filter(|_| !folder.0.is_root()) {
-            let entries = rule.raw.get_mut(field.name).and_then(Value::as_array_mut);
+            let entries = raw.get_mut(field.name).and_then(Value::as_array_mut);
             for entry in entries.into_iter().flatten() {
                 if let Value::String(written) = entry {
                     *written = folder.rebased(written, field, site);
                 }
             }
         }
-        rule.raw.retain(|name, _| name != STOPS.name && name != PASSES.name);
-        rule.raw.insert(WITHIN.name.to_owned(), folder.scope(&paths).into());
-        Self::from(rule.raw)
+        raw.retain(|name, _| name != STOPS.name && name != PASSES.name);
+        raw.insert(WITHIN.name.to_owned(), folder.scope(&paths).into());
+        Self::from(raw)
     }
 }
 

@@ -31,6 +31,7 @@ use intent_review_words::tr;
 use kind::{Case, Needs, RuleKind, register};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
+use std::sync::Arc;
 
 // Messages list the kinds in this order.
 register! {
@@ -76,8 +77,9 @@ impl Severity {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "Map<String, Value>")]
 pub struct Rule {
-    raw: Map<String, Value>,
-    kind: Kind,
+    // These two are shared, because a decision copies every rule several times.
+    raw: Arc<Map<String, Value>>,
+    kind: Arc<Kind>,
     severity: Severity,
     pub(crate) within: Within,
 }
@@ -114,7 +116,7 @@ impl Rule {
 
     /// The rule as it was written.
     pub fn to_value(&self) -> Value {
-        self.raw.clone().into()
+        Map::clone(&self.raw).into()
     }
 
     /// Says why an entry of the rule can never match, if one cannot. The first release stored such rules.
@@ -245,21 +247,21 @@ impl Rule {
     }
 
     /// The same rule, with each absolute path inside the project made relative to the project's root.
-    pub fn relative_to(mut self, site: &Site) -> Self {
+    pub fn relative_to(self, site: &Site) -> Self {
+        let mut raw = Map::clone(&self.raw);
         for field in self.path_fields() {
-            for entry in
-                self.raw.get_mut(field.name).and_then(Value::as_array_mut).into_iter().flatten()
+            for entry in raw.get_mut(field.name).and_then(Value::as_array_mut).into_iter().flatten()
             {
                 if let Value::String(written) = entry {
                     *written = project_relative(written, site);
                 }
             }
         }
-        Self::from(self.raw)
+        Self::from(raw)
     }
 
     pub(crate) fn is_on_tools(&self) -> bool {
-        matches!(self.kind, Kind::Tool(_))
+        matches!(*self.kind, Kind::Tool(_))
     }
 
     pub(crate) fn forbids(&self) -> Forbids<'_> {

@@ -49,14 +49,14 @@ pub fn new(value: &Value) -> Result<Rule, Refusal> {
         raw.get(field.name).map_or(Ok(()), |value| field.check(value))?;
     }
     kind.known().map_or(Ok(()), |kind| kind.check())?;
-    Ok(Rule { raw: raw.clone(), kind, severity, within: within(raw) })
+    Ok(Rule { raw: raw.clone().into(), kind: kind.into(), severity, within: within(raw) })
 }
 
 pub fn stored(raw: Map<String, Value>) -> Rule {
     let kind = kind::find(name(&raw))
         .and_then(|entry| (entry.deserialize)(&raw).ok().or_else(|| salvage(entry, raw.clone())));
     let (severity, within) = (severity(&raw).unwrap_or_default(), within(&raw));
-    Rule { kind: kind.unwrap_or(Kind::Unknown), severity, within, raw }
+    Rule { kind: kind.unwrap_or(Kind::Unknown).into(), severity, within, raw: raw.into() }
 }
 
 fn within(raw: &Map<String, Value>) -> Within {
