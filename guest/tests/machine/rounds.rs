@@ -6,16 +6,18 @@ use crate::support::*;
 use intent_review_guest::wit::hooks::Progress;
 use intent_review_guest::wit::types::{Answer, Question, Situation};
 
-/// Decides `event`, and runs `meanwhile` after the round with this number. Returns whether that round
-/// ended in questions.
-fn interrupt(host: &Host, event: &Event, round: usize, meanwhile: impl Fn()) -> bool {
+/// Decides `event`, and runs `meanwhile` after the round with this number. Returns `None` if the
+/// decision has no questions in that round.
+fn interrupt(host: &Host, event: &Event, round: usize, meanwhile: impl Fn()) -> Option<Reply> {
     let (now, user_key) = (host.now.get(), host.user_key.borrow().clone());
     let mut situation =
         Situation { now, project_root: ROOT.into(), user_key, answers: vec![], last_round: false };
     let mut rounds = 0;
-    while let Progress::Questions(questions) =
-        intent_review_guest::decide(&host.folder, &situation, event)
-    {
+    loop {
+        let questions = match intent_review_guest::decide(&host.folder, &situation, event) {
+            Progress::Decided(verdict) => return (round < rounds).then_some(Reply(verdict)),
+            Progress::Questions(questions) => questions,
+        };
         for Question { key, need } in questions {
             situation.answers.push(Answer { key, fact: host.fact(&need) });
         }
@@ -24,25 +26,22 @@ fn interrupt(host: &Host, event: &Event, round: usize, meanwhile: impl Fn()) -> 
         }
         rounds += 1;
     }
-    round < rounds
 }
 
 #[test]
-fn a_constraint_that_is_added_between_two_rounds_is_not_lost() {
+fn a_constraint_that_is_added_between_two_rounds_counts_at_once() {
     for (pin, id) in [(false, "u1"), (true, "p1")] {
-        let was_interrupted = |round: &usize| {
+        let try_round = |round| {
             let host = adopted();
             let agent = host.started("s");
-            agent.review("Hello", json!([]));
             let add = by_user("Never commit", &[command_rule("git commit", "deny")], pin);
             let start = agent.event(EventKind::Start(StartKind::Compacted));
             let run = || drop(host.run_on(&host.folder, Some("s"), &add).unwrap());
-            let has_run = interrupt(&host, &start, *round, run);
-            let reply = agent.tries("git commit");
-            assert_eq!(reply.stopped_by(id), has_run, "round {round}: {:?}", reply.0);
-            has_run
+            assert_has(interrupt(&host, &start, round, run)?.heard(), "Never commit");
+            assert!(agent.tries("git commit").stopped_by(id), "round {round}");
+            Some(())
         };
         // The first round only asks, so there must be a second for anything to be carried over.
-        assert!((0..).take_while(was_interrupted).count() >= 2);
+        assert!((0..).map_while(try_round).count() >= 2);
     }
 }

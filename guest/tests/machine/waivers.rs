@@ -1,9 +1,11 @@
 //! An event that is waived would have passed, and would have said and changed nothing.
 
 use crate::adopting::{RULES, adopted};
+use crate::layers::forbid;
 use crate::model::seeded;
 use crate::shortcut::{COMMANDS, play};
 use crate::support::*;
+use intent_review_guest::wit::constraints::Layer;
 use intent_review_guest::wit::types::Need;
 use intent_review_guest::wit::waivers::{OtherAnswer, Premise, Waiver};
 use proptest::prelude::*;
@@ -68,6 +70,9 @@ proptest! {
             play_all(meanwhile);
             if twist == 1 {
                 host.outside.write("CLAUDE.md", if succeeded.is_some() { "" } else { RULES });
+            } else if twist == 2 {
+                // This changes only a shelf, and nothing in the project's folder.
+                host.amend(&forbid(Layer::Global, &format!("make step{}", host.now.get()))).unwrap();
             }
             if held.as_ref().is_some_and(|it| it.0.end_of_call && it.stands(&host)) {
                 assert_is_idle(&agent, end_of(command, succeeded));
