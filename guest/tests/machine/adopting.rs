@@ -16,7 +16,7 @@ pub fn no_push() -> Value {
     from_file("no-push", "CLAUDE.md", "Never push", &[command_rule("git push", "deny")])
 }
 
-fn with_rules() -> Rc<Host> {
+pub fn with_rules() -> Rc<Host> {
     let host = Host::in_repository();
     host.outside.write("CLAUDE.md", RULES);
     host

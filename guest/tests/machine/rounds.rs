@@ -1,8 +1,10 @@
 //! A decision keeps what it has parsed from one round of questions to the next. What someone else
 //! saves in between must count all the same.
 
-use crate::adopting::adopted;
+use crate::adopting::{ADOPT, adopted, no_push, with_rules};
+use crate::layers::forbid;
 use crate::support::*;
+use intent_review_guest::wit::constraints::Layer;
 use intent_review_guest::wit::hooks::Progress;
 use intent_review_guest::wit::types::{Answer, Question, Situation};
 
@@ -44,4 +46,16 @@ fn a_constraint_that_is_added_between_two_rounds_counts_at_once() {
         // The first round only asks, so there must be a second for anything to be carried over.
         assert!((0..).map_while(try_round).count() >= 2);
     }
+}
+
+#[test]
+fn an_adoption_that_comes_too_late_to_the_shelf_keeps_what_came_first() {
+    let host = with_rules();
+    let (agent, other) = (host.started("s"), host.worktree());
+    let review = agent.say(ADOPT).review();
+    let rival = move || _ = other.amend(&forbid(Layer::Local, "git commit")).unwrap();
+    host.outside.rival.replace(Some(Box::new(rival)));
+    assert!(agent.submit(&review, json!([no_push()])).recorded());
+    assert!(agent.tries("git push").stopped_by("no-push"));
+    assert!(agent.tries("git commit").stopped_by("l1"));
 }
