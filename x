@@ -123,6 +123,7 @@ task_bench-session() {
 
 task_dist() {
     build_with packaged
+    need_node
     scripts/dist.sh "$INTENT_REVIEW_BIN" "$TARGET_DIR/dist"
 }
 
