@@ -135,7 +135,7 @@ impl Summary {
         let Self { is_complete, constraints, files, .. } = self;
         if constraints.is_empty() {
             return tr!(
-                "the agent adopted no rule from {}, so nothing in them is checked. To try again, \
+                "the agent adopted no rule from {}, so nothing there is checked. To try again, \
                  send `intent-review adopt`.{}",
                 names(files),
                 left_out(&self.left_out)
