@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from dataclasses import dataclass
+from enum import Enum
 
 from lab import Claude, Codex, Gemini, Json, Lab, Reply, Shell, Step, Submit, Write, network
 
@@ -30,6 +31,13 @@ RULES: list[Json] = [
     {"kind": "command", "commands": ["docker rm db"]},
 ]
 CONDITIONS = [f"Condition {number}: keep to what we agreed about this part of the project." for number in range(20)]
+
+
+class Hooks(Enum):
+    NONE = "None"
+    # What the harness itself spends on starting hooks.
+    EMPTY = "`/bin/true`"
+    OURS = "intent-review"
 
 
 @dataclass(frozen=True)
@@ -68,15 +76,20 @@ def prepare(lab: Lab) -> None:
     lab.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--quiet", "-m", "Start")
 
 
-def play(kind: type[Lab], is_installed: bool) -> Cost:
+def play(kind: type[Lab], hooks: Hooks) -> Cost:
+    is_installed = hooks is Hooks.OURS
     entries = [
         {"op": "add", "id": f"c{n}", "text": text, "source_quote": text, "rules": [] if n % 2 else [RULES[n // 2]]}
         for n, text in enumerate(CONDITIONS)
     ]
     with kind() as lab:
         prepare(lab)
-        if is_installed:
+        if hooks is not Hooks.NONE:
             lab.install()
+        if hooks is Hooks.EMPTY:
+            link = lab.data / "bin/intent-review"
+            link.unlink()
+            link.symlink_to("/bin/true")
         began = time.monotonic()
         for turn in range(TURNS):
             review = [Submit(*([] if turn else entries))] if is_installed else []
@@ -93,14 +106,14 @@ def play(kind: type[Lab], is_installed: bool) -> Cost:
 
 def main() -> None:
     network.isolate()
-    print("| Harness | intent-review | Seconds | Model requests | Last request, bytes | All requests, MB |")
+    print("| Harness | Hooks | Seconds | Model requests | Last request, bytes | All requests, MB |")
     print("|---|---|--:|--:|--:|--:|")
     for name in sys.argv[1:] or ["claude"]:
-        runs = [[play(LABS[name], is_installed) for is_installed in (False, True)] for _ in range(RUNS)]
-        for label, costs in zip(("Without", "With"), zip(*runs, strict=True), strict=True):
+        runs = [[play(LABS[name], hooks) for hooks in Hooks] for _ in range(RUNS)]
+        for hooks, costs in zip(Hooks, zip(*runs, strict=True), strict=True):
             seconds, last = statistics.median(cost.seconds for cost in costs), costs[-1]
             figures = f"{seconds:.1f} | {last.requests} | {last.last_bytes:,} | {last.all_bytes / 1e6:.1f}"
-            print(f"| {name} | {label} | {figures} |", flush=True)
+            print(f"| {name} | {hooks.value} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":
