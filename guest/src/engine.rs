@@ -124,7 +124,7 @@ fn attempts(
     was_scheduled: bool,
     waiver: Option<&Cell<Option<Waiver>>>,
 ) -> Result<Progress, Fault> {
-    let (facts, mut earlier) = (Facts::new(situation), Earlier::take());
+    let (facts, mut earlier) = (Facts::new(situation), Earlier::take(situation));
     let language = || {
         Reader::ask(&facts).language(store::peek(folder, &event.session, situation.now).as_ref())
     };
@@ -144,7 +144,8 @@ fn attempts(
         }
         if attempt == 0
             && shortcut::applies_to(&event.kind)
-            && let Some(progress) = by_outline(folder, situation, event, &slot, waiver)
+            && let Some(progress) =
+                by_outline(folder, situation, event, &slot, &mut earlier, waiver)
         {
             return Ok(progress);
         }
@@ -166,9 +167,10 @@ fn by_outline(
     situation: &Situation,
     event: &Event,
     slot: &SessionSlot,
+    earlier: &mut Earlier,
     waiver: Option<&Cell<Option<Waiver>>>,
 ) -> Option<Progress> {
-    let mut outline = outline::read(folder, slot, !situation.answers.is_empty())?;
+    let mut outline = outline::read(folder, slot, earlier)?;
     let (mut faults, mut running) = (Vec::new(), slot.running());
     let project = store::read_project(folder, &mut faults);
     let facts = Facts::new(situation);
@@ -176,7 +178,7 @@ fn by_outline(
     let cx = Context { event, facts: &facts };
     match shortcut::take(&mut outline, &mut running, &project, &stamp, &faults, cx) {
         Shortcut::Passes(_) | Shortcut::Declines if !facts.complete() => {
-            outline::set_aside(slot, outline);
+            Earlier::of_outline(slot, outline).set_aside();
             Some(Progress::Questions(facts.questions()))
         }
         Shortcut::Passes(effects) => {

@@ -6,13 +6,15 @@
 
 use super::SessionSlot;
 use super::layers::{Layers, Version};
-use crate::state::Session;
+use crate::state::{Outline, Session};
+use crate::wit::types::Situation;
 use std::cell::Cell;
 
 #[derive(Default)]
 pub struct Earlier {
-    /// The session, and the name of its file.
-    pub(super) session: Option<(String, Session)>,
+    /// The outline and the session each come with the name of their file.
+    outline: Option<(String, Outline)>,
+    session: Option<(String, Session)>,
     pub(super) layers: Option<(Version, Layers)>,
 }
 
@@ -21,9 +23,21 @@ thread_local! {
 }
 
 impl Earlier {
-    /// Call this at the start of every round, so that nothing lasts for longer than one.
-    pub fn take() -> Self {
-        SET_ASIDE.take().unwrap_or_default()
+    pub fn of_outline(slot: &SessionSlot, unchanged: Outline) -> Self {
+        Self { outline: Some((slot.slot.latest_file(), unchanged)), ..Self::default() }
+    }
+
+    pub(super) fn of_session(
+        session: Option<(String, Session)>,
+        layers: (Version, Layers),
+    ) -> Self {
+        Self { outline: None, session, layers: Some(layers) }
+    }
+
+    /// Call this at the start of every round, so that nothing lasts for longer than one. Someone may
+    /// edit a file by hand, so a decision that has no answers yet starts afresh.
+    pub fn take(situation: &Situation) -> Self {
+        SET_ASIDE.take().filter(|_| !situation.answers.is_empty()).unwrap_or_default()
     }
 
     pub fn set_aside(self) {
@@ -36,9 +50,16 @@ impl Earlier {
         self
     }
 
-    /// We never change a generation, so its name tells whether the session is still the latest.
-    pub(super) fn session_in(&mut self, slot: &SessionSlot) -> Option<Session> {
-        let (file, session) = self.session.take()?;
-        (file == slot.slot.latest_file()).then_some(session)
+    pub(super) fn outline_in(&mut self, slot: &SessionSlot) -> Option<Outline> {
+        if_latest(self.outline.take()?, slot)
     }
+
+    pub(super) fn session_in(&mut self, slot: &SessionSlot) -> Option<Session> {
+        if_latest(self.session.take()?, slot)
+    }
+}
+
+/// We never change a generation, so its name tells whether what it held is still the latest.
+fn if_latest<T>((file, parsed): (String, T), slot: &SessionSlot) -> Option<T> {
+    (file == slot.slot.latest_file()).then_some(parsed)
 }

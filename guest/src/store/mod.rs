@@ -119,7 +119,7 @@ impl Origin {
     pub fn into_earlier(self, version: Version) -> Earlier {
         let slot = self.session.filter(|it| it.has_generation() && it.slot.is_sound());
         let session = slot.map(|it| it.slot.latest_file()).zip(self.stored_session);
-        Earlier { session, layers: Some((version, self.layers)) }
+        Earlier::of_session(session, (version, self.layers))
     }
 
     pub fn session_has_changed(&self, session: &Session) -> bool {

@@ -4,10 +4,9 @@
 //! `"outline":OUTLINE,` and a line break, then the session's own fields. The outline of a file that
 //! was cut short or edited is not used.
 
-use super::{SessionSlot, checksum, encode};
+use super::{Earlier, SessionSlot, checksum, encode};
 use crate::folder::{Folder, IoError};
 use crate::state::{FORMAT, Outline, Session};
-use std::cell::Cell;
 
 /// The key `outline`, as [`encode`] writes it.
 const OPENING: &[u8] = br#""\u006Fut\u006Cin\u0065":"#;
@@ -21,26 +20,9 @@ pub fn encode_session(session: &Session) -> Result<Vec<u8>, IoError> {
     })
 }
 
-thread_local! {
-    /// The outline that a round of questions was asked from, and the name of its file.
-    static SET_ASIDE: Cell<Option<(String, Outline)>> = const { Cell::new(None) };
-}
-
-/// Saves the next round of this decision from parsing the same outline again.
-pub fn set_aside(slot: &SessionSlot, unchanged: Outline) {
-    SET_ASIDE.set(Some((slot.slot.latest_file(), unchanged)));
-}
-
-/// The session's outline, if it has one. `is_later_round` says that this decision has asked
-/// questions before.
-pub fn read(folder: &dyn Folder, slot: &SessionSlot, is_later_round: bool) -> Option<Outline> {
-    let file = slot.slot.latest_file();
-    // We never change a generation, so its name tells whether the outline is still the latest.
-    // Someone may edit one by hand, though, so nothing is carried from one decision to the next.
-    match SET_ASIDE.take() {
-        Some((name, outline)) if is_later_round && name == file => Some(outline),
-        _ => decode(&folder.read(&file).ok()?),
-    }
+/// The session's outline, if it has one.
+pub fn read(folder: &dyn Folder, slot: &SessionSlot, earlier: &mut Earlier) -> Option<Outline> {
+    earlier.outline_in(slot).or_else(|| decode(&folder.read(&slot.slot.latest_file()).ok()?))
 }
 
 fn decode(bytes: &[u8]) -> Option<Outline> {

@@ -6,28 +6,22 @@ use crate::layers::forbid;
 use crate::support::*;
 use intent_review_guest::wit::constraints::Layer;
 use intent_review_guest::wit::hooks::Progress;
-use intent_review_guest::wit::types::{Answer, Question, Situation};
+use std::cell::Cell;
 
 /// Decides `event`, and runs `meanwhile` after the round with this number. Returns `None` if the
 /// decision has no questions in that round.
 fn interrupt(host: &Host, event: &Event, round: usize, meanwhile: impl Fn()) -> Option<Reply> {
-    let (now, user_key) = (host.now.get(), host.user_key.borrow().clone());
-    let mut situation =
-        Situation { now, project_root: ROOT.into(), user_key, answers: vec![], last_round: false };
-    let mut rounds = 0;
-    loop {
-        let questions = match intent_review_guest::decide(&host.folder, &situation, event) {
-            Progress::Decided(verdict) => return (round < rounds).then_some(Reply(verdict)),
-            Progress::Questions(questions) => questions,
-        };
-        for Question { key, need } in questions {
-            situation.answers.push(Answer { key, fact: host.fact(&need) });
-        }
-        if rounds == round {
+    let rounds = Cell::new(0);
+    let verdict = host.converse(&|| (), |situation| {
+        if rounds.replace(rounds.get() + 1) == round + 1 {
             meanwhile();
         }
-        rounds += 1;
-    }
+        match intent_review_guest::decide(&host.folder, situation, event) {
+            Progress::Questions(questions) => Err(questions),
+            Progress::Decided(verdict) => Ok(verdict),
+        }
+    });
+    (rounds.get() > round + 1).then_some(Reply(verdict))
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::path::{self, Glob, Pattern, RelPath, glob, is_in_home, signed};
 use crate::refusal::{MAX_ENTRIES, MAX_ENTRY_BYTES};
 use crate::{PlaceKind, Site};
 use serde_json::Value;
+use std::sync::Arc;
 
 impl Rule {
     /// The same rule, for `paths` in `folder` only. With neither, it is unchanged.
@@ -25,8 +26,8 @@ impl Rule {
             return self;
         }
         let rule = self.relative_to(site);
-        let mut raw = serde_json::Map::clone(&rule.raw);
-        for field in rule.path_fields().filter(|_| !folder.0.is_root()) {
+        let (fields, mut raw) = (rule.path_fields(), Arc::unwrap_or_clone(rule.raw));
+        for field in fields.filter(|_| !folder.0.is_root()) {
             let entries = raw.get_mut(field.name).and_then(Value::as_array_mut);
             for entry in entries.into_iter().flatten() {
                 if let Value::String(written) = entry {

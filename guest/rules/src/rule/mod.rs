@@ -248,8 +248,8 @@ impl Rule {
 
     /// The same rule, with each absolute path inside the project made relative to the project's root.
     pub fn relative_to(self, site: &Site) -> Self {
-        let mut raw = Map::clone(&self.raw);
-        for field in self.path_fields() {
+        let (fields, mut raw) = (self.path_fields(), Arc::unwrap_or_clone(self.raw));
+        for field in fields {
             for entry in raw.get_mut(field.name).and_then(Value::as_array_mut).into_iter().flatten()
             {
                 if let Value::String(written) = entry {

@@ -176,7 +176,7 @@ impl Host {
         }
     }
 
-    fn converse<T>(
+    pub fn converse<T>(
         &self,
         on_wait: &dyn Fn(),
         call: impl Fn(&Situation) -> Result<T, Vec<Question>>,
