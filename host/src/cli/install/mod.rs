@@ -159,7 +159,11 @@ impl UpdateArgs {
         console.say(&format!("{NAME} {}", crate::VERSION));
         setup.program().map_err(|problem| vec![problem])?;
         for_each(&setup, &harnesses, Scope::User, |harness| harness.installer().update(&setup))?;
-        finish(&setup, phrase!("Updated. Live sessions carry on, and earlier versions are kept."));
+        let done = phrase!(
+            "Updated, and earlier versions are kept. Restart your agents: until then, a live \
+             session may run the earlier version, which does not check what is new in this one."
+        );
+        finish(&setup, done);
         Ok(())
     }
 }
