@@ -111,10 +111,11 @@ def test_a_policy_is_given_what_the_component_asks_for(built: Interface, tmp_pat
         ("hooks.wit", "fresh, resumed,", "resumed, fresh,", "start-kind"),
         ("types.wit", "type timestamp = u64", "type timestamp = u32", "decide"),
         ("hooks.wit", "idle: func", "rest: func", "idle"),
+        ("waivers.wit", "record waiver {", "record waiver { extra: bool,", "waiver"),
         ("world.wit", "export hooks;", "export hooks; import clock: func() -> u64;", "clock"),
         ("hooks.wit", "idle: func", "record later { a: u8 } added: func() -> later; idle: func", None),
     ],
-    ids=["new field", "new case", "new order", "other type", "lost function", "new import", "addition"],
+    ids=["new field", "new case", "new order", "other type", "lost function", "newer file", "new import", "addition"],
 )
 def test_a_change_is_caught_and_an_addition_is_not(
     file: str, old: str, new: str, broken: str | None, released: Interface, tmp_path: Path

@@ -1,4 +1,4 @@
-//! Implements the component's world, but takes each message as an order such as `read ../x`, and
+//! Implements the first release's world, but takes each message as an order such as `read ../x`, and
 //! reports the outcome as the verdict's context: `done`, with any text read, or `refused`.
 
 #![cfg(target_arch = "wasm32")]
@@ -9,7 +9,11 @@ use std::hint::black_box;
 use wasi::filesystem::preopens::get_directories;
 use wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags};
 
-wit_bindgen::generate!({ path: "../../../wit/released", world: "review", generate_all });
+wit_bindgen::generate!({
+    path: "../../../host/tests/released/0.1.0/wit",
+    world: "review",
+    generate_all,
+});
 
 fn obey(order: &str) -> Result<String, ErrorCode> {
     let folders = get_directories();

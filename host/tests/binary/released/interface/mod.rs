@@ -1,4 +1,4 @@
-//! A host that knows only the released WIT, running the current component.
+//! A host that knows only the first release's WIT, running the current component.
 //!
 //! It shares no code with the real host.
 #![allow(unsafe_code, reason = "wasmtime's generated bindings need it")]
@@ -20,7 +20,7 @@ use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Engine, OptLevel, Store};
 
 wasmtime::component::bindgen!({
-    path: "../wit/released",
+    path: "tests/released/0.1.0/wit",
     world: "intent-review:core/review",
     with: {
         "wasi:filesystem/types.descriptor": memory::Opened,
@@ -30,17 +30,24 @@ wasmtime::component::bindgen!({
 
 #[test]
 fn the_released_wit_is_as_it_was_released() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../wit/released");
-    let text: Vec<_> = files(&folder).iter().flat_map(|file| fs::read(file).unwrap()).collect();
+    let hash = |folder: &str| {
+        let files = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        sha256(files.iter().flat_map(|file| fs::read(file).unwrap()).collect::<Vec<_>>())
+    };
     assert_eq!(
-        sha256(text),
+        hash("tests/released/0.1.0/wit"),
         "bb1e12a2f20147306de8ad8feb013f8a22d21e61d82fa8c468d8ea39120c2742",
+        "the first release's WIT never changes"
+    );
+    assert_eq!(
+        hash("../wit/released"),
+        "87442202eaf2cf1378ff6d9117bd6bbe058e40bdda870fadbdc0351ffefc21a3",
         "wit/released changes only at a release, and this hash with it"
     );
 }
 
 #[test]
-fn a_host_built_against_the_released_wit_runs_the_current_component() {
+fn a_host_built_against_the_first_release_runs_the_current_component() {
     let mut host = Host::new();
     host.decide(EventKind::Start(StartKind::Fresh));
     let text = "Never push".to_owned();
