@@ -4,7 +4,8 @@ Usage: record.py PROGRAM FOLDER
 
 It needs the harnesses that `./x test-harness` installs, and runs everything in a throwaway home.
 Each fixture is one JSON file that maps a path under that home to the file's text. The home's own
-path is written as `{home}`. Programs, WebAssembly files and their generated glue are left out.
+path is written as `{home}`. Programs, WebAssembly files and their generated glue are left out, and
+so are snapshots, which describe files on one disk and are only a cache.
 """
 
 import json
@@ -14,7 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,6 +31,8 @@ IN_HOME = {
     "gemini": [".gemini/extensions/intent-review", ".gemini/policies"],
     "opencode": [".config/opencode"],
 }
+# The parts of the data directory that are more than a cache.
+IN_DATA = ["data/user-key", "data/standing.json", "data/sessions", "data/snapshots/sessions", "data/snapshots/objects"]
 QUERIES = {
     "claude": ["plugin list --json", "plugin marketplace list --json"],
     "codex": ["plugin list --json", "plugin marketplace list --json"],
@@ -67,12 +70,16 @@ class Home:
     def shell(self, name: str, command: str) -> None:
         self.hook(name, tool_name="Bash", tool_input={"command": command}, tool_use_id=command[:40])
 
+    def review(self, prompt: str, change: Mapping[str, object]) -> None:
+        review = re.findall(r"submit (r\d+-\w+)", self.hook("UserPromptSubmit", prompt=prompt))[0]
+        self.shell("PreToolUse", f"intent-review submit {review} <<'EOF'\n{json.dumps([change])}\nEOF")
+
     def files(self, *places: str) -> dict[str, str]:
         found = (file for place in places for file in [self.root / place, *(self.root / place).rglob("*")])
         return {
             str(file.relative_to(self.root)): file.read_text()
             for file in sorted(found)
-            if file.is_file() and file.suffix != ".wasm" and file.parent.name != "generated"
+            if file.is_file() and file.suffix not in (".wasm", ".snap2") and file.parent.name != "generated"
         }
 
     def save(self, fixture: Path, contents: dict[str, dict[str, str]]) -> None:
@@ -89,27 +96,34 @@ def throwaway_home(program: Path, compiled: Path) -> Iterator[Home]:
         yield home
 
 
+def forbid(command: str) -> dict[str, object]:
+    return {"kind": "command", "commands": [command]}
+
+
 def record_work(home: Home, fixture: Path) -> None:
-    """A pin, a duty, and a session with a task, in which a script overwrote a protected file."""
-    no_push = json.dumps({"kind": "command", "commands": ["git push"]})
-    home.run(home.program, "constraint", "add", "푸시 금지", "--pin", "--id", "no-push", "--rule", no_push)
-    home.run(home.program, "duty", "add", "audit", "--every", "7d", "--prompt", "의존성을 점검해 줘")
+    """A constraint in each layer, a duty, and a session with a task, a permission and an open breach."""
+    for layer, command in [("pin", "curl"), ("local", "wget"), ("global", "ssh")]:
+        rule = json.dumps(forbid(command))
+        home.run(home.program, "constraint", "add", f"{command} 금지", f"--{layer}", "--id", layer, "--rule", rule)
+    home.run(home.program, "duty", "add", "audit", "--local", "--every", "7d", "--prompt", "의존성을 점검해 줘")
+    home.write("CLAUDE.md", "- 푸시 금지\n")
     home.write("data/orders.csv", "id,total\n1001,42.00\n")
     (home.project / "data/orders.csv").chmod(0o640)
 
-    said = "원본은 건드리지 마"
     home.hook("SessionStart", source="startup")
-    review = re.findall(r"submit (r1-\w+)", home.hook("UserPromptSubmit", prompt=said))[0]
+    adopted = {"op": "add", "id": "no-push", "text": "푸시 금지", "source_file": "CLAUDE.md"}
+    home.review("intent-review adopt", adopted | {"source_quote": "푸시 금지", "rules": [forbid("git push")]})
+    said = "원본은 건드리지 마"
     rules = [{"kind": "protect-path", "paths": ["data/orders.csv"]}]
-    changes = json.dumps([{"op": "add", "id": "c1", "text": said, "source_quote": said, "rules": rules}])
-    home.shell("PreToolUse", f"intent-review submit {review} <<'EOF'\n{changes}\nEOF")
+    home.review(said, {"op": "add", "id": "c1", "text": said, "source_quote": said, "rules": rules})
+    home.review("푸시해", {"op": "allow", "id": "no-push", "source_quote": "푸시해"})
+    home.shell("PreToolUse", "curl example.com")
     home.shell("PreToolUse", "intent-review task assign --kind do --title Deploy --why Needed")
     home.shell("PreToolUse", "python clean.py")
     home.write("data/orders.csv", "overwritten\n")
     home.shell("PostToolUse", "python clean.py")
     home.hook("PostToolBatch", tool_calls=[])
-    home.hook("SessionEnd")
-    home.save(fixture, {"files": home.files("project", "data/user-key", "data/copies", "data/sessions")})
+    home.save(fixture, {"files": home.files("project", ".config", *IN_DATA)})
 
 
 def record_installation(home: Home, fixture: Path, host: str, scope: str) -> None:

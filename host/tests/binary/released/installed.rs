@@ -1,6 +1,6 @@
-//! Each harness's settings as the released program installed them, at both scopes.
+//! Each harness's settings as the first release installed them, at both scopes.
 
-use super::{Files, Fixture, fixtures, sha256, unpack};
+use super::{Files, Fixture, Release, fixtures, sha256, unpack};
 use crate::rig::{Reply, Rig, feed, files};
 use regex_lite::Regex;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ const GEMINI_POLICY: &str = ".gemini/policies/intent-review.toml";
 
 /// The installation, with a script in place of the harness.
 fn installed(host: &str, scope: &str) -> (Rig, Fixture) {
-    let (rig, fixture) = unpack(&format!("{host}-{scope}"));
+    let (rig, fixture) = unpack(Release::First, &format!("{host}-{scope}"));
     symlink(fixtures().join("harness.sh"), rig.folder("bin").join(host)).unwrap();
     // A receipt is named by the hash of a path and has the hash of a text. Both may contain the home.
     for file in files(&rig.data.join("receipts")) {

@@ -1,9 +1,10 @@
-//! What the released program stored must keep working. `tests/released/record.py` recorded the fixtures.
+//! What each release stored must keep working. `tests/released/record.py` recorded the fixtures.
 //!
 //! Never edit a fixture to make a test pass: users have these very files.
 
 mod installed;
 mod interface;
+mod standing;
 mod work;
 
 use crate::rig::Rig;
@@ -31,9 +32,19 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")
 }
 
+#[derive(Clone, Copy)]
+enum Release {
+    First,
+    Second,
+}
+
 /// Lays the fixture `name` out in a new home.
-fn unpack(name: &str) -> (Rig, Fixture) {
-    let text = fs::read_to_string(fixtures().join(format!("0.1.0/{name}.json"))).unwrap();
+fn unpack(release: Release, name: &str) -> (Rig, Fixture) {
+    let folder = match release {
+        Release::First => "0.1.0",
+        Release::Second => "second",
+    };
+    let text = fs::read_to_string(fixtures().join(format!("{folder}/{name}.json"))).unwrap();
     let fixture: Fixture = serde_json::from_str(&text).unwrap();
     let rig = Rig::within(&env::temp_dir(), "project");
     let lists = fixture.lists.iter().map(|(query, text)| (format!("lists/{query}"), text));
